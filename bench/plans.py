@@ -1,0 +1,44 @@
+"""Reading EXPLAIN's JSON."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from psql import Session
+
+Node = dict[str, Any]
+
+
+def explain(session: Session, sql: str, options: str = "COSTS") -> Node:
+    output: list[Node] = json.loads(
+        session.value(f"EXPLAIN (FORMAT JSON, {options}) {sql}")
+    )
+    return output[0]
+
+
+def executed_plan(session: Session, sql: str) -> Node:
+    plan: Node = explain(session, sql, "ANALYZE, TIMING OFF")["Plan"]
+    return plan
+
+
+def walk(node: Node) -> Iterator[Node]:
+    yield node
+    for child in node.get("Plans", []):
+        yield from walk(child)
+
+
+def hashrel_joins(plan: Node) -> list[Node]:
+    return [
+        node
+        for node in walk(plan)
+        if node.get("Custom Plan Provider") == "BroadcastHashJoin"
+    ]
+
+
+def core_hash_tables(plan: Node) -> list[Node]:
+    return [node for node in walk(plan) if node["Node Type"] == "Hash"]
+
+
+def total(nodes: list[Node], field: str) -> int:
+    """A node that never ran, or never spilled, leaves some fields out."""
+    return sum(node.get(field, 0) for node in nodes)

@@ -1,0 +1,1 @@
+"""A module per suite. Each has datasets(rows) and run(harness)."""
