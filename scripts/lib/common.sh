@@ -59,3 +59,12 @@ make_server_folder() {
 		chown nobody "$1"
 	fi
 }
+
+# major_version PG_CONFIG
+major_version() {
+	"$1" --version | sed -E 's/^PostgreSQL ([0-9]+).*/\1/'
+}
+
+hashrel_version() {
+	sed -n "s/^default_version = '\(.*\)'/\1/p" "$root/hashrel.control"
+}

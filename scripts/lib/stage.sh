@@ -11,7 +11,7 @@ select_installation() {
 		die "no PostgreSQL found: run \"make setup\" or set PG_CONFIG"
 	[[ -x $bindir/postgres ]] || die "no server in $bindir"
 	pg_config=$bindir/pg_config
-	pg_major=$("$pg_config" --version | sed -E 's/^PostgreSQL ([0-9]+).*/\1/')
+	pg_major=$(major_version "$pg_config")
 	key=$(cksum <<<"$root $bindir")
 	build=$root/build/pg$pg_major-${key%% *}
 	# conda-forge keeps the compiler that PGXS names next to the server.
