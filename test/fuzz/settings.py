@@ -1,0 +1,93 @@
+"""The settings under which a query runs."""
+
+from random import Random
+
+from queries import Query
+from schema import SCHEMA_NAME
+
+Settings = dict[str, str]
+
+# With every hash colliding, a join takes quadratic time.
+MAX_ROWS_WITH_COLLISIONS = 1500
+PLANNER_SWITCHES = (
+    "enable_bitmapscan",
+    "enable_gathermerge",
+    "enable_hashagg",
+    "enable_indexscan",
+    "enable_material",
+    "enable_memoize",
+    "enable_mergejoin",
+    "enable_nestloop",
+    "enable_parallel_append",
+    "enable_parallel_hash",
+    "enable_partition_pruning",
+    "enable_seqscan",
+    "enable_sort",
+)
+COMMON: Settings = {
+    "search_path": SCHEMA_NAME,
+    "client_min_messages": "warning",
+    # Away from UTC, so that comparing a timestamp with a timestamptz shifts it.
+    "timezone": "EST5EDT,M4.1.0,M10.5.0",
+    "jit": "off",
+    "max_parallel_workers_per_gather": "0",
+}
+REFERENCE: Settings = COMMON | {"hashrel.enabled": "off", "work_mem": "64MB"}
+
+
+def random_settings(rng: Random, query: Query) -> Settings:
+    must_take_join = query.has_null_safe_full_join
+    settings = COMMON | {"hashrel.enabled": "on", "hashrel.force": "on"}
+    if not must_take_join and rng.random() < 0.12:
+        settings["hashrel.force"] = "off"
+        if rng.random() < 0.3:
+            settings["hashrel.broadcast_threshold"] = rng.choice(("0", "16kB", "1GB"))
+    if not must_take_join and rng.random() < 0.005:
+        settings["enable_hashjoin"] = "off"
+    if query.largest_input <= MAX_ROWS_WITH_COLLISIONS and rng.random() < 0.12:
+        settings["hashrel.debug_collide_hashes"] = "on"
+
+    memory = rng.choices(("64kB", "100kB", "256kB", "4MB", "64MB"), (45, 8, 10, 30, 7))
+    settings["work_mem"] = memory[0]
+    settings["hash_mem_multiplier"] = rng.choice(("1", "1", "1", "1.5", "2", "8"))
+    if query.tested.prepare and rng.random() < 0.9:
+        settings["plan_cache_mode"] = "force_generic_plan"
+    if query.is_rescanned and rng.random() < 0.7:
+        settings["enable_material"] = "off"
+    if rng.random() < 0.001:
+        settings |= {"jit": "on", "jit_above_cost": "0"}
+        settings |= {"jit_inline_above_cost": "-1", "jit_optimize_above_cost": "-1"}
+    if rng.random() < (0.28 if query.largest_input > 1000 else 0.12):
+        settings |= parallel_settings(rng)
+    return settings | planner_settings(rng)
+
+
+def parallel_settings(rng: Random) -> Settings:
+    settings = {
+        "max_parallel_workers_per_gather": rng.choice(("1", "1", "2", "3")),
+        "parallel_setup_cost": "0",
+        "parallel_tuple_cost": "0",
+        "min_parallel_table_scan_size": "0",
+        "min_parallel_index_scan_size": "0",
+        "parallel_leader_participation": rng.choice(("on", "on", "off")),
+    }
+    if rng.random() < 0.15:
+        # Fewer workers start than were planned.
+        settings["max_parallel_workers"] = rng.choice(("0", "0", "1"))
+    return settings
+
+
+def planner_settings(rng: Random) -> Settings:
+    settings = {name: "off" for name in PLANNER_SWITCHES if rng.random() < 0.04}
+    if rng.random() < 0.35:
+        settings["enable_partitionwise_join"] = "on"
+        settings["enable_partitionwise_aggregate"] = rng.choice(("on", "off"))
+    if rng.random() < 0.15:
+        settings["join_collapse_limit"] = "1"
+    if rng.random() < 0.02:
+        settings["geqo_threshold"] = "2"
+    return settings
+
+
+def set_commands(settings: Settings) -> list[str]:
+    return ["RESET ALL", *(f"SET {name} = '{v}'" for name, v in settings.items())]
