@@ -50,9 +50,13 @@ def load_if_absent(dataset: Dataset) -> None:
         admin.rows("SET client_min_messages = warning")
         admin.rows(f"DROP DATABASE IF EXISTS {unfinished}")
         admin.rows(f"CREATE DATABASE {unfinished}")
-        dataset.fill(unfinished)
-        with Session(unfinished) as session:
-            session.rows("VACUUM (FREEZE, ANALYZE)")
+        try:
+            dataset.fill(unfinished)
+            with Session(unfinished) as session:
+                session.rows("VACUUM (FREEZE, ANALYZE)")
+        except Exception:
+            admin.rows(f"DROP DATABASE {unfinished}")
+            raise
         admin.rows(f"ALTER DATABASE {unfinished} RENAME TO {name}")
         # Otherwise the load's writes would go on under the first timings.
         admin.rows("CHECKPOINT")

@@ -14,6 +14,7 @@ from psql import BenchError, Settings
 
 # PostgreSQL refuses to run as root.
 USER = "nobody" if os.geteuid() == 0 else None
+REPEATS = 5
 
 
 @dataclass(frozen=True)
@@ -46,17 +47,22 @@ class Backend:
     def run(self, statements: list[str]) -> None:
         self.call(self.command(), as_lines(statements))
 
-    def count(self, statements: list[str]) -> int:
-        callgrind = ["valgrind", "--tool=callgrind", "--callgrind-out-file=profile"]
-        self.call([*callgrind, *self.command()], as_lines(statements))
-        profile = (self.directory / "profile").read_text()
-        return int(re.findall(r"^summary: (\d+)", profile, re.MULTILINE)[0])
+    def count(self, setup: list[str], statements: list[str]) -> list[int]:
+        """The instructions of each statement, once its caches are filled."""
+        repeated = [sql for sql in statements for _ in range(REPEATS)]
+        script = [*setup, *repeated, "SELECT"]  # the last only ends the one before
+        options = ["--dump-before=raw_parser", "--callgrind-out-file=profile"]
+        callgrind = ["valgrind", "--tool=callgrind", *options, "--combine-dumps=yes"]
+        self.call([*callgrind, *self.command()], as_lines(script))
 
-    def per_statement(self, setup: list[str], sql: str, repeats: int) -> float:
-        """The difference of two runs leaves out starting up and filling caches."""
-        few = self.count([*setup, sql])
-        many = self.count([*setup, *[sql] * (1 + repeats)])
-        return (many - few) / repeats
+        profile = (self.directory / "profile").read_text()
+        parts = [int(n) for n in re.findall(r"^summary: (\d+)", profile, re.MULTILINE)]
+        # A part per statement, after one for starting up.
+        if len(parts) != 1 + len(script):
+            raise BenchError("callgrind did not find where each statement begins")
+        counts = parts[1 + len(setup) : -1]
+        # The least leaves out one-off work, such as growing the heap.
+        return [min(counts[i : i + REPEATS]) for i in range(0, len(counts), REPEATS)]
 
 
 def as_lines(statements: list[str]) -> str:

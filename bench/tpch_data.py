@@ -12,6 +12,7 @@ from datasets import FULL_ROWS, Dataset, database_name
 from psql import Session, literal
 
 PYTHON_VARIABLE = "HASHREL_TPCH_PYTHON"
+SMALLEST_SCALE_FACTOR = 0.03  # below this, partsupp has duplicate keys
 RUN_IN_DUCKDB = """
 import duckdb, json, sys
 database = duckdb.connect(sys.argv[1])
@@ -35,7 +36,8 @@ class GeneratorMissingError(Exception):
 
 
 def dataset(rows: int) -> Dataset:
-    return Dataset(database_name("tpch", rows), lambda db: fill(db, rows / FULL_ROWS))
+    scale_factor = max(rows / FULL_ROWS, SMALLEST_SCALE_FACTOR)
+    return Dataset(database_name("tpch", rows), lambda empty: fill(empty, scale_factor))
 
 
 def find_python() -> str:

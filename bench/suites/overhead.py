@@ -79,26 +79,30 @@ def print_instructions(
     harness: Harness, session: Session, lookups: list[Query], joins: list[Query]
 ) -> None:
     title = "Overhead, thousands of instructions per statement"
-    cases = [
-        (query.name, query.sql.replace(":id", "4321"), 500)
+    cases = {
+        query.name: uncommented(query.sql).replace(":id", "4321")
         for query in harness.select(title, lookups)
-    ] + [
-        (query.name, f"EXPLAIN\n{query.sql}", 3)
+    } | {
+        query.name: f"EXPLAIN {uncommented(query.sql)}"
         for query in harness.select(title, joins)
-    ]
+    }
+    if not cases:
+        return
     # Load the very file that the server does, wherever that is installed.
     preloaded = session.value("SHOW session_preload_libraries").split(",")
     library = next((name.strip(' "') for name in preloaded if "hashrel" in name), None)
     load = [f"LOAD '{library or 'hashrel'}'"]
-    search_path = {"dynamic_library_path": session.value("SHOW dynamic_library_path")}
-    rows = []
-    with throwaway_backend(server_programs(session), search_path) as backend:
+    library_path = session.value("SHOW dynamic_library_path")
+    settings = {"dynamic_library_path": library_path, **harness.overrides}
+    with throwaway_backend(server_programs(session), settings) as backend:
         script = uncommented((SQL_DIR / DATA_SCRIPT).read_text())
         backend.run([*script.split("\n\n"), "VACUUM (FREEZE, ANALYZE)"])
-        for name, sql, repeats in cases:
-            hashrel = backend.per_statement(load, uncommented(sql), repeats)
-            stock = backend.per_statement([], uncommented(sql), repeats)
-            rows.append(overhead_row(name, stock / 1000, hashrel / 1000))
+        loaded = backend.count(load, list(cases.values()))
+        not_loaded = backend.count([], list(cases.values()))
+    rows = [
+        overhead_row(name, stock / 1000, hashrel / 1000)
+        for name, stock, hashrel in zip(cases, not_loaded, loaded, strict=True)
+    ]
     print_table(title, ["query", "not loaded", "loaded", "overhead"], rows)
 
 
