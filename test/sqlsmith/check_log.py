@@ -12,6 +12,7 @@ ERROR = re.compile(
     r"(?:STATEMENT:  (?P<statement>.*\n(?:\t.*\n)*))?",
     re.MULTILINE,
 )
+PLAN = re.compile(r"^\tQuery Text: .*\n(?:\t.*\n)*", re.MULTILINE)
 
 
 def functions_defined(source: Path) -> set[tuple[str, str]]:
@@ -49,9 +50,10 @@ def main(log_file: Path, source: Path) -> int:
             ours += 1
             print(error[0])
 
-    plans = log.count("\tQuery Text: ")
-    nodes = log.count("Custom Scan (BroadcastHashJoin)")
-    print(f"{plans} plans sampled, with {nodes} BroadcastHashJoin nodes")
+    # sqlsmith's own catalog queries do not count.
+    plans = [plan for plan in PLAN.findall(log) if " public." in plan]
+    nodes = sum(plan.count("Custom Scan (BroadcastHashJoin)") for plan in plans)
+    print(f"{len(plans)} plans sampled, with {nodes} BroadcastHashJoin nodes")
     print(f"{errors} errors, {ours} of them hashrel's")
     return 1 if ours or not nodes else 0
 
