@@ -1,0 +1,124 @@
+/*
+ * compat.h
+ *	  Every test of the server's version, and of the compiler.
+ *
+ * Where an interface changed, older servers get a shim with the newest one.
+ */
+#ifndef HASHREL_COMPAT_H
+#define HASHREL_COMPAT_H
+
+#if PG_VERSION_NUM < 150000 || PG_VERSION_NUM >= 190000
+#error "hashrel supports PostgreSQL 15 to 18"
+#endif
+
+#include "commands/explain.h"
+#include "nodes/pathnodes.h"
+#include "optimizer/cost.h"
+#include "optimizer/pathnode.h"
+#include "pgstat.h"
+#include "storage/buffile.h"
+#include "utils/acl.h"
+#include "utils/rel.h"
+
+#if PG_VERSION_NUM >= 160000
+#include "varatt.h"
+#endif
+#if PG_VERSION_NUM >= 180000
+#include "commands/explain_format.h"
+#include "commands/explain_state.h"
+#endif
+
+#ifdef __GNUC__
+#define prefetch(address) __builtin_prefetch(address)
+#else
+#define prefetch(address) ((void) (address))
+#endif
+
+#if PG_VERSION_NUM < 160000
+extern PGDLLEXPORT void _PG_init(void);
+
+#define object_aclcheck(catalog, function, role, mode) \
+	pg_proc_aclcheck(function, role, mode)
+
+static inline void
+BufFileReadExact(BufFile *file, void *data, size_t size)
+{
+	if (BufFileRead(file, data, size) != size)
+		ereport(ERROR, (errcode_for_file_access(),
+						errmsg("could not read from temporary file")));
+}
+#endif
+
+/* pgstat_count_heap_getnext(), many times over. */
+static inline void
+count_heap_rows_read(Relation relation, int count)
+{
+	if (!pgstat_should_count_relation(relation))
+		return;
+#if PG_VERSION_NUM >= 160000
+	relation->pgstat_info->counts.tuples_returned += count;
+#else
+	relation->pgstat_info->t_counts.t_tuples_returned += count;
+#endif
+}
+
+#if PG_VERSION_NUM < 170000
+#define WaitEventExtensionNew(name) PG_WAIT_EXTENSION
+#endif
+
+/*
+ * Let core find the conditions without columns, which it puts in a Result
+ * above the join.  Before 17 it keeps such joins from the hook instead.
+ */
+static inline void
+path_set_restrictions(CustomPath *path, List *restrictions)
+{
+#if PG_VERSION_NUM >= 170000
+	path->custom_restrictinfo = restrictions;
+#endif
+}
+
+/* Before 18 a disabled node adds disable_cost, which a parent inherits. */
+static inline void
+path_inherit_disabled(Path *path, const Path *a, const Path *b, bool disabled)
+{
+#if PG_VERSION_NUM >= 180000
+	path->disabled_nodes = a->disabled_nodes + b->disabled_nodes + disabled;
+#else
+	if (disabled)
+	{
+		path->startup_cost += disable_cost;
+		path->total_cost += disable_cost;
+	}
+#endif
+}
+
+/* Could an unsorted, unparameterized path with these costs be kept? */
+static inline bool
+path_is_promising(RelOptInfo *rel, const Path *path, bool partial)
+{
+#if PG_VERSION_NUM >= 180000
+	if (partial)
+		return add_partial_path_precheck(rel, path->disabled_nodes,
+										 path->total_cost, NIL);
+	return add_path_precheck(rel, path->disabled_nodes, path->startup_cost,
+							 path->total_cost, NIL, NULL);
+#else
+	if (partial)
+		return add_partial_path_precheck(rel, path->total_cost, NIL);
+	return add_path_precheck(rel, path->startup_cost, path->total_cost, NIL,
+							 NULL);
+#endif
+}
+
+static inline int
+plan_disabled_nodes(const Plan *plan)
+{
+#if PG_VERSION_NUM >= 180000
+	return plan->disabled_nodes;
+#else
+	return 0;
+#endif
+}
+
+#endif

@@ -1,0 +1,19 @@
+/*
+ * infallible.h
+ *	  Which expressions can be evaluated for any row, at any time.
+ */
+#ifndef HASHREL_INFALLIBLE_H
+#define HASHREL_INFALLIBLE_H
+
+#include "access/stratnum.h"
+#include "nodes/primnodes.h"
+
+/* Extends the btree strategy numbers. */
+#define NOT_EQUAL_STRATEGY (BTMaxStrategyNumber + 1)
+
+extern StrategyNumber comparison_strategy(Oid opno);
+extern bool operator_is_infallible(const OpExpr *expr);
+extern bool expression_is_infallible(const Node *node);
+extern Expr *strip_relabel(const Expr *expr);
+
+#endif

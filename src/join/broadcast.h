@@ -1,0 +1,95 @@
+/*
+ * broadcast.h
+ *	  Building one relation for all participants.
+ */
+#ifndef HASHREL_BROADCAST_H
+#define HASHREL_BROADCAST_H
+
+#include "storage/barrier.h"
+#include "storage/sharedfileset.h"
+
+#include "join/spool.h"
+
+/*
+ * What the participants have in common.  A join that has no others uses the
+ * same struct, in backend memory.
+ */
+typedef struct SharedBuild
+{
+	/* Set before any participant starts. */
+	int nparticipants; /* at most */
+	int fanout;
+	Size member_limit;
+	SharedFileSet fileset; /* only in shared memory */
+
+	Barrier barrier;
+	Budget budget;
+	pg_atomic_uint32 next_partition;
+
+	/*
+	 * The mutex guards the rest while rows are collected or partitioned.  The
+	 * sealer then has it to itself, and after that it is read-only, but for
+	 * "attached" and "closed".
+	 */
+	slock_t mutex;
+	int attached;
+	bool closed; /* the last participant has left: the stream is used up */
+	bool collector_chosen;
+	bool spilled;
+	bool saw_null_key;
+	int64 nrows;
+	HashedRelation relation;
+	Allocation matches; /* pg_atomic_uint64s: a bit for each row number */
+	Chain chains[FLEXIBLE_ARRAY_MEMBER]; /* by side, then partition */
+} SharedBuild;
+
+/* One participant's handle on a build. */
+typedef struct Broadcast
+{
+	const JoinSpec *spec;
+	RelationSpec relation_spec;
+	const RecordLayout *layouts[NUM_SIDES];
+	SharedBuild *own; /* used where nothing is shared */
+
+	SharedBuild *shared; /* NULL unless attached */
+	Arena relation_arena;
+	Arena local_arena; /* backend memory, on the same budget */
+	SpillFiles *files;
+} Broadcast;
+
+extern Size shared_build_size(Size memory_limit, Size expected_bytes);
+extern void shared_build_init(SharedBuild *shared, Size memory_limit,
+							  Size expected_bytes, int nparticipants,
+							  dsm_segment *segment);
+extern void shared_build_reset(SharedBuild *shared, dsa_area *dsa);
+
+extern void broadcast_init(Broadcast *broadcast, const JoinSpec *spec);
+extern bool broadcast_attach(Broadcast *broadcast, SharedBuild *shared,
+							 dsa_area *dsa);
+extern void broadcast_build(Broadcast *broadcast, int stream_rows_in_hand);
+extern bool broadcast_leave(Broadcast *broadcast);
+extern void broadcast_release(Broadcast *broadcast, bool was_last);
+
+static inline bool
+broadcast_is_shared(const Broadcast *broadcast)
+{
+	return broadcast->relation_arena.dsa != NULL;
+}
+
+static inline Chain *
+shared_chains(SharedBuild *shared, Side side)
+{
+	return shared->chains +
+		   (side == BUILD ? NUM_PARTITIONS(shared->fanout) : 0);
+}
+
+/* A NULL in the list of a simple NOT IN lets no row through. */
+static inline bool
+broadcast_is_void(const Broadcast *broadcast)
+{
+	return is_simple_not_in(broadcast->spec->kind,
+							broadcast->spec->keys->count) &&
+		   ((volatile SharedBuild *) broadcast->shared)->saw_null_key;
+}
+
+#endif

@@ -1,0 +1,337 @@
+/*
+ * joiner.c
+ *	  A whole hash join of two sources, itself a source.
+ *
+ * This is the state machine around the build (broadcast.c), the probe
+ * (probe.c) and, if the build spilled, the series of pieces (pieces.c).
+ */
+#include "postgres.h"
+
+#include "join/joiner.h"
+#include "join/pieces.h"
+#include "join/probe.h"
+
+typedef enum JoinerState
+{
+	STATE_BUILD,
+	STATE_NEXT_PIECE,
+	STATE_NEXT_BATCH,
+	STATE_PROBE,
+	STATE_UNMATCHED_BUILD,
+	STATE_DONE
+} JoinerState;
+
+struct Joiner
+{
+	Source source;
+	const JoinSpec *spec;
+	JoinerState state;
+	SharedBuild *shared; /* for this run; NULL if we are alone */
+	dsa_area *dsa;
+
+	Broadcast broadcast;
+	RelationView *view; /* if the relation is in memory */
+	Pieces *pieces;		/* if not */
+	RuntimeFilter filter;
+	int rows_in_hand; /* a stream batch that was fetched before the build */
+	bool left_last;
+	const Arena *match_arena;
+	Probe probe;
+};
+
+static void
+withdraw_view(Joiner *joiner)
+{
+	probe_detach(&joiner->probe, joiner->match_arena);
+	if (joiner->pieces != NULL)
+		pieces_end(joiner->pieces);
+	joiner->pieces = NULL;
+	if (joiner->view != NULL)
+		relation_detach(joiner->view);
+	joiner->view = NULL;
+	joiner->filter.view = NULL;
+}
+
+/* Let go of the relation and of everything on disk. */
+void
+joiner_discard(Joiner *joiner)
+{
+	withdraw_view(joiner);
+	broadcast_release(&joiner->broadcast, joiner->left_last);
+	joiner->left_last = false;
+	joiner->filter.epoch++;
+	joiner->state = STATE_DONE;
+}
+
+/*
+ * This participant has no more output.  A private relation is kept for a
+ * rescan, and the rows of any build for partial matching.
+ */
+static JoinerState
+finish(Joiner *joiner)
+{
+	Broadcast *broadcast = &joiner->broadcast;
+
+	if (broadcast->relation_spec.keep_records ||
+		joiner_has_reusable_relation(joiner))
+		return STATE_DONE;
+	withdraw_view(joiner);
+	if (broadcast_is_shared(broadcast) && !joiner->left_last)
+		joiner->left_last = broadcast_leave(broadcast);
+	joiner_discard(joiner);
+	return STATE_DONE;
+}
+
+static void
+attach_probe(Joiner *joiner, Piece piece, const Arena *arena)
+{
+	Broadcast *broadcast = &joiner->broadcast;
+
+	joiner->match_arena = arena;
+	probe_attach(&joiner->probe, piece.view, piece.stream, piece.is_last, arena,
+				 arena_address(&broadcast->relation_arena,
+							   broadcast->shared->matches.pointer));
+}
+
+static JoinerState
+build(Joiner *joiner)
+{
+	const JoinSpec *spec = joiner->spec;
+	Broadcast *broadcast = &joiner->broadcast;
+	Source *stream = spec->input[STREAM].source;
+
+	if (broadcast->shared == NULL)
+	{
+		/* Others might wait for us while the stream waits for them. */
+		if (spec->stream_first && joiner->shared == NULL)
+		{
+			joiner->rows_in_hand = source_next(stream);
+			if (joiner->rows_in_hand == 0)
+				return STATE_DONE;
+		}
+		if (!broadcast_attach(broadcast, joiner->shared, joiner->dsa))
+			return STATE_DONE;
+		broadcast_build(broadcast, joiner->rows_in_hand);
+	}
+
+	if (broadcast_is_void(broadcast))
+		return finish(joiner);
+	if (broadcast->shared->spilled)
+	{
+		joiner->rows_in_hand = 0;
+		joiner->pieces = pieces_begin(broadcast);
+		return STATE_NEXT_PIECE;
+	}
+
+	if (joiner->view == NULL)
+		joiner->view = relation_attach(&broadcast->shared->relation,
+									   &broadcast->relation_spec,
+									   &broadcast->relation_arena);
+	if (broadcast->shared->nrows == 0 &&
+		!kind_keeps_unmatched(spec->kind, STREAM))
+		return finish(joiner);
+	joiner->filter.view = joiner->view;
+	attach_probe(joiner, (Piece){joiner->view, stream, true},
+				 &broadcast->local_arena);
+	return STATE_NEXT_BATCH;
+}
+
+static JoinerState
+next_piece(Joiner *joiner)
+{
+	Piece piece;
+
+	probe_detach(&joiner->probe, joiner->match_arena);
+	if (!pieces_next(joiner->pieces, &piece))
+		return finish(joiner);
+	attach_probe(joiner, piece, piece.view->arena);
+	return STATE_NEXT_BATCH;
+}
+
+static JoinerState
+relation_done(Joiner *joiner)
+{
+	return joiner->pieces != NULL ? STATE_NEXT_PIECE : finish(joiner);
+}
+
+static JoinerState
+stream_done(Joiner *joiner)
+{
+	if (!kind_keeps_unmatched(joiner->spec->kind, BUILD))
+		return relation_done(joiner);
+	if (joiner->probe.shared_matched == NULL)
+		return STATE_UNMATCHED_BUILD;
+
+	probe_publish_matches(&joiner->probe);
+	joiner->left_last = broadcast_leave(&joiner->broadcast);
+	if (!joiner->left_last)
+	{
+		joiner_discard(joiner);
+		return STATE_DONE;
+	}
+	probe_adopt_matches(&joiner->probe);
+	return STATE_UNMATCHED_BUILD;
+}
+
+static JoinerState
+next_batch(Joiner *joiner)
+{
+	const JoinSpec *spec = joiner->spec;
+	Probe *probe = &joiner->probe;
+	int count = joiner->rows_in_hand > 0 ? joiner->rows_in_hand
+										 : source_next(probe->stream);
+
+	joiner->rows_in_hand = 0;
+	if (count == 0)
+		return stream_done(joiner);
+	memset(probe->stream_matched, false, count);
+	if (joiner->pieces != NULL)
+		pieces_recall_matches(joiner->pieces, probe->stream_matched, count);
+	probe_begin_batch(probe, count,
+					  is_simple_not_in(spec->kind, spec->keys->count));
+	return STATE_PROBE;
+}
+
+static int
+joiner_next(Source *source)
+{
+	Joiner *joiner = (Joiner *) source;
+	Probe *probe = &joiner->probe;
+
+	for (;;)
+	{
+		switch (joiner->state)
+		{
+			case STATE_BUILD:
+				joiner->state = build(joiner);
+				break;
+			case STATE_NEXT_PIECE:
+				joiner->state = next_piece(joiner);
+				break;
+			case STATE_NEXT_BATCH:
+				joiner->state = next_batch(joiner);
+				break;
+			case STATE_PROBE:
+				if (probe_next(probe) > 0)
+					return probe->count;
+				if (joiner->pieces != NULL)
+					pieces_remember_matches(
+						joiner->pieces, probe->stream_matched, probe->nstream);
+				joiner->state = STATE_NEXT_BATCH;
+				break;
+			case STATE_UNMATCHED_BUILD:
+				if (probe_next_unmatched_build(probe) > 0)
+					return probe->count;
+				joiner->state = relation_done(joiner);
+				break;
+			case STATE_DONE:
+				return 0;
+		}
+	}
+}
+
+static void
+joiner_read(Source *source, int column, const RowIndex *rows, int count,
+			Vector *result)
+{
+	probe_read(&((Joiner *) source)->probe, column, rows, count, result);
+}
+
+static const SourceOps joiner_ops = {.next = joiner_next, .read = joiner_read};
+
+Joiner *
+joiner_create(const JoinSpec *spec)
+{
+	Joiner *joiner = palloc0(sizeof(Joiner));
+
+	joiner->source.ops = &joiner_ops;
+	joiner->spec = spec;
+	joiner->state = STATE_DONE;
+	joiner->filter.keys = spec->keys;
+	joiner->filter.rows_removed = &spec->stats->rows_filtered;
+	joiner->filter.partitions_skipped = &spec->stats->partitions_skipped;
+	broadcast_init(&joiner->broadcast, spec);
+	probe_init(&joiner->probe, spec, joiner->broadcast.layouts[BUILD]);
+	return joiner;
+}
+
+Source *
+joiner_rows(Joiner *joiner)
+{
+	return &joiner->source;
+}
+
+/* With "pair_at_a_time", the stream's batches must be single rows. */
+void
+joiner_set_residual(Joiner *joiner, Sieve *residual, bool pair_at_a_time)
+{
+	joiner->probe.residual = residual;
+	joiner->probe.max_pairs = pair_at_a_time ? 1 : BATCH_ROWS;
+}
+
+/* Offer our keys to the stream.  Returns whether anything there took them. */
+bool
+joiner_push_own_filter(Joiner *joiner)
+{
+	const JoinInput *stream = &joiner->spec->input[STREAM];
+
+	joiner->broadcast.relation_spec.wants_filter =
+		!kind_keeps_unmatched(joiner->spec->kind, STREAM) &&
+		source_push_filter(stream->source, &joiner->filter,
+						   stream->key_columns);
+	return joiner->broadcast.relation_spec.wants_filter;
+}
+
+bool
+joiner_has_reusable_relation(const Joiner *joiner)
+{
+	const Broadcast *broadcast = &joiner->broadcast;
+
+	return broadcast->shared != NULL && !broadcast_is_shared(broadcast) &&
+		   (!broadcast->shared->spilled || broadcast_is_void(broadcast));
+}
+
+/*
+ * Begin a run over the stream.  If there has been one before, its relation
+ * must be reusable or have been discarded.
+ */
+void
+joiner_start(Joiner *joiner, SharedBuild *shared, dsa_area *dsa)
+{
+	probe_detach(&joiner->probe, joiner->match_arena);
+	joiner->shared = shared;
+	joiner->dsa = dsa;
+	joiner->rows_in_hand = 0;
+	joiner->state = STATE_BUILD;
+}
+
+const RecordLayout *
+joiner_build_layout(const Joiner *joiner)
+{
+	return joiner->broadcast.layouts[BUILD];
+}
+
+StoredRows
+joiner_build_rows(Joiner *joiner, bool keyless_only)
+{
+	Broadcast *broadcast = &joiner->broadcast;
+	SharedBuild *shared = broadcast->shared;
+	int first_list = keyless_only ? ROWS_KEYLESS : ROWS_KEYED;
+	int first_chain =
+		keyless_only ? KEYLESS_PARTITION(shared->fanout, BUILD) : 0;
+
+	Assert(broadcast->relation_spec.keep_records);
+	return (StoredRows){.arena = &broadcast->relation_arena,
+						.lists = shared->relation.records + first_list,
+						.nlists = NUM_ROW_CLASSES - first_list,
+						.files = broadcast->files,
+						.chains = shared_chains(shared, BUILD) + first_chain,
+						.nchains =
+							NUM_PARTITIONS(shared->fanout) - first_chain};
+}
+
+int64
+joiner_count_build_rows(const Joiner *joiner)
+{
+	return joiner->broadcast.shared->nrows;
+}

@@ -1,0 +1,29 @@
+/*
+ * joiner.h
+ *	  A whole hash join of two sources, itself a source.
+ */
+#ifndef HASHREL_JOINER_H
+#define HASHREL_JOINER_H
+
+#include "join/broadcast.h"
+#include "join/replay.h"
+#include "source/sieve.h"
+
+typedef struct Joiner Joiner;
+
+extern Joiner *joiner_create(const JoinSpec *spec);
+extern Source *joiner_rows(Joiner *joiner);
+extern void joiner_set_residual(Joiner *joiner, Sieve *residual,
+								bool pair_at_a_time);
+extern bool joiner_push_own_filter(Joiner *joiner);
+
+extern void joiner_start(Joiner *joiner, SharedBuild *shared, dsa_area *dsa);
+extern bool joiner_has_reusable_relation(const Joiner *joiner);
+extern void joiner_discard(Joiner *joiner);
+
+/* For partial matching, which needs the build rows again. */
+extern const RecordLayout *joiner_build_layout(const Joiner *joiner);
+extern StoredRows joiner_build_rows(Joiner *joiner, bool keyless_only);
+extern int64 joiner_count_build_rows(const Joiner *joiner);
+
+#endif

@@ -1,0 +1,416 @@
+/*
+ * probe.c
+ *	  Joining batches of stream rows to one relation.
+ *
+ * A batch of stream rows is looked up at once.  Its candidates are then made
+ * into pairs, a batch of pairs at a time; the pairs are tested where an equal
+ * word is not proof enough; the survivors are marked as matches, and emitted
+ * if the join type wants them.  Unmatched stream rows follow the last pairs.
+ *
+ * No row is formed here.  The output is a list of stream row positions and of
+ * build rows, from which probe_read() fetches columns on request.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+
+#include "join/probe.h"
+#include "relation/bitset.h"
+
+void
+probe_init(Probe *probe, const JoinSpec *spec, const RecordLayout *layout)
+{
+	probe->spec = spec;
+	probe->max_pairs = BATCH_ROWS;
+	probe->keys = palloc(spec->keys->count * sizeof(Vector));
+	probe->absent_fields = palloc0(layout->fields_end);
+}
+
+/* "is_last" is false if the stream rows will meet further build rows. */
+void
+probe_attach(Probe *probe, const RelationView *view, Source *stream,
+			 bool is_last, const Arena *arena, pg_atomic_uint64 *shared_matched)
+{
+	const JoinSpec *spec = probe->spec;
+	bool verifies = view->relation.kind == RELATION_BYTES;
+
+	probe->view = view;
+	probe->stream = stream;
+	probe->emits_unmatched =
+		is_last && kind_keeps_unmatched(spec->kind, STREAM);
+	probe->tests_pairs = verifies || spec->has_residual;
+	probe->fetches_rows = verifies || !bms_is_empty(spec->input[BUILD].wanted);
+	probe->shared_matched = shared_matched;
+	probe->unmatched_position = 0;
+	probe->keyless =
+		chunk_cursor(&view->relation.records[ROWS_KEYLESS], view->arena);
+	if (kind_tracks_build_matches(spec->kind))
+	{
+		probe->match_memory =
+			arena_alloc_zero(arena, BITSET_BYTES(view->relation.row_limit));
+		probe->build_matched =
+			arena_address(arena, probe->match_memory.pointer);
+	}
+}
+
+void
+probe_detach(Probe *probe, const Arena *arena)
+{
+	arena_free(arena, &probe->match_memory);
+	probe->build_matched = NULL;
+	probe->view = NULL;
+}
+
+/* Keep the candidates of stream rows that still need them. */
+static void
+drop_settled_candidates(Probe *probe)
+{
+	Candidates *candidates = &probe->candidates;
+	bool grouped = probe->view->relation.grouped;
+	int kept = 0;
+
+	for (int i = 0; i < probe->ncandidates; i++)
+	{
+		RowIndex row = candidates->rows[i];
+		bool has_more = !grouped || candidates->first[i] < candidates->end[i];
+
+		candidates->rows[kept] = row;
+		candidates->first[kept] = candidates->first[i];
+		candidates->end[kept] = candidates->end[i];
+		kept += has_more & !probe->stream_matched[row];
+	}
+	probe->ncandidates = kept;
+}
+
+/*
+ * Look up the stream's current batch.  stream_matched[] must say which of its
+ * rows have been matched already.
+ */
+void
+probe_begin_batch(Probe *probe, int count, bool null_keys_match)
+{
+	const JoinSpec *spec = probe->spec;
+
+	probe->nstream = count;
+	probe->ncandidates = probe->next_candidate = 0;
+	probe->owes_unmatched = probe->emits_unmatched;
+	probe->stream_is_absent = false;
+	if (probe->view->relation.nrows == 0)
+		return;
+
+	source_read_columns(probe->stream, spec->input[STREAM].key_columns,
+						spec->keys->count, all_rows, count, probe->keys);
+	probe->ncandidates =
+		relation_lookup(probe->view, probe->keys, count, &probe->candidates);
+	if (null_keys_match && probe->keys[0].has_nulls)
+		for (int row = 0; row < count; row++)
+			probe->stream_matched[row] |= probe->keys[0].isnull[row];
+	if (spec->kind == KIND_SEMI && probe->stream != spec->input[STREAM].source)
+		drop_settled_candidates(probe);
+}
+
+/* With one row a key, the candidates are the pairs. */
+static int
+pair_unique(Probe *probe)
+{
+	probe->stream_rows = probe->candidates.rows;
+	probe->row_numbers = probe->candidates.first;
+	probe->next_candidate = probe->ncandidates;
+	return probe->ncandidates;
+}
+
+/* Where the first match settles a row, try one candidate of each. */
+static int
+pair_one_each(Probe *probe)
+{
+	Candidates *candidates = &probe->candidates;
+
+	drop_settled_candidates(probe);
+	for (int i = 0; i < probe->ncandidates; i++)
+	{
+		probe->paired_rows[i] = candidates->rows[i];
+		probe->paired_numbers[i] = candidates->first[i]++;
+	}
+	return probe->ncandidates;
+}
+
+static int
+pair_all(Probe *probe)
+{
+	Candidates *candidates = &probe->candidates;
+	const int max_pairs = probe->max_pairs;
+	int i = probe->next_candidate;
+	int count = 0;
+
+	for (; i < probe->ncandidates; i++)
+	{
+		RowIndex row = candidates->rows[i];
+		uint32 first = candidates->first[i];
+		uint32 left = candidates->end[i] - first;
+		int taken = Min(left, (uint32) (max_pairs - count));
+
+		for (int j = 0; j < taken; j++)
+		{
+			probe->paired_rows[count + j] = row;
+			probe->paired_numbers[count + j] = first + j;
+		}
+		count += taken;
+		if ((uint32) taken < left)
+		{
+			candidates->first[i] += taken;
+			break;
+		}
+	}
+	probe->next_candidate = i;
+	return count;
+}
+
+/* Where the first match settles a build row, pass over those that have one. */
+static int
+pair_unmarked(Probe *probe)
+{
+	Candidates *candidates = &probe->candidates;
+	int count = 0;
+
+	while (probe->next_candidate < probe->ncandidates &&
+		   count < probe->max_pairs)
+	{
+		int i = probe->next_candidate;
+		uint32 end = candidates->end[i];
+		uint32 number = end;
+
+		/* Without tests the rows of a key are marked in order, and all. */
+		if (probe->tests_pairs || !bitset_test(probe->build_matched, end - 1))
+			number = bitset_find(probe->build_matched, false,
+								 candidates->first[i], end);
+		if (number == end)
+		{
+			probe->next_candidate++;
+			continue;
+		}
+		probe->paired_rows[count] = candidates->rows[i];
+		probe->paired_numbers[count++] = number;
+		candidates->first[i] = number + 1;
+	}
+	return count;
+}
+
+static int
+make_pairs(Probe *probe)
+{
+	JoinKind kind = probe->spec->kind;
+
+	if (!probe->view->relation.grouped)
+		return pair_unique(probe);
+	probe->stream_rows = probe->paired_rows;
+	probe->row_numbers = probe->paired_numbers;
+	if (kind_stops_at_first_match(kind))
+		return pair_one_each(probe);
+	if (kind == KIND_RIGHT_SEMI || kind == KIND_RIGHT_ANTI)
+		return pair_unmarked(probe);
+	return pair_all(probe);
+}
+
+/* Cut the output batch down to the ascending positions in "pairs". */
+static void
+keep_pairs(Probe *probe, const RowIndex *pairs, int count)
+{
+	if (count == probe->count)
+		return;
+	for (int i = 0; i < count; i++)
+	{
+		probe->stream_rows[i] = probe->stream_rows[pairs[i]];
+		probe->row_numbers[i] = probe->row_numbers[pairs[i]];
+		probe->fields[i] = probe->fields[pairs[i]];
+	}
+	probe->count = probe->npaired = count;
+}
+
+static void
+verify_keys(Probe *probe)
+{
+	const RelationSpec *spec = probe->view->spec;
+
+	for (int k = 0; k < spec->keys->count; k++)
+	{
+		RowIndex pairs[BATCH_ROWS];
+		Vector build;
+
+		memcpy(pairs, all_rows, probe->count * sizeof(RowIndex));
+		records_read(spec->layout, spec->key_columns[k], probe->fields,
+					 all_rows, probe->count, probe->view->relation.has_nulls,
+					 &build);
+		keep_pairs(probe, pairs,
+				   key_select_equal(spec->keys, k, &probe->keys[k],
+									probe->stream_rows, &build, pairs,
+									probe->count));
+	}
+}
+
+static void
+apply_residual(Probe *probe)
+{
+	RowIndex pairs[BATCH_ROWS];
+	int count = probe->count;
+
+	memcpy(pairs, all_rows, count * sizeof(RowIndex));
+	count = sieve_run_steps(probe->residual, pairs, count);
+	keep_pairs(probe, pairs, sieve_run_rest(probe->residual, pairs, count));
+}
+
+/* Keep the pairs that are the first, in any participant, of their build row. */
+static void
+keep_first_matches(Probe *probe)
+{
+	RowIndex pairs[BATCH_ROWS];
+	int count = 0;
+
+	for (int i = 0; i < probe->count; i++)
+	{
+		uint32 number = probe->row_numbers[i];
+		uint64 bit = BITSET_MASK(number);
+
+		if (bitset_test(probe->build_matched, number))
+			continue;
+		bitset_add(probe->build_matched, number);
+		if (probe->shared_matched == NULL ||
+			!(pg_atomic_fetch_or_u64(&probe->shared_matched[number / 64], bit) &
+			  bit))
+			pairs[count++] = i;
+	}
+	keep_pairs(probe, pairs, count);
+}
+
+static void
+mark_matches(Probe *probe)
+{
+	JoinKind kind = probe->spec->kind;
+	const int count = probe->count;
+	const RowIndex *rows = probe->stream_rows;
+	const uint32 *numbers = probe->row_numbers;
+	uint64 *build_matched = probe->build_matched;
+
+	if (kind_keeps_unmatched(kind, STREAM) || kind == KIND_SEMI)
+		for (int i = 0; i < count; i++)
+			probe->stream_matched[rows[i]] = true;
+	if (kind_keeps_unmatched(kind, BUILD))
+		for (int i = 0; i < count; i++)
+			bitset_add(build_matched, numbers[i]);
+	if (kind == KIND_RIGHT_SEMI)
+		keep_first_matches(probe);
+}
+
+/* Add the unmatched stream rows to the output batch, if they surely fit. */
+static void
+append_unmatched_stream(Probe *probe)
+{
+	RowIndex *rows = probe->stream_rows;
+	const int nstream = probe->nstream;
+	int count = probe->count;
+
+	if (!probe->owes_unmatched ||
+		(count > 0 && count + nstream > probe->max_pairs))
+		return;
+	for (int row = 0; row < nstream; row++)
+	{
+		rows[count] = row;
+		count += !probe->stream_matched[row];
+	}
+	for (int i = probe->npaired; i < count && probe->fetches_rows; i++)
+		probe->fields[i] = probe->absent_fields;
+	probe->count = count;
+	probe->owes_unmatched = false;
+}
+
+/* Make the next output batch.  Zero means that the stream batch is used up. */
+int
+probe_next(Probe *probe)
+{
+	while (probe->next_candidate < probe->ncandidates)
+	{
+		CHECK_FOR_INTERRUPTS();
+		probe->count = probe->npaired = make_pairs(probe);
+		if (probe->fetches_rows)
+			relation_fetch(probe->view, probe->row_numbers, probe->count,
+						   probe->fields);
+		if (probe->view->relation.kind == RELATION_BYTES)
+			verify_keys(probe);
+		if (probe->residual != NULL)
+			apply_residual(probe);
+		mark_matches(probe);
+
+		if (probe->count == 0 || kind_is_anti(probe->spec->kind))
+			continue;
+		if (probe->next_candidate == probe->ncandidates)
+			append_unmatched_stream(probe);
+		return probe->count;
+	}
+
+	probe->count = probe->npaired = 0;
+	probe->stream_rows = probe->paired_rows;
+	append_unmatched_stream(probe);
+	return probe->count;
+}
+
+/* Source.read() for the output batch. */
+void
+probe_read(const Probe *probe, int column, const RowIndex *rows, int count,
+		   Vector *result)
+{
+	const int npaired = probe->npaired;
+	int build_column = column - probe->spec->first_build_column;
+
+	if (build_column < 0 ? probe->stream_is_absent : npaired == 0)
+		vector_fill_nulls(result, count);
+	else if (build_column < 0)
+		source_read_mapped(probe->stream, column, probe->stream_rows, rows,
+						   count, result);
+	else
+	{
+		records_read(probe->view->spec->layout, build_column, probe->fields,
+					 rows, count, probe->view->relation.has_nulls, result);
+		if (npaired == probe->count)
+			return;
+		result->has_nulls = true;
+		for (int i = 0; i < count; i++)
+			result->isnull[i] |= rows[i] >= npaired;
+	}
+}
+
+/* Add this participant's matches to the shared ones. */
+void
+probe_publish_matches(Probe *probe)
+{
+	Size nwords = BITSET_WORDS(probe->view->relation.row_limit);
+
+	for (Size i = 0; i < nwords; i++)
+		if (probe->build_matched[i] != 0)
+			pg_atomic_fetch_or_u64(&probe->shared_matched[i],
+								   probe->build_matched[i]);
+}
+
+/* Take over everyone's matches, once all have published theirs. */
+void
+probe_adopt_matches(Probe *probe)
+{
+	Size nwords = BITSET_WORDS(probe->view->relation.row_limit);
+
+	for (Size i = 0; i < nwords; i++)
+		probe->build_matched[i] = pg_atomic_read_u64(&probe->shared_matched[i]);
+}
+
+/* After the whole stream: make an output batch of unmatched build rows. */
+int
+probe_next_unmatched_build(Probe *probe)
+{
+	const RelationView *view = probe->view;
+	int count = relation_next_unmatched(
+		view, probe->build_matched, &probe->unmatched_position, probe->fields);
+
+	if (count == 0)
+		count = chunk_cursor_next(&probe->keyless, view->spec->layout,
+								  probe->fields);
+	probe->stream_is_absent = true;
+	probe->count = probe->npaired = count;
+	return count;
+}

@@ -1,0 +1,50 @@
+/*
+ * spec.h
+ *	  A join of two sources, as the code in this folder sees it.
+ */
+#ifndef HASHREL_SPEC_H
+#define HASHREL_SPEC_H
+
+#include "join/stats.h"
+#include "join_desc.h"
+#include "source/source.h"
+
+typedef struct JoinInput
+{
+	Source *source;
+	int ncolumns;
+	const ColumnType *types;
+	const int *key_columns;
+	Bitmapset *wanted; /* columns that will be read from the join */
+} JoinInput;
+
+typedef struct JoinSpec
+{
+	JoinKind kind;
+	const KeySet *keys;
+	JoinInput input[NUM_SIDES];
+	int first_build_column; /* in the join's output; the stream's come first */
+	bool has_residual;		/* equal keys do not yet make a match */
+	bool partial_build;		/* see JoinDesc */
+	bool stream_first;		/* do not build until the stream has a row */
+	bool timed;
+	Size memory_limit; /* for one participant */
+	Size expected_bytes;
+	JoinStats *stats;
+} JoinSpec;
+
+/* NOT IN on one column and nothing else, where NULLs are all or nothing. */
+static inline bool
+is_simple_not_in(JoinKind kind, int nkeys)
+{
+	return kind == KIND_NULL_AWARE_ANTI && nkeys == 1;
+}
+
+/* Any other NOT IN, where a row with NULLs is compared on its other keys. */
+static inline bool
+needs_partial_matching(JoinKind kind, int nkeys)
+{
+	return kind == KIND_NULL_AWARE_ANTI && nkeys > 1;
+}
+
+#endif

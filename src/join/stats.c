@@ -1,0 +1,40 @@
+/*
+ * stats.c
+ *	  What a join counts for EXPLAIN ANALYZE.
+ */
+#include "postgres.h"
+
+#include "join/stats.h"
+
+void
+stats_count_relation(JoinStats *stats, const HashedRelation *relation)
+{
+	JoinStats one = {.batches = 1,
+					 .relation_bytes = (int64) relation_bytes(relation),
+					 .kind = relation->kind,
+					 .has_duplicates = !relation->unique};
+
+	stats_merge(stats, &one);
+}
+
+void
+stats_merge(JoinStats *total, const JoinStats *part)
+{
+	if (part->relation_bytes > total->relation_bytes)
+	{
+		total->relation_bytes = part->relation_bytes;
+		total->kind = part->kind;
+	}
+	total->builds += part->builds;
+	total->build_rows += part->build_rows;
+	total->batches += part->batches;
+	total->disk_bytes += part->disk_bytes;
+	total->rows_filtered += part->rows_filtered;
+	total->peak_bytes = Max(total->peak_bytes, part->peak_bytes);
+	total->partitions_skipped =
+		Max(total->partitions_skipped, part->partitions_skipped);
+	total->build_microseconds =
+		Max(total->build_microseconds, part->build_microseconds);
+	total->has_duplicates |= part->has_duplicates;
+	total->has_filter |= part->has_filter;
+}

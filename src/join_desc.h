@@ -1,0 +1,92 @@
+/*
+ * join_desc.h
+ *	  What the planner tells the executor about a join.
+ *
+ * The node's scan tuple is the stream child's columns, then the build
+ * child's, then the placeholders that the join computes.  All expressions
+ * refer to that tuple.
+ */
+#ifndef HASHREL_JOIN_DESC_H
+#define HASHREL_JOIN_DESC_H
+
+#include "nodes/plannodes.h"
+
+#include "relation/keys.h"
+
+#define NODE_NAME "BroadcastHashJoin"
+
+/* "Left" is the stream side and "right" the build side. */
+typedef enum JoinKind
+{
+	KIND_INNER,
+	KIND_LEFT,
+	KIND_RIGHT,
+	KIND_FULL,
+	KIND_SEMI,
+	KIND_ANTI,
+	KIND_RIGHT_SEMI,
+	KIND_RIGHT_ANTI,
+	KIND_NULL_AWARE_ANTI
+} JoinKind;
+
+typedef struct KeyDesc
+{
+	Oid opno;
+	Oid collation;
+	NullRule null_rule;
+	bool stream_is_left;
+	Expr *expr[NUM_SIDES];
+	Expr *clause; /* as the user wrote it */
+} KeyDesc;
+
+typedef struct JoinDesc
+{
+	JoinKind kind;
+	List *keys;			/* of KeyDesc */
+	List *join_quals;	/* decide a match; plan.qual filters the output */
+	List *placeholders; /* expressions of the computed columns */
+	bool partial_build; /* each participant sees a part of the build side */
+	bool collide_hashes;
+	bool behind_barrier[NUM_SIDES]; /* the side reads a security barrier */
+	int expected_kb;				/* the relation's estimated size */
+	char *build_name;
+} JoinDesc;
+
+extern void join_desc_store(const JoinDesc *desc, CustomScan *scan);
+extern JoinDesc *join_desc_load(const CustomScan *scan);
+extern bool plan_is_hashrel(const Plan *plan);
+extern const char *join_kind_name(JoinKind kind);
+
+/* Is a row of this side emitted when it has no match? */
+static inline bool
+kind_keeps_unmatched(JoinKind kind, Side side)
+{
+	if (side == BUILD)
+		return kind == KIND_RIGHT || kind == KIND_FULL ||
+			   kind == KIND_RIGHT_ANTI;
+	return kind == KIND_LEFT || kind == KIND_FULL || kind == KIND_ANTI ||
+		   kind == KIND_NULL_AWARE_ANTI;
+}
+
+/* Is a stream row settled by its first match? */
+static inline bool
+kind_stops_at_first_match(JoinKind kind)
+{
+	return kind == KIND_SEMI || kind == KIND_ANTI ||
+		   kind == KIND_NULL_AWARE_ANTI;
+}
+
+static inline bool
+kind_tracks_build_matches(JoinKind kind)
+{
+	return kind_keeps_unmatched(kind, BUILD) || kind == KIND_RIGHT_SEMI;
+}
+
+static inline bool
+kind_is_anti(JoinKind kind)
+{
+	return kind == KIND_ANTI || kind == KIND_RIGHT_ANTI ||
+		   kind == KIND_NULL_AWARE_ANTI;
+}
+
+#endif

@@ -1,0 +1,128 @@
+/*
+ * not_in_choice.c
+ *	  Choosing between a statement and its rewritten NOT IN.
+ *
+ * Core could run the rewritten form only as a nested loop, far slower than the
+ * original.  So we plan a rewritten copy, see which conditions our node took,
+ * and try again without the others.  What is left must then be cheaper than
+ * the plan of the statement as it was written.
+ */
+#include "postgres.h"
+
+#include "commands/extension.h"
+#include "miscadmin.h"
+#include "optimizer/planmain.h"
+#include "optimizer/planner.h"
+
+#include "compat.h"
+#include "hashrel.h"
+#include "join_desc.h"
+#include "plan_walk.h"
+#include "planner/not_in.h"
+
+typedef struct Request
+{
+	const char *text;
+	int options;
+	ParamListInfo parameters;
+} Request;
+
+static planner_hook_type previous_hook;
+
+static PlannedStmt *
+plan_query(Query *query, Request request)
+{
+	planner_hook_type plan =
+		previous_hook != NULL ? previous_hook : standard_planner;
+
+	return plan(query, request.text, request.options, request.parameters);
+}
+
+/* Add the numbers of the conditions that are keys of our nodes. */
+static Bitmapset *
+find_taken(List *plans, Bitmapset *taken)
+{
+	ListCell *cell;
+
+	check_stack_depth();
+	foreach(cell, plans)
+	{
+		Plan *plan = lfirst(cell);
+		List *keys = plan_is_hashrel(plan)
+						 ? join_desc_load((CustomScan *) plan)->keys
+						 : NIL;
+
+		for (int k = 0; k < list_length(keys); k++)
+		{
+			int number = not_in_number(((KeyDesc *) list_nth(keys, k))->clause);
+
+			if (number >= 0)
+				taken = bms_add_member(taken, number);
+		}
+		taken = find_taken(plan_children(plan), taken);
+	}
+	return taken;
+}
+
+/* Returns NULL if our node would take none of the conditions. */
+static PlannedStmt *
+plan_rewritten(Query *query, int count, Request request)
+{
+	Bitmapset *wanted = bms_add_range(NULL, 0, count - 1);
+
+	while (!bms_is_empty(wanted))
+	{
+		Query *copy = copyObject(query);
+		PlannedStmt *statement;
+		Bitmapset *taken;
+
+		not_in_rewrite(copy, wanted);
+		statement = plan_query(copy, request);
+		taken = find_taken(statement_plans(statement), NULL);
+		if (bms_is_subset(wanted, taken))
+			return statement;
+		wanted = bms_int_members(wanted, taken);
+	}
+	return NULL;
+}
+
+static bool
+is_cheaper(const Plan *a, const Plan *b, int options)
+{
+	double fraction =
+		options & CURSOR_OPT_FAST_PLAN ? cursor_tuple_fraction : 1;
+
+	if (plan_disabled_nodes(a) != plan_disabled_nodes(b))
+		return plan_disabled_nodes(a) < plan_disabled_nodes(b);
+	return a->startup_cost + fraction * (a->total_cost - a->startup_cost) <
+		   b->startup_cost + fraction * (b->total_cost - b->startup_cost);
+}
+
+static PlannedStmt *
+plan_statement(Query *query, const char *text, int options,
+			   ParamListInfo parameters)
+{
+	Request request = {text, options, parameters};
+	int count = hashrel_enabled && enable_hashjoin ? not_in_count(query) : 0;
+	PlannedStmt *rewritten = NULL;
+	PlannedStmt *original;
+
+	/* Citus refuses some correlated subqueries whose original it can plan. */
+	if (count > 0 && !OidIsValid(get_extension_oid("citus", true)))
+		rewritten = plan_rewritten(query, count, request);
+	if (rewritten != NULL && hashrel_force)
+		return rewritten;
+
+	original = plan_query(query, request);
+	if (rewritten != NULL &&
+		is_cheaper(rewritten->planTree, original->planTree, options))
+		return rewritten;
+	return original;
+}
+
+void
+not_in_install_hook(void)
+{
+	previous_hook = planner_hook;
+	planner_hook = plan_statement;
+}

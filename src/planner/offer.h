@@ -1,0 +1,40 @@
+/*
+ * offer.h
+ *	  Offering broadcast hash joins to the planner.
+ */
+#ifndef HASHREL_OFFER_H
+#define HASHREL_OFFER_H
+
+#include "nodes/pathnodes.h"
+
+/* Later values come closer to being taken. */
+typedef enum Outcome
+{
+	OUTCOME_DISABLED,		   /* hashrel.enabled is off */
+	OUTCOME_ROW_LOCKS,		   /* or UPDATE, DELETE or MERGE */
+	OUTCOME_DEDUPLICATED,	   /* a semi join done by making one side unique */
+	OUTCOME_LATERAL,		   /* an input needs values from outside */
+	OUTCOME_NO_KEY,			   /* no hashable equality */
+	OUTCOME_HASHJOIN_DISABLED, /* enable_hashjoin is off */
+	OUTCOME_TOO_LARGE,		   /* for hashrel.broadcast_threshold */
+	OUTCOME_OFFERED
+} Outcome;
+
+/* What became of one way to do a join. */
+typedef struct Verdict
+{
+	Outcome outcome;
+	bool partial;		   /* it is about a path for use under Gather */
+	double relation_bytes; /* from OUTCOME_TOO_LARGE on */
+	double threshold_bytes;
+	Cost total_cost; /* OUTCOME_OFFERED */
+} Verdict;
+
+/* If set, hears every verdict; joinrel may be freed before planning ends. */
+extern void (*verdict_listener)(PlannerInfo *root, RelOptInfo *joinrel,
+								const Verdict *verdict);
+
+extern void offer_install_hook(void);
+extern bool query_locks_rows(const Query *query);
+
+#endif

@@ -1,0 +1,24 @@
+/*
+ * vector.c
+ *	  One column of a batch of rows.
+ */
+#include "postgres.h"
+
+#include "relation/vector.h"
+
+RowIndex all_rows[BATCH_ROWS];
+
+void
+vector_initialize(void)
+{
+	for (int i = 0; i < BATCH_ROWS; i++)
+		all_rows[i] = i;
+}
+
+void
+vector_fill_nulls(Vector *vector, int count)
+{
+	vector->has_nulls = true;
+	memset(vector->isnull, true, count);
+	memset(vector->values, 0, count * sizeof(Datum));
+}

@@ -1,0 +1,177 @@
+/*
+ * fused.c
+ *	  Standing in for a plan node whose rows are taken in batches.
+ *
+ * This does what ExecProcNode() and ExecScan() would have done for the node:
+ * a pending rescan, its conditions, its choice of columns, and its counts and
+ * times for EXPLAIN.
+ */
+#include "postgres.h"
+
+#include "executor/executor.h"
+#include "miscadmin.h"
+
+#include "source/fused.h"
+#include "source/sieve.h"
+
+typedef struct FusedSource
+{
+	Source source;
+	PlanState *node;
+	Source *input;
+	const int *columns; /* the input's column for each of ours; NULL if alike */
+	int flags;
+	Sieve *sieve;
+	bool row_at_a_time;
+
+	/* Rows of the input's batch that have passed the sieve's batch steps. */
+	RowIndex sifted[BATCH_ROWS];
+	int nsifted;
+	int ntaken;
+	const RowIndex *batch; /* ours: a stretch of "sifted", or all_rows */
+} FusedSource;
+
+/*
+ * If a target list does nothing but pick from the first "max_columns"
+ * columns, return which, counting from zero.  Else return NULL.
+ */
+int *
+plain_columns(List *targetlist, int max_columns)
+{
+	int *columns = palloc(list_length(targetlist) * sizeof(int));
+
+	for (int c = 0; c < list_length(targetlist); c++)
+	{
+		Var *var = (Var *) list_nth_node(TargetEntry, targetlist, c)->expr;
+
+		if (!IsA(var, Var) || var->varattno < 1 || var->varattno > max_columns)
+			return NULL;
+		columns[c] = var->varattno - 1;
+	}
+	return columns;
+}
+
+static int
+next_qualifying(FusedSource *fused)
+{
+	for (;;)
+	{
+		RowIndex *rows;
+		int count;
+
+		CHECK_FOR_INTERRUPTS();
+		if (fused->ntaken == fused->nsifted)
+		{
+			count = source_next(fused->input);
+			if (count == 0 || sieve_is_empty(fused->sieve))
+			{
+				fused->batch = all_rows;
+				return count;
+			}
+			memcpy(fused->sifted, all_rows, count * sizeof(RowIndex));
+			fused->nsifted =
+				sieve_run_steps(fused->sieve, fused->sifted, count);
+			fused->ntaken = 0;
+		}
+
+		rows = fused->sifted + fused->ntaken;
+		count = fused->nsifted - fused->ntaken;
+		if (fused->row_at_a_time)
+			count = Min(count, 1);
+		fused->ntaken += count;
+		count = sieve_run_rest(fused->sieve, rows, count);
+		fused->batch = rows;
+		if (count > 0)
+			return count;
+	}
+}
+
+static int
+fused_next(Source *source)
+{
+	FusedSource *fused = (FusedSource *) source;
+	PlanState *node = fused->node;
+	bool bypassed = !(fused->flags & FUSED_CALLED_BY_CORE);
+	SieveCounts counts;
+	int count;
+
+	if (bypassed && node->chgParam != NULL)
+		ExecReScan(node);
+	if (node->instrument == NULL)
+		return next_qualifying(fused);
+
+	if (bypassed)
+		InstrStartNode(node->instrument);
+	count = next_qualifying(fused);
+	counts = sieve_take_counts(fused->sieve);
+	InstrCountFiltered1(node, counts.rejected);
+	if (bypassed)
+		InstrStopNode(node->instrument, count + counts.qualified_but_filtered);
+	return count;
+}
+
+static int
+input_column(const FusedSource *fused, int column)
+{
+	return fused->columns != NULL ? fused->columns[column] : column;
+}
+
+static void
+fused_read(Source *source, int column, const RowIndex *rows, int count,
+		   Vector *result)
+{
+	FusedSource *fused = (FusedSource *) source;
+
+	source_read_mapped(fused->input, input_column(fused, column), fused->batch,
+					   rows, count, result);
+}
+
+static void
+fused_reset(Source *source)
+{
+	FusedSource *fused = (FusedSource *) source;
+
+	fused->nsifted = fused->ntaken = 0;
+	sieve_reset(fused->sieve);
+	source_reset(fused->input);
+}
+
+static bool
+fused_push_filter(Source *source, RuntimeFilter *filter, const int *columns)
+{
+	FusedSource *fused = (FusedSource *) source;
+	int *mapped = palloc(filter->keys->count * sizeof(int));
+
+	if (fused->flags & FUSED_IN_ORDER)
+		return false;
+	for (int k = 0; k < filter->keys->count; k++)
+		mapped[k] = input_column(fused, columns[k]);
+	if (!(fused->flags & FUSED_TAKES_FILTERS))
+		return source_push_filter(fused->input, filter, mapped);
+	sieve_add_filter(fused->sieve, filter, mapped);
+	return true;
+}
+
+static const SourceOps fused_ops = {.next = fused_next,
+									.read = fused_read,
+									.reset = fused_reset,
+									.push_filter = fused_push_filter};
+
+/* The columns of "input" are those that the node's conditions refer to. */
+Source *
+fused_source_create(PlanState *node, Source *input, const int *columns,
+					int flags)
+{
+	FusedSource *fused = palloc0(sizeof(FusedSource));
+
+	fused->source.ops = &fused_ops;
+	fused->node = node;
+	fused->input = input;
+	fused->columns = columns;
+	fused->flags = flags;
+	fused->sieve = sieve_create(node, input, node->plan->qual, node->qual,
+								flags & FUSED_IN_ORDER);
+	fused->row_at_a_time =
+		sieve_needs_single_rows(fused->sieve, flags & FUSED_DRAINED);
+	return &fused->source;
+}
