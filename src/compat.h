@@ -12,12 +12,14 @@
 #endif
 
 #include "commands/explain.h"
+#include "executor/executor.h"
 #include "nodes/pathnodes.h"
 #include "optimizer/cost.h"
 #include "optimizer/pathnode.h"
 #include "pgstat.h"
 #include "storage/buffile.h"
 #include "utils/acl.h"
+#include "utils/guc_tables.h"
 #include "utils/rel.h"
 
 #if PG_VERSION_NUM >= 160000
@@ -30,8 +32,10 @@
 
 #ifdef __GNUC__
 #define prefetch(address) __builtin_prefetch(address)
+#define prefetch_once(address) __builtin_prefetch(address, 0, 3)
 #else
 #define prefetch(address) ((void) (address))
+#define prefetch_once(address) ((void) (address))
 #endif
 
 #if PG_VERSION_NUM < 160000
@@ -118,6 +122,32 @@ plan_disabled_nodes(const Plan *plan)
 	return plan->disabled_nodes;
 #else
 	return 0;
+#endif
+}
+
+/* The privileges on tables and columns, as the executor checks them. */
+static inline void
+check_statement_privileges(const PlannedStmt *statement)
+{
+#if PG_VERSION_NUM >= 160000
+	ExecCheckPermissions(statement->rtable, statement->permInfos, true);
+#else
+	ExecCheckRTPerms(statement->rtable, true);
+#endif
+}
+
+/* One of core's settings, whoever is asking. */
+static inline const struct config_generic *
+find_setting(const char *name)
+{
+#if PG_VERSION_NUM >= 160000
+	return find_option(name, false, false, ERROR);
+#else
+	struct config_generic **setting = get_guc_variables();
+
+	while (strcmp((*setting)->name, name) != 0)
+		setting++;
+	return *setting;
 #endif
 }
 

@@ -1,0 +1,138 @@
+/*
+ * naming.c
+ *	  What to call a plan's join and its tables: mostly what EXPLAIN does.
+ */
+#include "postgres.h"
+
+#include "lib/stringinfo.h"
+#include "nodes/pathnodes.h"
+#include "parser/parsetree.h"
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
+
+#include "inspect/naming.h"
+#include "join_desc.h"
+
+/* For each range table index, that of the table which the query names. */
+static int *
+find_top_tables(const PlannedStmt *statement)
+{
+	int count = list_length(statement->rtable);
+	int *top = palloc((count + 1) * sizeof(int));
+	ListCell *cell;
+
+	for (int index = 0; index <= count; index++)
+		top[index] = index;
+
+	/* A parent is listed before its children. */
+	foreach(cell, statement->appendRelations)
+	{
+		AppendRelInfo *link = lfirst(cell);
+
+		if (OidIsValid(link->parent_reloid))
+			top[link->child_relid] = top[link->parent_relid];
+	}
+	return top;
+}
+
+/* Partitions go by their table's name, unless they are joined one by one. */
+static Bitmapset *
+tables_to_name(const PlanJoin *join, const PlanJoins *all)
+{
+	int *top = find_top_tables(all->statement);
+	Bitmapset *scanned_elsewhere = NULL;
+	Bitmapset *tables = NULL;
+
+	for (int scan = -1; (scan = bms_next_member(all->scans, scan)) >= 0;)
+		if (join->not_in == NULL && !bms_is_member(scan, join->scans))
+			scanned_elsewhere = bms_add_member(scanned_elsewhere, top[scan]);
+	for (int scan = -1; (scan = bms_next_member(join->scans, scan)) >= 0;)
+		tables = bms_add_member(
+			tables,
+			bms_is_member(top[scan], scanned_elsewhere) ? scan : top[scan]);
+	pfree(top);
+	return tables;
+}
+
+const char *
+name_tables(const PlanJoin *join, const PlanJoins *all)
+{
+	Bitmapset *tables = tables_to_name(join, all);
+	StringInfoData names;
+
+	initStringInfo(&names);
+	for (int index = -1; (index = bms_next_member(tables, index)) >= 0;)
+	{
+		RangeTblEntry *entry = rt_fetch(index, all->statement->rtable);
+		const char *alias = entry->eref->aliasname;
+		const char *table =
+			entry->rtekind == RTE_RELATION ? get_rel_name(entry->relid) : alias;
+
+		if (names.len > 0)
+			appendStringInfoString(&names, ", ");
+		if (strcmp(table, alias) != 0)
+			appendStringInfo(&names, "%s ", quote_identifier(table));
+		appendStringInfoString(&names, quote_identifier(alias));
+	}
+	return names.data;
+}
+
+static JoinKind
+kind_of_core_join(JoinType type)
+{
+	switch (type)
+	{
+		case JOIN_INNER:
+			return KIND_INNER;
+		case JOIN_LEFT:
+			return KIND_LEFT;
+		case JOIN_RIGHT:
+			return KIND_RIGHT;
+		case JOIN_FULL:
+			return KIND_FULL;
+		case JOIN_SEMI:
+			return KIND_SEMI;
+		case JOIN_ANTI:
+			return KIND_ANTI;
+		default:
+			/* The two that not every version has. */
+			return IS_OUTER_JOIN(type) ? KIND_RIGHT_ANTI : KIND_RIGHT_SEMI;
+	}
+}
+
+/* NULL for a foreign join, whose type only its wrapper knows. */
+const char *
+name_join_type(const PlanJoin *join)
+{
+	const Plan *plan = join->plan;
+
+	if (join->not_in != NULL)
+		return join_kind_name(KIND_NULL_AWARE_ANTI);
+	if (plan_is_hashrel(plan))
+		return join_kind_name(join_desc_load((const CustomScan *) plan)->kind);
+	if (IsA(plan, ForeignScan))
+		return NULL;
+	return join_kind_name(kind_of_core_join(((const Join *) plan)->jointype));
+}
+
+const char *
+name_method(const PlanJoin *join)
+{
+	bool parallel = join->plan->parallel_aware;
+
+	if (join->not_in != NULL)
+		return join->not_in->useHashTable ? "Hashed SubPlan" : "SubPlan";
+	switch (nodeTag(join->plan))
+	{
+		case T_NestLoop:
+			return "Nested Loop";
+		case T_MergeJoin:
+			return "Merge Join";
+		case T_HashJoin:
+			return parallel ? "Parallel Hash Join" : "Hash Join";
+		case T_ForeignScan:
+			return "Foreign Scan";
+		default:
+			return parallel ? "Parallel " NODE_NAME : NODE_NAME;
+	}
+}

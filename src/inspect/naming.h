@@ -1,0 +1,14 @@
+/*
+ * naming.h
+ *	  What to call a plan's join and its tables.
+ */
+#ifndef HASHREL_NAMING_H
+#define HASHREL_NAMING_H
+
+#include "inspect/plan_joins.h"
+
+extern const char *name_tables(const PlanJoin *join, const PlanJoins *all);
+extern const char *name_join_type(const PlanJoin *join);
+extern const char *name_method(const PlanJoin *join);
+
+#endif

@@ -1,0 +1,240 @@
+/*
+ * plan_joins.c
+ *	  Finding the joins of a finished plan.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "nodes/nodeFuncs.h"
+#include "parser/parsetree.h"
+#include "utils/lsyscache.h"
+
+#include "inspect/plan_joins.h"
+#include "join_desc.h"
+#include "plan_walk.h"
+
+static bool
+is_core_join(const Plan *plan)
+{
+	return IsA(plan, NestLoop) || IsA(plan, MergeJoin) || IsA(plan, HashJoin);
+}
+
+static Bitmapset *
+without_outer_joins(const Bitmapset *relids, const PlannedStmt *statement)
+{
+	Bitmapset *scans = NULL;
+
+	for (int index = -1; (index = bms_next_member(relids, index)) >= 0;)
+		if (rt_fetch(index, statement->rtable)->rtekind != RTE_JOIN)
+			scans = bms_add_member(scans, index);
+	return scans;
+}
+
+/* The relations that a node reads by itself. */
+static Bitmapset *
+own_scans(const Plan *plan, const PlannedStmt *statement)
+{
+	switch (nodeTag(plan))
+	{
+		case T_BitmapHeapScan:
+		case T_CteScan:
+		case T_FunctionScan:
+		case T_IndexOnlyScan:
+		case T_IndexScan:
+		case T_NamedTuplestoreScan:
+		case T_SampleScan:
+		case T_SeqScan:
+		case T_TableFuncScan:
+		case T_TidRangeScan:
+		case T_TidScan:
+		case T_ValuesScan:
+		case T_WorkTableScan:
+			return bms_make_singleton((int) ((const Scan *) plan)->scanrelid);
+		case T_ForeignScan:
+			return without_outer_joins(((const ForeignScan *) plan)->fs_relids,
+									   statement);
+		case T_CustomScan:
+			if (plan_children(plan) != NIL)
+				return NULL;
+			return without_outer_joins(
+				((const CustomScan *) plan)->custom_relids, statement);
+		default:
+			return NULL;
+	}
+}
+
+static Bitmapset *
+scans_beneath(const Plan *plan, const PlannedStmt *statement)
+{
+	Bitmapset *scans = own_scans(plan, statement);
+	List *children = scans == NULL ? plan_children(plan) : NIL;
+	ListCell *cell;
+
+	check_stack_depth();
+	foreach(cell, children)
+		scans = bms_join(scans, scans_beneath(lfirst(cell), statement));
+	if (scans == NULL && IsA(plan, SubqueryScan))
+		return bms_make_singleton((int) ((const Scan *) plan)->scanrelid);
+	return scans;
+}
+
+static Position
+position_of_child(const Plan *parent, int n, Position position)
+{
+	ListCell *cell;
+
+	if (IsA(parent, Gather) || IsA(parent, GatherMerge))
+		position.partial =
+			!IsA(parent, Gather) || !((const Gather *) parent)->single_copy;
+	else if (IsA(parent, Append) && parent->parallel_aware)
+		position.partial = n >= ((const Append *) parent)->first_partial_plan;
+	else if (plan_is_hashrel(parent) && n == BUILD)
+		position.partial =
+			join_desc_load((const CustomScan *) parent)->partial_build;
+	else if (is_core_join(parent) && n == 1)
+		position.partial = parent->parallel_aware;
+
+	if (IsA(parent, MergeJoin) || IsA(parent, MergeAppend))
+		position.merged = true;
+	else if (IsA(parent, Sort) || IsA(parent, Hash) || plan_is_hashrel(parent))
+		position.merged = false;
+
+	if (IsA(parent, NestLoop) && n == 1)
+	{
+		position.loop_params = bms_copy(position.loop_params);
+		foreach(cell, ((const NestLoop *) parent)->nestParams)
+			position.loop_params =
+				bms_add_member(position.loop_params,
+							   lfirst_node(NestLoopParam, cell)->paramno);
+	}
+	return position;
+}
+
+/* The subplan of NOT (x = ANY (...)) or of x <> ALL (...), or NULL. */
+static const SubPlan *
+as_not_in(const Node *node)
+{
+	bool negated = is_notclause(node);
+	const SubPlan *subplan =
+		(const SubPlan *) (negated ? (Node *) get_notclausearg(node) : node);
+	const Node *test;
+
+	if (!IsA(subplan, SubPlan) ||
+		subplan->subLinkType != (negated ? ANY_SUBLINK : ALL_SUBLINK))
+		return NULL;
+	test = subplan->testexpr;
+	if (IsA(test, BoolExpr))
+		test = linitial(((const BoolExpr *) test)->args);
+	if (!is_opclause(test) || strcmp(get_opname(((const OpExpr *) test)->opno),
+									 negated ? "=" : "<>") != 0)
+		return NULL;
+	return subplan;
+}
+
+static bool
+collect_not_ins(Node *node, void *subplans)
+{
+	const SubPlan *subplan = node != NULL ? as_not_in(node) : NULL;
+
+	if (subplan != NULL)
+		*(List **) subplans = lappend(*(List **) subplans, (void *) subplan);
+	return expression_tree_walker(node, collect_not_ins, subplans);
+}
+
+static void
+add_join(PlanJoins *found, PlanJoin join)
+{
+	PlanJoin *copy = palloc(sizeof(PlanJoin));
+
+	*copy = join;
+	copy->scans =
+		bms_join(join.scans, scans_beneath(join.plan, found->statement));
+	found->joins = lappend(found->joins, copy);
+}
+
+/* Every partition of a table tests the same subplan. */
+static bool
+is_listed(const PlanJoins *found, const SubPlan *subplan)
+{
+	ListCell *cell;
+
+	foreach(cell, found->joins)
+	{
+		const SubPlan *listed = ((PlanJoin *) lfirst(cell))->not_in;
+
+		if (listed != NULL && listed->plan_id == subplan->plan_id)
+			return true;
+	}
+	return false;
+}
+
+static void
+add_not_ins(PlanJoins *found, const Plan *plan, List *conditions)
+{
+	ListCell *condition;
+
+	foreach(condition, conditions)
+	{
+		List *subplans = NIL;
+		ListCell *cell;
+
+		collect_not_ins(lfirst(condition), &subplans);
+		foreach(cell, subplans)
+		{
+			const SubPlan *subplan = lfirst(cell);
+			Plan *list =
+				list_nth(found->statement->subplans, subplan->plan_id - 1);
+
+			if (!is_listed(found, subplan))
+				add_join(
+					found,
+					(PlanJoin){.plan = plan,
+							   .scans = scans_beneath(list, found->statement),
+							   .not_in = subplan,
+							   .inside_expression =
+								   as_not_in(lfirst(condition)) != subplan});
+		}
+	}
+}
+
+static void
+visit(PlanJoins *found, const Plan *plan, Position position)
+{
+	Bitmapset *scans = own_scans(plan, found->statement);
+
+	/* What a scan has beneath it only finds or rechecks its rows. */
+	List *children = scans == NULL ? plan_children(plan) : NIL;
+
+	check_stack_depth();
+	if (is_core_join(plan) || plan_is_hashrel(plan) ||
+		(IsA(plan, ForeignScan) && bms_num_members(scans) > 1))
+		add_join(found, (PlanJoin){plan, position});
+
+	add_not_ins(found, plan, plan->qual);
+	add_not_ins(found, plan, plan->targetlist);
+	if (is_core_join(plan))
+		add_not_ins(found, plan, ((const Join *) plan)->joinqual);
+	else if (plan_is_hashrel(plan))
+		add_not_ins(found, plan,
+					join_desc_load((const CustomScan *) plan)->join_quals);
+
+	for (int n = 0; n < list_length(children); n++)
+		visit(found, list_nth(children, n),
+			  position_of_child(plan, n, position));
+}
+
+PlanJoins
+find_joins(const PlannedStmt *statement)
+{
+	PlanJoins found = {statement};
+	List *plans = statement_plans(statement);
+	ListCell *cell;
+
+	foreach(cell, plans)
+	{
+		visit(&found, lfirst(cell), (Position){0});
+		found.scans =
+			bms_join(found.scans, scans_beneath(lfirst(cell), statement));
+	}
+	return found;
+}

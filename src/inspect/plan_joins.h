@@ -1,0 +1,37 @@
+/*
+ * plan_joins.h
+ *	  Finding the joins of a finished plan.
+ */
+#ifndef HASHREL_PLAN_JOINS_H
+#define HASHREL_PLAN_JOINS_H
+
+#include "nodes/plannodes.h"
+
+/* How the nodes above use a node. */
+typedef struct Position
+{
+	bool partial;			/* each participant runs a share of it */
+	bool merged;			/* a merge join or the like relies on its order */
+	Bitmapset *loop_params; /* set by the nested loops around it */
+} Position;
+
+/* A join node, or a NOT IN that a node tests by means of a subplan. */
+typedef struct PlanJoin
+{
+	const Plan *plan;
+	Position position;
+	Bitmapset *scans; /* beneath it, by range table index */
+	const SubPlan *not_in;
+	bool inside_expression; /* the NOT IN is not a condition by itself */
+} PlanJoin;
+
+typedef struct PlanJoins
+{
+	const PlannedStmt *statement;
+	List *joins; /* of PlanJoin, each before those beneath it */
+	Bitmapset *scans;
+} PlanJoins;
+
+extern PlanJoins find_joins(const PlannedStmt *statement);
+
+#endif

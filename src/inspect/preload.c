@@ -1,0 +1,191 @@
+/*
+ * preload.c
+ *	  Whether later connections will load the library.
+ *
+ * This session's session_preload_libraries says little about the next one's,
+ * so we look where a new connection of the same role would.
+ */
+#include "postgres.h"
+
+#include "access/heapam.h"
+#include "access/table.h"
+#include "access/tableam.h"
+#include "catalog/pg_authid.h"
+#include "catalog/pg_db_role_setting.h"
+#include "commands/dbcommands.h"
+#include "miscadmin.h"
+#include "utils/builtins.h"
+#include "utils/guc.h"
+#include "utils/varlena.h"
+
+#include "compat.h"
+#include "inspect/preload.h"
+
+#define LIBRARY "hashrel"
+#define SETTING "session_preload_libraries"
+
+typedef struct Preloads
+{
+	const char *value;
+	GucSource source;
+} Preloads;
+
+static const char *
+value_in_files(void)
+{
+	ConfigVariable *head = NULL;
+	ConfigVariable *tail = NULL;
+	const char *value = "";
+
+	/* Like pg_file_settings, keep complaints about the files to ourselves. */
+	ParseConfigFile(ConfigFileName, true, NULL, 0, 0, DEBUG3, &head, &tail);
+	ParseConfigFile(PG_AUTOCONF_FILENAME, false, NULL, 0, 0, DEBUG3, &head,
+					&tail);
+	for (ConfigVariable *item = head; item != NULL; item = item->next)
+		if (!item->ignore && pg_strcasecmp(item->name, SETTING) == 0)
+			value = item->value;
+	return value;
+}
+
+/* We still have the postmaster's value, unless we started with another. */
+static const char *
+value_of_server(void)
+{
+	const struct config_generic *setting = find_setting(SETTING);
+
+	if (setting->reset_source > PGC_S_ARGV)
+		return value_in_files();
+	return ((const struct config_string *) setting)->reset_val;
+}
+
+static const char *
+value_in_array(ArrayType *settings)
+{
+	ArrayIterator iterator = array_create_iterator(settings, 0, NULL);
+	Datum item;
+	bool is_null;
+
+	while (array_iterate(iterator, &item, &is_null))
+	{
+		const char *assignment = is_null ? "" : TextDatumGetCString(item);
+
+		if (pg_strncasecmp(assignment, SETTING "=", strlen(SETTING "=")) == 0)
+			return assignment + strlen(SETTING "=");
+	}
+	return NULL;
+}
+
+/* The rank of a row of pg_db_role_setting; the lowest if it is for others. */
+static GucSource
+source_of_row(const FormData_pg_db_role_setting *row)
+{
+	bool for_database = OidIsValid(row->setdatabase);
+	bool for_role = OidIsValid(row->setrole);
+
+	if ((for_database && row->setdatabase != MyDatabaseId) ||
+		(for_role && row->setrole != GetSessionUserId()))
+		return PGC_S_DEFAULT;
+	if (for_role)
+		return for_database ? PGC_S_DATABASE_USER : PGC_S_USER;
+	return for_database ? PGC_S_DATABASE : PGC_S_GLOBAL;
+}
+
+static Preloads
+next_session_preloads(void)
+{
+	Relation catalog = table_open(DbRoleSettingRelationId, AccessShareLock);
+	TableScanDesc scan = table_beginscan_catalog(catalog, 0, NULL);
+	Preloads preloads = {value_of_server(), PGC_S_FILE};
+	HeapTuple row;
+
+	while ((row = heap_getnext(scan, ForwardScanDirection)) != NULL)
+	{
+		GucSource source =
+			source_of_row((Form_pg_db_role_setting) GETSTRUCT(row));
+		bool is_null;
+		Datum settings = heap_getattr(row, Anum_pg_db_role_setting_setconfig,
+									  RelationGetDescr(catalog), &is_null);
+		const char *value;
+
+		if (is_null || source < preloads.source)
+			continue;
+		value = value_in_array(DatumGetArrayTypeP(settings));
+		if (value != NULL)
+			preloads = (Preloads){value, source};
+	}
+	table_endscan(scan);
+	table_close(catalog, AccessShareLock);
+	return preloads;
+}
+
+/* The server loads nothing from a list that it cannot parse. */
+static List *
+split_libraries(const char *value)
+{
+	List *libraries = NIL;
+
+	if (value == NULL ||
+		!SplitDirectoriesString(pstrdup(value), ',', &libraries))
+		return NIL;
+	return libraries;
+}
+
+static bool
+lists_us(const char *value)
+{
+	List *libraries = split_libraries(value);
+	ListCell *cell;
+
+	foreach(cell, libraries)
+	{
+		const char *separator = last_dir_separator(lfirst(cell));
+		const char *file = separator != NULL ? separator + 1 : lfirst(cell);
+
+		if (strcmp(file, LIBRARY) == 0 || strcmp(file, LIBRARY DLSUFFIX) == 0)
+			return true;
+	}
+	return false;
+}
+
+bool
+library_is_preloaded(void)
+{
+	return lists_us(shared_preload_libraries_string) ||
+		   lists_us(next_session_preloads().value);
+}
+
+/* One literal for each library: a single one would be taken for one name. */
+static char *
+preload_statement(void)
+{
+	Preloads preloads = next_session_preloads();
+	List *libraries = split_libraries(preloads.value);
+	StringInfoData statement;
+	ListCell *cell;
+
+	initStringInfo(&statement);
+	appendStringInfoString(&statement, "ALTER ");
+	if (preloads.source > PGC_S_DATABASE)
+		appendStringInfo(
+			&statement, "ROLE %s IN ",
+			quote_identifier(GetUserNameFromId(GetSessionUserId(), false)));
+	appendStringInfo(&statement, "DATABASE %s SET " SETTING " = ",
+					 quote_identifier(get_database_name(MyDatabaseId)));
+	foreach(cell, libraries)
+		if (*(char *) lfirst(cell) != '\0')
+			appendStringInfo(&statement, "%s, ",
+							 quote_literal_cstr(lfirst(cell)));
+	appendStringInfoString(&statement, "'" LIBRARY "';");
+	return statement.data;
+}
+
+/* The statement shows the other preloads, which not everyone may see. */
+char *
+preload_advice(void)
+{
+	if (!has_privs_of_role(GetUserId(), ROLE_PG_READ_ALL_SETTINGS))
+		return pstrdup(
+			"To load it in new connections, ask a superuser to add hashrel to session_preload_libraries.");
+	return psprintf("To load it in new connections, run: %s",
+					preload_statement());
+}

@@ -1,0 +1,167 @@
+/*
+ * reason.c
+ *	  Why a join is or is not ours, in plain words.
+ */
+#include "postgres.h"
+
+#include "nodes/nodeFuncs.h"
+#include "optimizer/cost.h"
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
+
+#include "hashrel.h"
+#include "inspect/reason.h"
+#include "join_desc.h"
+#include "planner/not_in.h"
+
+static const Reason refusals[] = {
+	[OUTCOME_DISABLED] = {"hashrel is switched off", "hashrel.enabled"},
+	[OUTCOME_ROW_LOCKS] =
+		{"the query locks, updates or deletes rows, which hashrel leaves to PostgreSQL"},
+	[OUTCOME_DEDUPLICATED] =
+		{"a subquery is made unique and joined early, which hashrel leaves to PostgreSQL"},
+	[OUTCOME_LATERAL] =
+		{"one side is computed anew from each row of another table (LATERAL)"},
+	[OUTCOME_NO_KEY] = {"no hashable equality between the two sides"},
+	[OUTCOME_HASHJOIN_DISABLED] = {"hash joins are switched off",
+								   "enable_hashjoin"},
+};
+
+static char *
+pretty_size(double bytes)
+{
+	/* Estimates know no bounds. */
+	int64 whole = (int64) Min(bytes, (double) (PG_INT64_MAX / 2));
+
+	return TextDatumGetCString(
+		DirectFunctionCall1(pg_size_pretty, Int64GetDatum(whole)));
+}
+
+static Reason
+too_large(const Verdict *verdict)
+{
+	return (Reason){
+		psprintf(
+			"the build side is estimated at %s, above the threshold of %s%s",
+			pretty_size(verdict->relation_bytes),
+			pretty_size(verdict->threshold_bytes),
+			hashrel_broadcast_threshold < 0 ? " that follows from work_mem"
+											: ""),
+		"hashrel.broadcast_threshold"};
+}
+
+/* What a LATERAL subquery gets from outside does not count: we can use that. */
+static bool
+is_parameterized(const PlanJoin *join, const PlannerInfo *root)
+{
+	return bms_overlap(
+		join->plan->extParam,
+		bms_difference(join->position.loop_params, root->outer_params));
+}
+
+/* Our path was offered and lost. */
+static Reason
+passed_over(const PlanJoin *join, const PlannerInfo *root, Cost cost)
+{
+	const Plan *plan = join->plan;
+	char *costs = psprintf("%.2f against %.2f", cost, plan->total_cost);
+	const char *setting = hashrel_force ? NULL : "hashrel.force";
+	const char *merit;
+
+	if (is_parameterized(join, root))
+		return (Reason){
+			"the join is repeated for each row of a nested loop, and looks up only that row's matches"};
+	if (cost >= plan->total_cost)
+		return (Reason){psprintf("costlier than the chosen join: %s", costs),
+						setting};
+
+	if (!IsA(plan, HashJoin) &&
+		(root->query_pathkeys != NIL || join->position.merged))
+		merit = "returns rows in an order that a later step needs";
+	else if (root->tuple_fraction > 0)
+		merit = "returns its first rows sooner";
+	else
+		merit = "does as well in the plan as a whole";
+	return (Reason){
+		psprintf("cheaper (%s), but the chosen join %s", costs, merit),
+		setting};
+}
+
+/* Is it a nested loop that neither looks rows up nor tests an equality? */
+static bool
+is_keyless_loop(const Plan *plan)
+{
+	ListCell *cell;
+
+	if (!IsA(plan, NestLoop) || ((const NestLoop *) plan)->nestParams != NIL)
+		return false;
+	foreach(cell, ((const Join *) plan)->joinqual)
+	{
+		const OpExpr *test = lfirst(cell);
+
+		if (is_opclause(test) &&
+			op_hashjoinable(test->opno, exprType(linitial(test->args))))
+			return false;
+	}
+	return true;
+}
+
+static Reason
+never_offered(void)
+{
+	if (!join_hook_is_active())
+		return (Reason){
+			"another library has displaced hashrel's join hook: see hashrel_status()"};
+	return (Reason){
+		"the planner kept the join from extensions, as PostgreSQL 15 and 16 do if it has a condition without columns"};
+}
+
+/* "record" is NULL if the hook never heard of the join. */
+Reason
+reason_for_join(const PlanJoin *join, const JoinRecord *record)
+{
+	const Verdict *verdict;
+
+	if (plan_is_hashrel(join->plan))
+		return (Reason){hashrel_force ? "forced by hashrel.force"
+									  : "part of the cheapest plan"};
+	if (IsA(join->plan, ForeignScan))
+		return (Reason){"the join runs on the foreign server"};
+	if (record == NULL)
+		return never_offered();
+
+	/* The best verdict may be about another order of the same tables. */
+	if (record->lacked_key && is_keyless_loop(join->plan))
+		return refusals[OUTCOME_NO_KEY];
+
+	verdict = join->position.partial && record->partial.partial
+				  ? &record->partial
+				  : &record->serial;
+	if (verdict->outcome == OUTCOME_OFFERED)
+		return passed_over(join, record->key.root, verdict->total_cost);
+	if (verdict->outcome == OUTCOME_TOO_LARGE)
+		return too_large(verdict);
+	return refusals[verdict->outcome];
+}
+
+/* "query" is the whole statement, as it was before planning. */
+Reason
+reason_for_not_in(const PlanJoin *join, Query *query)
+{
+	if (join->inside_expression)
+		return (Reason){
+			"the NOT IN is part of a larger expression, not a condition by itself"};
+	if (!hashrel_enabled)
+		return refusals[OUTCOME_DISABLED];
+	if (!enable_hashjoin)
+		return refusals[OUTCOME_HASHJOIN_DISABLED];
+	if (!join_hook_is_active())
+		return never_offered();
+	if (not_in_count(query) > 0 && !hashrel_force)
+		return (Reason){"no cheaper plan was found with the NOT IN as a join",
+						"hashrel.force"};
+	if (query_locks_rows(query))
+		return refusals[OUTCOME_ROW_LOCKS];
+	return (Reason){
+		"the NOT IN cannot become a join: it must be in WHERE or an inner join, hashable, not volatile, and correlated only by equality"};
+}

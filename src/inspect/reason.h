@@ -1,0 +1,20 @@
+/*
+ * reason.h
+ *	  Why a join is or is not ours, in plain words.
+ */
+#ifndef HASHREL_REASON_H
+#define HASHREL_REASON_H
+
+#include "inspect/plan_joins.h"
+#include "inspect/verdicts.h"
+
+typedef struct Reason
+{
+	const char *text;
+	const char *setting; /* that would change the outcome, or NULL */
+} Reason;
+
+extern Reason reason_for_join(const PlanJoin *join, const JoinRecord *record);
+extern Reason reason_for_not_in(const PlanJoin *join, Query *query);
+
+#endif

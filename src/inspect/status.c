@@ -1,0 +1,74 @@
+/*
+ * status.c
+ *	  hashrel_status(), and the warning of CREATE EXTENSION.
+ */
+#include "postgres.h"
+
+#include "funcapi.h"
+#include "optimizer/cost.h"
+#include "utils/builtins.h"
+
+#include "hashrel.h"
+#include "inspect/preload.h"
+#include "inspect/verdicts.h"
+
+#define LIBRARY_VERSION "0.1.0"
+
+PG_FUNCTION_INFO_V1(hashrel_status);
+PG_FUNCTION_INFO_V1(hashrel_warn_unless_preloaded);
+
+static void
+add_sentence(StringInfo text, const char *sentence)
+{
+	appendStringInfo(text, text->len > 0 ? " %s" : "%s", sentence);
+}
+
+static char *
+advise(bool preloaded, bool hook_active)
+{
+	StringInfoData advice;
+
+	initStringInfo(&advice);
+	if (!hook_active)
+		add_sentence(
+			&advice,
+			"Another library has displaced hashrel's join hook: load hashrel after it, last in shared_preload_libraries or else only in session_preload_libraries.");
+	if (!hashrel_enabled)
+		add_sentence(&advice, "hashrel.enabled is off.");
+	if (!enable_hashjoin)
+		add_sentence(&advice, "enable_hashjoin is off, which hashrel obeys.");
+	if (!preloaded)
+	{
+		add_sentence(&advice, "hashrel is not preloaded.");
+		add_sentence(&advice, preload_advice());
+	}
+	if (advice.len == 0)
+		add_sentence(&advice, "Nothing to do.");
+	return advice.data;
+}
+
+Datum
+hashrel_status(PG_FUNCTION_ARGS)
+{
+	bool preloaded = library_is_preloaded();
+	bool hook_active = join_hook_is_active();
+	Datum values[] = {CStringGetTextDatum(LIBRARY_VERSION),
+					  BoolGetDatum(preloaded), BoolGetDatum(hook_active),
+					  CStringGetTextDatum(advise(preloaded, hook_active))};
+	bool nulls[lengthof(values)] = {0};
+	TupleDesc desc;
+
+	if (get_call_result_type(fcinfo, NULL, &desc) != TYPEFUNC_COMPOSITE)
+		elog(ERROR, "return type must be a row type");
+	PG_RETURN_DATUM(HeapTupleGetDatum(heap_form_tuple(desc, values, nulls)));
+}
+
+/* A NOTICE from an extension's script would not reach the client. */
+Datum
+hashrel_warn_unless_preloaded(PG_FUNCTION_ARGS)
+{
+	if (!library_is_preloaded())
+		ereport(WARNING, (errmsg("hashrel is active in this connection only"),
+						  errhint("%s", preload_advice())));
+	PG_RETURN_VOID();
+}
