@@ -1,0 +1,32 @@
+-- Statements that write or lock rows.
+\getenv srcdir PG_ABS_SRCDIR
+\i :srcdir/sql/include/setup.sql
+
+\set join 'SELECT s.id, b.v FROM large s JOIN small b USING (k)'
+SELECT executed('CREATE TABLE copied AS ' || :'join');
+SELECT sorted_rows('TABLE copied') = sorted_rows(:'join');
+TRUNCATE copied;
+SELECT executed('INSERT INTO copied ' || :'join');
+SELECT sorted_rows('TABLE copied') = sorted_rows(:'join');
+SELECT executed('CREATE MATERIALIZED VIEW kept AS ' || :'join');
+SELECT sorted_rows('TABLE kept') = sorted_rows(:'join');
+
+-- An INSERT does not see its own rows in the table that it streams.
+SELECT count(*) FROM copied;
+SELECT executed('INSERT INTO large SELECT -s.id, k, b.v FROM large s JOIN small b USING (k)');
+SELECT count(*) FROM large WHERE id < 0;
+
+-- A join that may have to recheck a row is left to core, even when forced.
+SELECT statement, planned(statement) FROM unnest(ARRAY[
+  'UPDATE large s SET v = b.v FROM small b WHERE s.k = b.k',
+  'DELETE FROM large s USING small b WHERE s.k = b.k',
+  'DELETE FROM large WHERE k NOT IN (SELECT id FROM small)',
+  'MERGE INTO large s USING small b ON s.id = b.id WHEN MATCHED THEN DELETE',
+  :'join' || ' FOR UPDATE',
+  :'join' || ' FOR KEY SHARE OF b',
+  'SELECT * FROM (SELECT * FROM large JOIN small USING (k) FOR SHARE) locked']) statement;
+
+-- A join at a level of its own is not rechecked.
+SELECT executed($$WITH matched AS MATERIALIZED (SELECT s.id FROM large s JOIN small b USING (k))
+  DELETE FROM large WHERE id IN (TABLE matched)$$);
+SELECT verify(:'join');
