@@ -10,8 +10,10 @@ SELECT verify_join_types('large', 'small', 's.k = b.id + 300', 'Unique Keys');
 -- Several keys, one of them an expression on both sides.
 SELECT verify_join_types('large', 'small', 's.k = b.k AND s.v % 3 = b.v / 2');
 
--- A residual condition decides what counts as a match.
-SELECT verify_join_types('large', 'small', 's.k = b.k AND s.v > b.v + 2');
+-- A residual condition decides what counts as a match.  The planner
+-- expects few rows to pass "id % 1 = 0", and so builds that side.
+SELECT verify_join_types('large', '(SELECT * FROM small WHERE id % 1 = 0)',
+  's.k = b.k AND s.v > b.v + 2');
 SELECT verify_join_types('large', 'small', 's.id = b.id AND s.v < b.v');
 
 -- Children that are not heap scans.

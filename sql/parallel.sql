@@ -22,10 +22,11 @@ SELECT verify($$SELECT s.id FROM large s LEFT JOIN small b ON s.k = b.k AND s.v 
 SELECT abs((node->'Rows Removed by Join Filter')::numeric * (node->'Actual Loops')::int -
   (SELECT count(*) FROM large s JOIN small b ON s.k = b.k AND s.v <= b.v)) <= 2
 FROM joins() node;
-SET parallel_tuple_cost = 1;
+SET parallel_tuple_cost = 10;
+SET cpu_tuple_cost = 1;
 SELECT verify($$SELECT sum(s.id) FROM large s JOIN small b ON s.k = b.k
   JOIN small c ON s.v = c.id$$, 'Builds', 'Filtered');
-SET parallel_tuple_cost = 0;
+CALL prefer_parallel_plans();
 SELECT verify_join_types('large', '(SELECT * FROM small WHERE id < 0)', 's.k = b.k');
 RESET parallel_leader_participation;
 
