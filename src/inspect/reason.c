@@ -59,11 +59,28 @@ is_parameterized(const PlanJoin *join, const PlannerInfo *root)
 		bms_difference(join->position.loop_params, root->outer_params));
 }
 
+/* What a node's cost includes besides the join, as it would for ours. */
+static Cost
+cost_beyond_join(const Plan *plan)
+{
+	QualCost output;
+	Cost cost;
+	ListCell *cell;
+
+	cost_qual_eval_node(&output, (Node *) plan->targetlist, NULL);
+	cost = output.startup + output.per_tuple * plan->plan_rows;
+	foreach(cell, plan->initPlan)
+		cost += lfirst_node(SubPlan, cell)->startup_cost +
+				lfirst_node(SubPlan, cell)->per_call_cost;
+	return cost;
+}
+
 /* Our path was offered and lost. */
 static Reason
-passed_over(const PlanJoin *join, const PlannerInfo *root, Cost cost)
+passed_over(const PlanJoin *join, const PlannerInfo *root, Cost path_cost)
 {
 	const Plan *plan = join->plan;
+	Cost cost = path_cost + cost_beyond_join(plan);
 	char *costs = psprintf("%.2f against %.2f", cost, plan->total_cost);
 	const char *setting = hashrel_force ? NULL : "hashrel.force";
 	const char *merit;

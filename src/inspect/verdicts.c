@@ -128,6 +128,18 @@ plan_with_verdicts(Query *query, const char *text, int options, List **records)
 	return statement;
 }
 
+/* The finished plan has shifted both ends of each link by the same amount. */
+static int
+parent_of(const PlannerInfo *root, int relid)
+{
+	const AppendRelInfo *link =
+		root->append_rel_array != NULL ? root->append_rel_array[relid] : NULL;
+
+	if (link == NULL)
+		return 0;
+	return relid + (int) link->parent_relid - (int) link->child_relid;
+}
+
 /* Add a relation to the record, with its partitions or its subquery's. */
 static void
 add_relation(JoinRecord *record, PlannerInfo *root, int relid, HTAB *scans)
@@ -135,7 +147,6 @@ add_relation(JoinRecord *record, PlannerInfo *root, int relid, HTAB *scans)
 	RelOptInfo *rel = root->simple_rel_array[relid];
 	RangeTblEntry *entry = root->simple_rte_array[relid];
 	ScanEntry *scan;
-	ListCell *cell;
 
 	if (rel == NULL)
 		return;
@@ -147,13 +158,9 @@ add_relation(JoinRecord *record, PlannerInfo *root, int relid, HTAB *scans)
 
 	if (entry->inh)
 	{
-		foreach(cell, root->append_rel_list)
-		{
-			AppendRelInfo *link = lfirst(cell);
-
-			if (link->parent_relid == relid)
-				add_relation(record, root, (int) link->child_relid, scans);
-		}
+		for (int id = 1; id < root->simple_rel_array_size; id++)
+			if (parent_of(root, id) == relid)
+				add_relation(record, root, id, scans);
 	}
 	else if (rel->subroot != NULL)
 	{

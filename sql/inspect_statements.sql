@@ -1,0 +1,54 @@
+-- hashrel_explain(): the statements that it accepts, and from whom.
+\pset format unaligned
+\pset tuples_only on
+\set ON_ERROR_ROLLBACK on
+BEGIN;
+SET client_min_messages = error;
+CREATE EXTENSION IF NOT EXISTS hashrel;
+CREATE SCHEMA inspect_statements;
+SET search_path = inspect_statements, public;
+SET hashrel.force = on;
+
+CREATE TABLE a AS SELECT i AS k, i AS secret FROM generate_series(1, 100) i;
+CREATE TABLE b AS SELECT i AS k FROM generate_series(1, 10) i;
+CREATE SEQUENCE counter;
+
+-- Nothing is run.
+SELECT taken FROM hashrel_explain('SELECT nextval(''counter'') FROM a JOIN b USING (k);');
+SELECT taken FROM hashrel_explain('INSERT INTO b SELECT k FROM a JOIN b USING (k)');
+SELECT taken FROM hashrel_explain('UPDATE b SET k = 0 FROM a WHERE a.k = b.k');
+SELECT taken FROM hashrel_explain('MERGE INTO b USING a ON a.k = b.k WHEN MATCHED THEN DELETE');
+SELECT taken FROM hashrel_explain('CREATE TABLE c AS SELECT * FROM a JOIN b USING (k)');
+SELECT taken FROM hashrel_explain('DECLARE c CURSOR FOR SELECT * FROM a JOIN b USING (k)');
+SELECT is_called, (SELECT sum(k) FROM b), to_regclass('c') IS NULL,
+       (SELECT count(*) FROM pg_cursors)
+FROM counter;
+
+-- Parameters need no values.
+SELECT taken FROM hashrel_explain('SELECT * FROM a JOIN b USING (k) WHERE secret > $1');
+
+-- A rule's queries are the statement's.
+CREATE RULE more AS ON INSERT TO a
+  DO ALSO (NOTIFY inserted; INSERT INTO b SELECT x.k FROM b x JOIN b y USING (k));
+SELECT relations, taken FROM hashrel_explain('INSERT INTO a VALUES (1)');
+
+SELECT hashrel_explain(NULL);
+SELECT hashrel_explain(' -- nothing');
+SELECT hashrel_explain('SELECT 1; SELECT 2');
+SELECT hashrel_explain('DROP TABLE a');
+SELECT hashrel_explain('EXPLAIN ANALYZE DELETE FROM a');
+SELECT hashrel_explain('CREATE TABLE c AS EXECUTE prepared');
+SELECT hashrel_explain('SELECT * FROM a JOIN missing USING (k)');
+
+-- The caller's privileges count, down to the column.
+CREATE ROLE regress_hashrel_reader;
+GRANT USAGE ON SCHEMA inspect_statements TO regress_hashrel_reader;
+GRANT SELECT (k) ON a TO regress_hashrel_reader;
+CREATE VIEW hidden AS SELECT 1 AS k;
+SET ROLE regress_hashrel_reader;
+SELECT taken FROM hashrel_explain('SELECT k FROM a x JOIN a y USING (k)');
+SELECT taken FROM hashrel_explain('SELECT x.secret FROM a x JOIN a y USING (k)');
+SELECT taken FROM hashrel_explain('SELECT k FROM a JOIN b USING (k)');
+SELECT taken FROM hashrel_explain('SELECT k FROM a JOIN hidden USING (k)');
+SELECT taken FROM hashrel_explain('DELETE FROM a');
+ROLLBACK;
