@@ -32,10 +32,8 @@
 
 #ifdef __GNUC__
 #define prefetch(address) __builtin_prefetch(address)
-#define prefetch_once(address) __builtin_prefetch(address, 0, 3)
 #else
 #define prefetch(address) ((void) (address))
-#define prefetch_once(address) ((void) (address))
 #endif
 
 #if PG_VERSION_NUM < 160000

@@ -23,8 +23,8 @@ int hashrel_broadcast_threshold = -1;
 bool hashrel_collide_hashes = false;
 
 /*
- * Core's planner settings leave prepared statements alone.  Ours replan them,
- * because whoever switches hashrel off wants it gone now.
+ * Core's planner settings leave prepared statements alone.  This one replans
+ * them, because whoever switches hashrel off wants it gone now.
  */
 static void
 assign_enabled(bool value, void *extra)

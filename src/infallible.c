@@ -112,6 +112,11 @@ find_fallible(Node *node, void *context)
 		case T_RelabelType:
 		case T_Var:
 			break;
+		case T_ArrayExpr:
+			/* Subarrays might differ in their bounds. */
+			if (((ArrayExpr *) node)->multidims)
+				return true;
+			break;
 		case T_Param:
 			/* Any other kind may run an initplan. */
 			if (((Param *) node)->paramkind != PARAM_EXTERN)

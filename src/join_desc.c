@@ -16,6 +16,7 @@ enum
 {
 	EXPRS_KEYS, /* for each key: stream side, build side, clause */
 	EXPRS_JOIN_QUALS,
+	EXPRS_OUTPUT_QUALS,
 	EXPRS_PLACEHOLDERS
 };
 
@@ -60,8 +61,8 @@ join_desc_store(const JoinDesc *desc, CustomScan *scan)
 							 desc->behind_barrier[BUILD]);
 	numbers = lappend_int(numbers, desc->expected_kb);
 
-	scan->custom_exprs =
-		list_make3(key_exprs, desc->join_quals, desc->placeholders);
+	scan->custom_exprs = list_make4(key_exprs, desc->join_quals,
+									desc->output_quals, desc->placeholders);
 	scan->custom_private =
 		list_make3(key_facts, numbers, makeString(desc->build_name));
 }
@@ -90,6 +91,7 @@ join_desc_load(const CustomScan *scan)
 		desc->keys = lappend(desc->keys, key);
 	}
 	desc->join_quals = list_nth(scan->custom_exprs, EXPRS_JOIN_QUALS);
+	desc->output_quals = list_nth(scan->custom_exprs, EXPRS_OUTPUT_QUALS);
 	desc->placeholders = list_nth(scan->custom_exprs, EXPRS_PLACEHOLDERS);
 	desc->kind = (JoinKind) list_nth_int(numbers, NUMBER_KIND);
 	desc->partial_build = list_nth_int(numbers, NUMBER_PARTIAL_BUILD);

@@ -43,11 +43,13 @@ typedef struct JoinDesc
 {
 	JoinKind kind;
 	List *keys;			/* of KeyDesc */
-	List *join_quals;	/* decide a match; plan.qual filters the output */
+	List *join_quals;	/* decide a match */
+	List *output_quals; /* not in plan.qual, which EXPLAIN shows without aliases
+						 */
 	List *placeholders; /* expressions of the computed columns */
 	bool partial_build; /* each participant sees a part of the build side */
 	bool collide_hashes;
-	bool behind_barrier[NUM_SIDES]; /* the side reads a security barrier */
+	bool behind_barrier[NUM_SIDES]; /* a view's or a policy's */
 	int expected_kb;				/* the relation's estimated size */
 	char *build_name;
 } JoinDesc;

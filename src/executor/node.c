@@ -18,6 +18,7 @@
 #include "join/partial_match.h"
 #include "plan_walk.h"
 #include "source/fused.h"
+#include "source/lookahead.h"
 
 /* We may never call the function, but a user who may not must be refused. */
 static void
@@ -105,6 +106,7 @@ node_exec(CustomScanState *node)
 	CHECK_FOR_INTERRUPTS();
 	if (unlikely(state->next_row == state->nrows) && !fetch_batch(state))
 		return NULL;
+	lookahead_step();
 	if (state->projects)
 		return project_row(state);
 
@@ -133,6 +135,7 @@ compile_expressions(HashrelState *state)
 							ExecInitExpr(key->expr[side], node));
 	}
 	state->join_qual = ExecInitQual(state->desc->join_quals, node);
+	node->qual = ExecInitQual(state->desc->output_quals, node);
 	state->placeholders = ExecInitExprList(state->desc->placeholders, node);
 
 	/* Core leaves out a projection that only copies the scan tuple. */

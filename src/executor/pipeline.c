@@ -113,8 +113,8 @@ describe_input(HashrelState *state, Side side)
 
 	/* Above an anti join, the side that did not match is all NULLs. */
 	if (!kind_is_anti(desc->kind) || kind_keeps_unmatched(desc->kind, side))
-		users =
-			list_make4(users, plan->targetlist, plan->qual, desc->placeholders);
+		users = list_make4(users, plan->targetlist, desc->output_quals,
+						   desc->placeholders);
 	return (JoinInput){NULL, ncolumns, types, key_columns,
 					   expression_columns(users, first, state->ncolumns[side])};
 }
@@ -254,8 +254,8 @@ pipeline_push_filter(Source *source, RuntimeFilter *filter, const int *columns)
 		desc->kind != (side == STREAM ? KIND_SEMI : KIND_RIGHT_SEMI))
 		return false;
 	if (desc->behind_barrier[side] ||
-		contain_volatile_functions((Node *) list_make2(
-			desc->join_quals, state->node.ss.ps.plan->qual)))
+		contain_volatile_functions(
+			(Node *) list_make2(desc->join_quals, desc->output_quals)))
 		return false;
 	for (int k = 0; k < filter->keys->count; k++)
 	{
@@ -311,8 +311,8 @@ pipeline_create(HashrelState *state, const int *columns, int flags)
 	pipeline->joined = joiner_rows(pipeline->joiner);
 	if (spec->has_residual)
 	{
-		pipeline->residual = sieve_create(
-			node, pipeline->joined, desc->join_quals, state->join_qual, false);
+		pipeline->residual = sieve_create(node, pipeline->joined,
+										  desc->join_quals, state->join_qual);
 		row_at_a_time |= sieve_needs_single_rows(pipeline->residual, drained);
 		joiner_set_residual(pipeline->joiner, pipeline->residual,
 							row_at_a_time);
@@ -329,7 +329,8 @@ pipeline_create(HashrelState *state, const int *columns, int flags)
 							  joiner_push_own_filter(pipeline->joiner);
 	spec->stream_first =
 		should_try_stream_first(state, state->stats.has_filter);
-	return fused_source_create(node, &pipeline->source, columns, flags);
+	return fused_source_create(node, &pipeline->source, desc->output_quals,
+							   columns, flags);
 }
 
 /* Core's Hash node gets this for free, since those keys live in it. */

@@ -22,6 +22,8 @@ static const Reason refusals[] = {
 		{"a subquery is made unique and joined early, which hashrel leaves to PostgreSQL"},
 	[OUTCOME_LATERAL] =
 		{"one side is computed anew from each row of another table (LATERAL)"},
+	[OUTCOME_RECORD_COLUMN] =
+		{"one side has a column of the anonymous type record"},
 	[OUTCOME_NO_KEY] = {"no hashable equality between the two sides"},
 	[OUTCOME_HASHJOIN_DISABLED] = {"hash joins are switched off",
 								   "enable_hashjoin"},

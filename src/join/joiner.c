@@ -17,6 +17,7 @@ typedef enum JoinerState
 	STATE_NEXT_PIECE,
 	STATE_NEXT_BATCH,
 	STATE_PROBE,
+	STATE_STREAM_DONE,
 	STATE_UNMATCHED_BUILD,
 	STATE_DONE
 } JoinerState;
@@ -127,12 +128,12 @@ build(Joiner *joiner)
 		joiner->view = relation_attach(&broadcast->shared->relation,
 									   &broadcast->relation_spec,
 									   &broadcast->relation_arena);
-	if (broadcast->shared->nrows == 0 &&
-		!kind_keeps_unmatched(spec->kind, STREAM))
-		return finish(joiner);
 	joiner->filter.view = joiner->view;
 	attach_probe(joiner, (Piece){joiner->view, stream, true},
 				 &broadcast->local_arena);
+	if (joiner->view->relation.nrows == 0 &&
+		!kind_keeps_unmatched(spec->kind, STREAM))
+		return STATE_STREAM_DONE;
 	return STATE_NEXT_BATCH;
 }
 
@@ -183,7 +184,7 @@ next_batch(Joiner *joiner)
 
 	joiner->rows_in_hand = 0;
 	if (count == 0)
-		return stream_done(joiner);
+		return STATE_STREAM_DONE;
 	memset(probe->stream_matched, false, count);
 	if (joiner->pieces != NULL)
 		pieces_recall_matches(joiner->pieces, probe->stream_matched, count);
@@ -218,6 +219,9 @@ joiner_next(Source *source)
 					pieces_remember_matches(
 						joiner->pieces, probe->stream_matched, probe->nstream);
 				joiner->state = STATE_NEXT_BATCH;
+				break;
+			case STATE_STREAM_DONE:
+				joiner->state = stream_done(joiner);
 				break;
 			case STATE_UNMATCHED_BUILD:
 				if (probe_next_unmatched_build(probe) > 0)

@@ -105,7 +105,8 @@ probe_begin_batch(Probe *probe, int count, bool null_keys_match)
 	if (null_keys_match && probe->keys[0].has_nulls)
 		for (int row = 0; row < count; row++)
 			probe->stream_matched[row] |= probe->keys[0].isnull[row];
-	if (spec->kind == KIND_SEMI && probe->stream != spec->input[STREAM].source)
+	if (spec->kind == KIND_SEMI &&
+		memchr(probe->stream_matched, true, count) != NULL)
 		drop_settled_candidates(probe);
 }
 

@@ -4,8 +4,7 @@
  *
  * The figures are multiples of cpu_operator_cost, which on the scale of
  * core's other settings stands for about 12 ns.  docs/performance.md has the
- * measurements behind them.  Page costs are never discounted: we read the
- * same pages as any other plan.
+ * measurements behind them.
  */
 #include "postgres.h"
 
@@ -17,101 +16,25 @@
 #include "utils/lsyscache.h"
 
 #include "planner/candidate.h"
+#include "planner/input_cost.h"
 #include "relation/relation.h"
 
 /* For each row. */
-#define PROBE_OPS 0.3
+#define PROBE_OPS 0.25
 #define BUILD_OPS 1.5
 #define BUILD_OPS_PER_WORD 0.2
-#define BYTES_KEY_OPS 0.4
-#define OPAQUE_KEY_OPS 1.0
-#define UNFUSED_INPUT_OPS 0.4
-#define PAIR_OPS 0.3
-#define EMIT_OPS 0.8
+#define BYTES_KEY_OPS 0.2
+#define OPAQUE_KEY_OPS 0.5
+#define PAIR_OPS 0.1
 
 /* Added to probe and build as the relation outgrows the caches. */
-#define CACHE_MISS_OPS 0.6
+#define CACHE_MISS_OPS 0.3
 #define CACHED_BYTES (512.0 * 1024)
 #define UNCACHED_BYTES (32.0 * 1024 * 1024)
 
 /* For each execution. */
 #define SETUP_OPS 400
 #define SHARED_SETUP_OPS 8000
-
-/* The share of a scan's CPU cost that is saved by reading it in batches. */
-#define SCAN_TUPLE_SAVING 0.7
-#define SCAN_QUAL_SAVING 0.5
-
-/* As core's get_parallel_divisor(), which is static. */
-static double
-parallel_divisor(int workers)
-{
-	if (workers == 0)
-		return 1;
-	return workers +
-		   (parallel_leader_participation ? Max(1 - 0.3 * workers, 0) : 0);
-}
-
-static bool
-has_only_columns(const PathTarget *target)
-{
-	ListCell *cell;
-
-	foreach(cell, target->exprs)
-		if (!IsA(lfirst(cell), Var) || ((Var *) lfirst(cell))->varattno < 1)
-			return false;
-	return true;
-}
-
-/* What a path costs less when it becomes part of our pipeline. */
-static Cost
-fusion_saving(const Path *path)
-{
-	const RelOptInfo *rel = path->parent;
-
-	if (IsA(path, AppendPath))
-	{
-		Cost total = 0;
-		Cost saving = 0;
-		ListCell *cell;
-
-		foreach(cell, ((const AppendPath *) path)->subpaths)
-		{
-			total += ((Path *) lfirst(cell))->total_cost;
-			saving += fusion_saving(lfirst(cell));
-		}
-
-		/* Core adds half a tuple's cost for each row, which we save as well. */
-		if (saving <= 0)
-			return 0;
-		return saving / total *
-				   (path->total_cost - path->rows * cpu_tuple_cost / 2) +
-			   path->rows * cpu_tuple_cost / 2;
-	}
-	if (!has_only_columns(path->pathtarget))
-		return 0;
-	if (path_is_hashrel(path))
-		return path->rows * EMIT_OPS * cpu_operator_cost;
-	if (path->pathtype != T_SeqScan)
-		return 0;
-	return rel->tuples / parallel_divisor(path->parallel_workers) *
-		   (cpu_tuple_cost * SCAN_TUPLE_SAVING +
-			Min(rel->baserestrictcost.per_tuple,
-				list_length(rel->baserestrictinfo) * cpu_operator_cost) *
-				SCAN_QUAL_SAVING);
-}
-
-/* The total cost of reading a child. */
-Cost
-cost_of_input(const Path *path)
-{
-	Cost saving = fusion_saving(path);
-
-	if (saving <= 0)
-		return path->total_cost +
-			   path->rows * UNFUSED_INPUT_OPS * cpu_operator_cost;
-	return Max(path->total_cost - saving, path->startup_cost);
-}
 
 /* What the smallest join costs, beyond its children. */
 Cost
@@ -142,6 +65,13 @@ estimate_pairs(const Candidate *candidate)
 	SpecialJoinInfo inner = {.type = T_SpecialJoinInfo, .jointype = JOIN_INNER};
 	ListCell *cell;
 
+	/*
+	 * With one match at most, core counts the rows that find it.  Its figure
+	 * is often far too low, but an expensive condition must weigh no more on
+	 * us than on the joins that we are compared with.
+	 */
+	if (candidate->match_fraction >= 0 && candidate->clauses.join_quals != NIL)
+		return stream_rows * candidate->match_fraction;
 	if (candidate->clauses.join_quals == NIL)
 		return kind_is_anti(candidate->kind) ? stream_rows / 2
 											 : candidate->joinrel->rows;
@@ -231,14 +161,14 @@ cost_path(Path *path, const Candidate *candidate, const Path *stream,
 	double build_ops =
 		BUILD_OPS + miss_ops +
 		BUILD_OPS_PER_WORD * candidate->build_row_bytes / sizeof(uint64);
-	Cost stream_cost = cost_of_input(stream);
+	Cost stream_cost = cost_of_input(candidate->root, stream);
 	Cost startup;
 	Cost run;
 
 	path->rows = clamp_row_est(candidate->joinrel->rows / divisor);
 
 	/* Rows may be collected by all participants, but only one indexes them. */
-	startup = stream->startup_cost + cost_of_input(build) +
+	startup = stream->startup_cost + cost_of_input(candidate->root, build) +
 			  (path->parallel_workers > 0 ? SHARED_SETUP_OPS : SETUP_OPS) *
 				  cpu_operator_cost +
 			  (build->rows + candidate->rel[BUILD]->rows) / 2 * build_ops *

@@ -7,13 +7,16 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_type.h"
 #include "executor/nodeHash.h"
+#include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/paths.h"
 
 #include "compat.h"
 #include "hashrel.h"
 #include "planner/candidate.h"
+#include "planner/input_cost.h"
 #include "planner/not_in.h"
 #include "planner/offer.h"
 
@@ -158,10 +161,27 @@ is_hopeless(const Candidate *candidate)
 		candidate->kind == KIND_ANTI ||
 		candidate->rel[STREAM]->partial_pathlist != NIL)
 		return false;
-	floor.startup_cost = cost_of_input(build) + cost_of_setup();
-	floor.total_cost = floor.startup_cost + cost_of_input(stream);
+	floor.startup_cost =
+		cost_of_input(candidate->root, build) + cost_of_setup();
+	floor.total_cost =
+		floor.startup_cost + cost_of_input(candidate->root, stream);
 	path_inherit_disabled(&floor, stream, build, false);
 	return !path_is_promising(joinrel, &floor, false);
+}
+
+/*
+ * EXPLAIN finds the field names of a subquery's record column through the
+ * plan's children, which it does not know how to do for a CustomScan.
+ */
+static bool
+has_anonymous_record(Node *node, void *context)
+{
+	if (node == NULL)
+		return false;
+	if (IsA(node, Var))
+		return ((Var *) node)->vartype == RECORDOID &&
+			   ((Var *) node)->varattno > 0;
+	return expression_tree_walker(node, has_anonymous_record, context);
 }
 
 static Outcome
@@ -171,6 +191,10 @@ check_candidate(Candidate *candidate)
 		candidate->rel[STREAM]->cheapest_total_path->param_info != NULL ||
 		candidate->rel[BUILD]->cheapest_total_path->param_info != NULL)
 		return OUTCOME_LATERAL;
+	for (int side = 0; side < NUM_SIDES; side++)
+		if (has_anonymous_record(
+				(Node *) candidate->rel[side]->reltarget->exprs, NULL))
+			return OUTCOME_RECORD_COLUMN;
 	candidate->clauses = classify_clauses(
 		candidate->root, candidate->restrictions, candidate->kind,
 		candidate->joinrel, candidate->rel[STREAM], candidate->rel[BUILD]);
@@ -248,11 +272,16 @@ static void
 offer_join(PlannerInfo *root, RelOptInfo *joinrel, RelOptInfo *outer,
 		   RelOptInfo *inner, JoinType jointype, JoinPathExtraData *extra)
 {
-	Candidate candidate = {
-		.root = root, .joinrel = joinrel, .restrictions = extra->restrictlist};
+	Candidate candidate = {.root = root,
+						   .joinrel = joinrel,
+						   .restrictions = extra->restrictlist,
+						   .match_fraction = -1};
 
 	if (previous_hook != NULL)
 		previous_hook(root, joinrel, outer, inner, jointype, extra);
+
+	if (jointype == JOIN_INNER && extra->inner_unique)
+		candidate.match_fraction = extra->semifactors.outer_match_frac;
 
 	if (!hashrel_enabled)
 		report(&candidate, (Verdict){OUTCOME_DISABLED});

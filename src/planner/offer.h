@@ -14,6 +14,7 @@ typedef enum Outcome
 	OUTCOME_ROW_LOCKS,		   /* or UPDATE, DELETE or MERGE */
 	OUTCOME_DEDUPLICATED,	   /* a semi join done by making one side unique */
 	OUTCOME_LATERAL,		   /* an input needs values from outside */
+	OUTCOME_RECORD_COLUMN,	   /* an input has a column of type record */
 	OUTCOME_NO_KEY,			   /* no hashable equality */
 	OUTCOME_HASHJOIN_DISABLED, /* enable_hashjoin is off */
 	OUTCOME_TOO_LARGE,		   /* for hashrel.broadcast_threshold */

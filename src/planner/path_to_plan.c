@@ -111,6 +111,8 @@ entry_has_barrier(const RangeTblEntry *entry)
 {
 	ListCell *cell;
 
+	if (entry->securityQuals != NIL)
+		return true;
 	if (entry->rtekind != RTE_SUBQUERY || entry->subquery == NULL)
 		return false;
 	foreach(cell, entry->subquery->rtable)
@@ -119,12 +121,19 @@ entry_has_barrier(const RangeTblEntry *entry)
 	return entry->security_barrier;
 }
 
-/* Its SubqueryScan may be gone by the time the executor looks for one. */
+/*
+ * A runtime filter cannot fail, but its count in EXPLAIN would tell of rows
+ * that a policy or a view hides.  The executor cannot see this for itself:
+ * the SubqueryScan may be gone, and a partition has its parent's policy.
+ */
 static bool
 is_behind_barrier(PlannerInfo *root, const RelOptInfo *rel)
 {
-	return IS_SIMPLE_REL(rel) &&
-		   entry_has_barrier(planner_rt_fetch(rel->relid, root));
+	if (!IS_SIMPLE_REL(rel))
+		return false;
+	if (IS_OTHER_REL(rel))
+		rel = find_base_rel(root, bms_singleton_member(rel->top_parent_relids));
+	return entry_has_barrier(planner_rt_fetch(rel->relid, root));
 }
 
 static char *
@@ -179,6 +188,8 @@ make_plan(PlannerInfo *root, RelOptInfo *joinrel, CustomPath *path,
 	}
 	desc.join_quals =
 		REFER(clauses_in_order(root, clauses.join_quals), columns);
+	desc.output_quals =
+		REFER(clauses_in_order(root, clauses.output_quals), columns);
 	foreach(cell, output)
 	{
 		if (!IsA(lfirst(cell), PlaceHolderVar) ||
@@ -190,8 +201,7 @@ make_plan(PlannerInfo *root, RelOptInfo *joinrel, CustomPath *path,
 	}
 
 	scan->scan.plan.targetlist = targetlist;
-	scan->scan.plan.qual =
-		REFER(clauses_in_order(root, clauses.output_quals), columns);
+
 	scan->flags = path->flags;
 	scan->custom_plans = children;
 	scan->custom_scan_tlist = make_targetlist(list_concat(columns, computed));

@@ -17,7 +17,7 @@
 static Size
 next_chunk_size(const RowStore *store, RowClass class, Size at_least)
 {
-	Size size = Min((Size) store->lists[class].bytes / 8,
+	Size size = Min((Size) store->lists[class].bytes / 16,
 					store->arena->budget->limit / 32);
 
 	/* Leave space for several more such records, rather than waste the tail. */

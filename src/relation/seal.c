@@ -22,7 +22,7 @@
 
 /* Slots for 100 rows.  A table that fits the nearest cache may be emptier. */
 #define SLOTS_SMALL 400
-#define SLOTS_USUAL 180
+#define SLOTS_USUAL 170
 #define SLOTS_FULL 125
 #define SMALL_TABLE_BYTES 32768
 

@@ -155,5 +155,5 @@ append_source_create(AppendState *node, bool drained, SourceFactory factory)
 	append->drained = drained;
 	append->factory = factory;
 	append->children = palloc0(node->as_nplans * sizeof(Source *));
-	return fused_source_create(&node->ps, &append->source, NULL, 0);
+	return fused_source_create(&node->ps, &append->source, NIL, NULL, 0);
 }

@@ -13,6 +13,7 @@
 
 #include "compat.h"
 #include "source/deform.h"
+#include "source/lookahead.h"
 
 /* Offsets that no page is large enough for. */
 #define OFFSET_NULL PG_UINT16_MAX
@@ -21,13 +22,11 @@
 TupleBatch *
 tuple_batch_create(TupleDesc descriptor)
 {
-	TupleBatch *batch = palloc(sizeof(TupleBatch));
+	TupleBatch *batch = palloc0(sizeof(TupleBatch));
 	int32 end = 0;
 
 	batch->descriptor = descriptor;
 	batch->attributes = palloc(descriptor->natts * sizeof(AttributeShape));
-	batch->nfixed = 0;
-	batch->offsets = NULL;
 	for (int a = 0; a < descriptor->natts; a++)
 	{
 		Form_pg_attribute attribute = TupleDescAttr(descriptor, a);
@@ -85,57 +84,98 @@ tuple_batch_begin(TupleBatch *batch, int count)
 }
 
 /* Advance *offset to the start of a stored value, and return its end. */
-static pg_attribute_always_inline uint32
-step_over(AttributeShape shape, const char *data, uint32 *offset)
+static pg_attribute_always_inline Size
+step_over(const AttributeShape *shape, const char *data, Size *offset)
 {
-	if (shape.length == -1 &&
-		likely(VARATT_IS_1B(data + *offset) && !VARATT_IS_1B_E(data + *offset)))
+	Size aligned;
+
+	if (shape->length < 0 &&
+		likely(shape->length == -1 && VARATT_IS_1B(data + *offset) &&
+			   !VARATT_IS_1B_E(data + *offset)))
 		return *offset + VARSIZE_1B(data + *offset);
 
-	if (shape.length != -1 || !VARATT_NOT_PAD_BYTE(data + *offset))
-		*offset = (*offset + shape.align_mask) & ~(uint32) shape.align_mask;
-	return att_addlength_pointer(*offset, shape.length, data + *offset);
+	aligned = (*offset + shape->align_mask) & ~(Size) shape->align_mask;
+	if (likely(shape->length > 0))
+		return (*offset = aligned) + shape->length;
+	if (shape->length != -1 || !VARATT_NOT_PAD_BYTE(data + *offset))
+		*offset = aligned;
+	return att_addlength_pointer(*offset, shape->length, data + *offset);
 }
 
-/* Record the offsets of a tuple's attributes up to and including "last". */
-static pg_attribute_always_inline void
-walk_tuple(TupleBatch *batch, int row, int last)
+/* Walk on from attribute "a" at "offset", where NULLs are to be expected. */
+static pg_noinline Size
+walk_past_nulls(TupleBatch *batch, int row, int a, int last, Size offset)
 {
-	const AttributeShape *attributes = batch->attributes;
-	uint16(*offsets)[BATCH_ROWS] = batch->offsets;
-	const char *data = batch->data[row];
-	int intact = batch->intact[row];
-	int a = batch->walked[row];
-	uint32 offset;
+	HeapTupleHeader tuple = batch->tuples[row];
+	int nstored = HeapTupleHeaderGetNatts(tuple);
 
-	if (a > 0)
-		offset = batch->walked_bytes[row];
-	else
-	{
-		a = Min(intact, batch->nfixed);
-		offset = attributes[a].previous_end;
-	}
 	for (; a <= last; a++)
 	{
-		uint32 end;
-
-		if (a >= intact)
+		if (a >= nstored)
+			batch->offsets[a][row] = OFFSET_MISSING;
+		else if (att_isnull(a, tuple->t_bits))
+			batch->offsets[a][row] = OFFSET_NULL;
+		else
 		{
-			HeapTupleHeader tuple = batch->tuples[row];
-			bool missing = a >= (int) HeapTupleHeaderGetNatts(tuple);
+			Size end =
+				step_over(&batch->attributes[a], batch->data[row], &offset);
 
-			if (missing || att_isnull(a, tuple->t_bits))
-			{
-				offsets[a][row] = missing ? OFFSET_MISSING : OFFSET_NULL;
-				continue;
-			}
+			batch->offsets[a][row] = offset;
+			offset = end;
 		}
-		end = step_over(attributes[a], data, &offset);
-		offsets[a][row] = offset;
-		offset = end;
 	}
-	batch->walked[row] = a;
-	batch->walked_bytes[row] = offset;
+	return offset;
+}
+
+/* Record the offsets of the rows' attributes up to and including "last". */
+static pg_noinline void
+walk_tuples(TupleBatch *batch, const RowIndex *rows, int count, int last)
+{
+	const AttributeShape *attributes = batch->attributes;
+	const int nfixed = batch->nfixed;
+	const bool is_fixed = attributes[last].offset >= 0;
+
+	if (batch->offsets == NULL)
+		batch->offsets = MemoryContextAlloc(GetMemoryChunkContext(batch),
+											batch->descriptor->natts *
+												sizeof(*batch->offsets));
+
+	for (int i = 0; i < count; i++)
+	{
+		const int row = rows[i];
+		const char *data = batch->data[row];
+		const int intact_end = Min(batch->intact[row], last + 1);
+		int a = batch->walked[row];
+		Size offset = batch->walked_bytes[row];
+		uint16 *found;
+
+		if (is_fixed && intact_end > last)
+		{
+			batch->offsets[last][row] = attributes[last].offset;
+			continue;
+		}
+		if (a > last)
+			continue;
+		if (a == 0)
+		{
+			a = Min(intact_end, nfixed);
+			offset = attributes[a].previous_end;
+		}
+
+		lookahead_step();
+		found = &batch->offsets[a][row];
+		for (; a < intact_end; a++, found += BATCH_ROWS)
+		{
+			Size end = step_over(&attributes[a], data, &offset);
+
+			*found = offset;
+			offset = end;
+		}
+		if (a <= last)
+			offset = walk_past_nulls(batch, row, a, last, offset);
+		batch->walked[row] = last + 1;
+		batch->walked_bytes[row] = offset;
+	}
 }
 
 /* A "length" of zero stands for a by-reference type. */
@@ -150,6 +190,7 @@ read_attribute(TupleBatch *batch, int attribute, int length,
 			   const RowIndex *rows, int count, Vector *result)
 {
 	const int32 fixed = batch->attributes[attribute].offset;
+	const uint16 *offsets;
 
 	vector_clear_nulls(result, count);
 	if (fixed >= 0 && attribute < batch->least_intact)
@@ -160,32 +201,23 @@ read_attribute(TupleBatch *batch, int attribute, int length,
 		return;
 	}
 
-	if (batch->offsets == NULL)
-		batch->offsets = MemoryContextAlloc(GetMemoryChunkContext(batch),
-											batch->descriptor->natts *
-												sizeof(*batch->offsets));
+	walk_tuples(batch, rows, count, attribute);
+	offsets = batch->offsets[attribute];
 	for (int i = 0; i < count; i++)
 	{
-		int row = rows[i];
-		int offset = fixed;
+		int offset = offsets[rows[i]];
 
-		if (fixed < 0 || attribute >= batch->intact[row])
+		if (likely(offset < OFFSET_MISSING))
+			result->values[i] =
+				attribute_datum(batch->data[rows[i]] + offset, length);
+		else
 		{
-			if (batch->walked[row] <= attribute)
-				walk_tuple(batch, row, attribute);
-			offset = batch->offsets[attribute][row];
-			if (offset >= OFFSET_MISSING)
-			{
-				result->values[i] = (Datum) 0;
-				result->isnull[i] = true;
-				if (unlikely(offset == OFFSET_MISSING))
-					result->values[i] = getmissingattr(
-						batch->descriptor, attribute + 1, &result->isnull[i]);
-				result->has_nulls = true;
-				continue;
-			}
+			result->values[i] = (Datum) 0;
+			result->isnull[i] = result->has_nulls = true;
+			if (offset == OFFSET_MISSING)
+				result->values[i] = getmissingattr(
+					batch->descriptor, attribute + 1, &result->isnull[i]);
 		}
-		result->values[i] = attribute_datum(batch->data[row] + offset, length);
 	}
 }
 

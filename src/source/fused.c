@@ -142,8 +142,6 @@ fused_push_filter(Source *source, RuntimeFilter *filter, const int *columns)
 	FusedSource *fused = (FusedSource *) source;
 	int *mapped = palloc(filter->keys->count * sizeof(int));
 
-	if (fused->flags & FUSED_IN_ORDER)
-		return false;
 	for (int k = 0; k < filter->keys->count; k++)
 		mapped[k] = input_column(fused, columns[k]);
 	if (!(fused->flags & FUSED_TAKES_FILTERS))
@@ -157,10 +155,10 @@ static const SourceOps fused_ops = {.next = fused_next,
 									.reset = fused_reset,
 									.push_filter = fused_push_filter};
 
-/* The columns of "input" are those that the node's conditions refer to. */
+/* "quals" are what node->qual was compiled from, over the input's columns. */
 Source *
-fused_source_create(PlanState *node, Source *input, const int *columns,
-					int flags)
+fused_source_create(PlanState *node, Source *input, List *quals,
+					const int *columns, int flags)
 {
 	FusedSource *fused = palloc0(sizeof(FusedSource));
 
@@ -169,8 +167,7 @@ fused_source_create(PlanState *node, Source *input, const int *columns,
 	fused->input = input;
 	fused->columns = columns;
 	fused->flags = flags;
-	fused->sieve = sieve_create(node, input, node->plan->qual, node->qual,
-								flags & FUSED_IN_ORDER);
+	fused->sieve = sieve_create(node, input, quals, node->qual);
 	fused->row_at_a_time =
 		sieve_needs_single_rows(fused->sieve, flags & FUSED_DRAINED);
 	return &fused->source;

@@ -19,6 +19,7 @@
 
 #include "source/deform.h"
 #include "source/fused.h"
+#include "source/lookahead.h"
 
 typedef struct HeapSource
 {
@@ -64,6 +65,7 @@ heap_next(Source *source)
 	scan->rs_cindex = count - 1;
 	count_heap_rows_read(node->ss_currentRelation, count - 1);
 	tuple_batch_begin(heap->batch, count);
+	lookahead_aim(scan->rs_cbuf);
 	return count;
 }
 
@@ -122,13 +124,7 @@ heap_source_create(SeqScanState *scan, bool drained)
 	heap->tuple.t_tableOid = RelationGetRelid(table);
 	heap->batch = tuple_batch_create(RelationGetDescr(table));
 
-	/*
-	 * Ahead of a policy, even an infallible step would show in EXPLAIN's
-	 * counts what the hidden rows are like.
-	 */
-	return fused_source_create(node, &heap->source, columns,
-							   (drained ? FUSED_DRAINED : 0) |
-								   (table->rd_rel->relrowsecurity
-										? FUSED_IN_ORDER
-										: FUSED_TAKES_FILTERS));
+	return fused_source_create(node, &heap->source, node->plan->qual, columns,
+							   FUSED_TAKES_FILTERS |
+								   (drained ? FUSED_DRAINED : 0));
 }

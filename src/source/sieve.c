@@ -55,7 +55,7 @@ struct Sieve
 	ExprContext *context;
 	List *steps;
 	int nconditions;
-	bool in_order;
+
 	int rows_until_review;
 	SieveCounts counts;
 
@@ -94,8 +94,8 @@ take_conditions(Sieve *sieve, List *quals)
 		Condition *condition = NULL;
 
 		/* An operand that might fail must not overtake what guards it. */
-		if (rest == NIL ||
-			(!sieve->in_order && expression_is_infallible(lfirst(cell))))
+		if (rest == NIL || (!sieve->rest_is_volatile &&
+							expression_is_infallible(lfirst(cell))))
 			condition = condition_compile(lfirst(cell));
 		if (condition == NULL)
 		{
@@ -112,8 +112,7 @@ take_conditions(Sieve *sieve, List *quals)
 
 /* "compiled" is the node's own ExprState for all of "quals". */
 Sieve *
-sieve_create(PlanState *node, Source *source, List *quals, ExprState *compiled,
-			 bool in_order)
+sieve_create(PlanState *node, Source *source, List *quals, ExprState *compiled)
 {
 	Sieve *sieve = palloc0(sizeof(Sieve));
 	List *rest;
@@ -121,7 +120,7 @@ sieve_create(PlanState *node, Source *source, List *quals, ExprState *compiled,
 	sieve->source = source;
 	sieve->context = node->ps_ExprContext;
 	sieve->rest_is_volatile = contain_volatile_functions((Node *) quals);
-	sieve->in_order = in_order || sieve->rest_is_volatile;
+
 	sieve->rows_until_review = ROWS_BETWEEN_REVIEWS;
 
 	rest = take_conditions(sieve, quals);
@@ -191,7 +190,7 @@ compare_steps(const ListCell *a, const ListCell *b)
 static void
 review_steps(Sieve *sieve)
 {
-	bool may_reorder = !sieve->in_order;
+	bool may_reorder = true;
 	ListCell *cell;
 
 	foreach(cell, sieve->steps)

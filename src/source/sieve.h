@@ -16,7 +16,7 @@ typedef struct SieveCounts
 } SieveCounts;
 
 extern Sieve *sieve_create(PlanState *node, Source *source, List *quals,
-						   ExprState *compiled, bool in_order);
+						   ExprState *compiled);
 extern void sieve_add_filter(Sieve *sieve, RuntimeFilter *filter,
 							 const int *columns);
 extern bool sieve_is_empty(const Sieve *sieve);

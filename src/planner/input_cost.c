@@ -1,0 +1,132 @@
+/*
+ * input_cost.c
+ *	  What a child of our node costs, in the planner's units.
+ *
+ * A child that becomes part of our pipeline costs less than core reckons.
+ * docs/performance.md has the measurements behind the figures.
+ */
+#include "postgres.h"
+
+#include "optimizer/cost.h"
+#include "optimizer/optimizer.h"
+#include "utils/spccache.h"
+
+#include "planner/candidate.h"
+#include "planner/input_cost.h"
+
+/* Copying a row of any other child, in multiples of cpu_operator_cost. */
+#define UNFUSED_INPUT_OPS 0.1
+
+/* The share of a scan's CPU cost that is saved by reading it in batches. */
+#define SCAN_TUPLE_SAVING 0.7
+#define SCAN_QUAL_SAVING 0.5
+
+/* Our time for a cached page, over the time that random_page_cost stands for.
+ */
+#define CACHED_PAGE_SHARE 0.33
+
+/* An Append is judged by this many of its children. */
+#define APPEND_SAMPLE 8
+
+static Cost fusion_saving(const PlannerInfo *root, const Path *path);
+
+/* As core's get_parallel_divisor(), which is static. */
+double
+parallel_divisor(int workers)
+{
+	if (workers == 0)
+		return 1;
+	return workers +
+		   (parallel_leader_participation ? Max(1 - 0.3 * workers, 0) : 0);
+}
+
+static bool
+has_only_columns(const PathTarget *target)
+{
+	ListCell *cell;
+
+	foreach(cell, target->exprs)
+		if (!IsA(lfirst(cell), Var) || ((Var *) lfirst(cell))->varattno < 1)
+			return false;
+	return true;
+}
+
+/*
+ * Core charges a scan's pages as I/O, which workers cannot share, but lets
+ * them share the pages of an index nested loop.  Where the tables fit in the
+ * cache both are CPU work, and the scan's price must stand in proportion to
+ * the index's.  At the default random_page_cost that changes little.
+ */
+static Cost
+page_saving(const PlannerInfo *root, const RelOptInfo *rel, double divisor)
+{
+	double random_cost;
+	double sequential_cost;
+
+	if (root->total_table_pages > effective_cache_size)
+		return 0;
+	get_tablespace_page_costs(rel->reltablespace, &random_cost,
+							  &sequential_cost);
+	return rel->pages *
+		   Max(sequential_cost - random_cost * CACHED_PAGE_SHARE / divisor, 0);
+}
+
+static Cost
+scan_saving(const PlannerInfo *root, const Path *path)
+{
+	const RelOptInfo *rel = path->parent;
+	double divisor = parallel_divisor(path->parallel_workers);
+	Cost simple_quals =
+		Min(rel->baserestrictcost.per_tuple,
+			list_length(rel->baserestrictinfo) * cpu_operator_cost);
+
+	return page_saving(root, rel, divisor) +
+		   rel->tuples / divisor *
+			   (cpu_tuple_cost * SCAN_TUPLE_SAVING +
+				simple_quals * SCAN_QUAL_SAVING);
+}
+
+static Cost
+append_saving(const PlannerInfo *root, const AppendPath *append)
+{
+	int nchildren = list_length(append->subpaths);
+	Cost overhead =
+		append->path.rows * cpu_tuple_cost / 2; /* as cost_append() */
+	Cost total = 0;
+	Cost saving = 0;
+
+	for (int c = 0; c < nchildren; c += nchildren / APPEND_SAMPLE + 1)
+	{
+		const Path *child = list_nth(append->subpaths, c);
+
+		total += child->total_cost;
+		saving += fusion_saving(root, child);
+	}
+	if (saving <= 0)
+		return 0;
+	return overhead + (append->path.total_cost - overhead) * saving / total;
+}
+
+static Cost
+fusion_saving(const PlannerInfo *root, const Path *path)
+{
+	if (IsA(path, AppendPath))
+		return append_saving(root, (const AppendPath *) path);
+	if (path->pathtype == T_SeqScan && has_only_columns(path->pathtarget))
+		return scan_saving(root, path);
+	if (path_is_hashrel(path) && has_only_columns(path->pathtarget))
+		return path->rows * EMIT_OPS * cpu_operator_cost;
+	return 0;
+}
+
+/* The total cost of reading a child. */
+Cost
+cost_of_input(const PlannerInfo *root, const Path *path)
+{
+	Cost saving = fusion_saving(root, path);
+
+	if (saving <= 0)
+		return path->total_cost +
+			   path->rows * UNFUSED_INPUT_OPS * cpu_operator_cost;
+	return Max(path->total_cost - saving, path->startup_cost);
+}

@@ -1,0 +1,16 @@
+/*
+ * input_cost.h
+ *	  What a child of our node costs, in the planner's units.
+ */
+#ifndef HASHREL_INPUT_COST_H
+#define HASHREL_INPUT_COST_H
+
+#include "nodes/pathnodes.h"
+
+/* Handing a row to a parent, in multiples of cpu_operator_cost. */
+#define EMIT_OPS 0.3
+
+extern double parallel_divisor(int workers);
+extern Cost cost_of_input(const PlannerInfo *root, const Path *path);
+
+#endif
