@@ -22,7 +22,10 @@ my $server = Hashrel::Faults->new(
 	-- The planner expects a thousand rows, and so builds this side.
 	CREATE FUNCTION series(int8, int8) RETURNS SETOF int8 STABLE STRICT PARALLEL SAFE
 		LANGUAGE internal AS 'generate_series_int8';
-	CREATE VIEW endless AS SELECT series(1, 1e15::int8) AS id, 1 AS key});
+
+	-- Without a FROM clause, older servers would not let a worker run this.
+	CREATE VIEW endless AS
+		SELECT series(1, 1e15::int8) AS id, key FROM (VALUES (1), (2)) keys (key)});
 my ($victim, $monitor) = ($server->victim, $server->monitor);
 
 # Of ten billion pairs, the residual condition passes none.
