@@ -215,8 +215,12 @@ visit(PlanJoins *found, const Plan *plan, Position position)
 	if (is_core_join(plan))
 		add_not_ins(found, plan, ((const Join *) plan)->joinqual);
 	else if (plan_is_hashrel(plan))
-		add_not_ins(found, plan,
-					join_desc_load((const CustomScan *) plan)->join_quals);
+	{
+		JoinDesc *desc = join_desc_load((const CustomScan *) plan);
+
+		add_not_ins(found, plan, desc->join_quals);
+		add_not_ins(found, plan, desc->output_quals);
+	}
 
 	for (int n = 0; n < list_length(children); n++)
 		visit(found, list_nth(children, n),
