@@ -11,6 +11,7 @@ SELECT condition, verify('SELECT id FROM large s WHERE ' || condition) FROM unne
   'NOT (k IN (SELECT k FROM list))',
   'k <> ALL (SELECT k FROM list)',
   'v = 1 AND k + 1 NOT IN (SELECT k - 1 FROM list)',
+  'k % 2 = 0 AND id + v > 9 AND k NOT IN (SELECT k FROM list)',
   'k NOT IN (SELECT max(k) FROM list GROUP BY v)',
   'k NOT IN (SELECT k FROM list UNION SELECT 1)',
   'k NOT IN (SELECT k FROM list ORDER BY id LIMIT 10)',
@@ -60,6 +61,8 @@ SELECT rest, plan_text(query) = stock_plan_text(query) FROM unnest(ARRAY[
   'WHERE k > ALL (SELECT k FROM list)',
   'WHERE k <> ANY (SELECT k FROM list)',
   'WHERE 1 NOT IN (SELECT k FROM list)',
+  'WHERE (k, 1) NOT IN (SELECT k, v FROM list)',
+  'WHERE k NOT IN (SELECT 0 UNION SELECT k FROM list) AND 100 / k > 1',
   'WHERE k::money NOT IN (SELECT k::money FROM list)',
   'WHERE k + random() NOT IN (SELECT k FROM list)',
   'WHERE k NOT IN (SELECT k + random() FROM list)',
@@ -69,10 +72,23 @@ SELECT rest, plan_text(query) = stock_plan_text(query) FROM unnest(ARRAY[
   'WHERE k NOT IN (SELECT k FROM list) FOR UPDATE']) rest,
   concat('SELECT s.id FROM large s ', rest) query;
 
--- Unforced, and above the threshold: core's subplan would be quadratic.
+-- The joins above are planned for as many rows as stock expects.
+SELECT (plan_text(query)::json#>'{0,Plan,Plan Rows}')::text,
+  (stock_plan_text(query)::json#>'{0,Plan,Plan Rows}')::text, planned(query)
+FROM concat('SELECT * FROM large WHERE id NOT IN (SELECT id FROM large)') query;
+
+-- Unforced, a list that core can hash once is not joined for each outer row.
 RESET hashrel.force;
-SET hashrel.broadcast_threshold = 0;
+\set rescanned 'SELECT (SELECT count(*) FROM large WHERE v = b.v AND k NOT IN (SELECT id * 2 FROM large)) FROM small b WHERE id < 4'
+SELECT planned(:'rescanned');
+
+-- Where core cannot, its subplan is quadratic and guards nothing.
 SET work_mem = '64kB';
+SELECT verify(:'rescanned');
+SELECT verify('SELECT id FROM large WHERE k NOT IN (SELECT id * 2 FROM large) AND k + 1 > 9');
+
+-- Above the threshold.
+SET hashrel.broadcast_threshold = 0;
 SELECT verify('SELECT id FROM large WHERE k::text NOT IN (SELECT (id * 2)::text FROM large)',
   'Spilled', 'Within Budget');
 SET enable_hashjoin = off;

@@ -86,21 +86,43 @@ function_is_infallible(Oid function, Oid collation, const List *args)
 		   func_volatile(function) != PROVOLATILE_VOLATILE;
 }
 
-/* Looks at the operator alone, not at its arguments. */
-bool
+/* Integer division fails only by zero, and of the least value by -1. */
+static bool
+is_plain_division(const OpExpr *expr)
+{
+	const Const *divisor = llast(expr->args);
+
+	if (!IsA(divisor, Const) || divisor->constisnull)
+		return false;
+	switch (expr->opfuncid)
+	{
+		case F_INT4DIV:
+		case F_INT4MOD:
+		case F_INT24DIV:
+		case F_INT84DIV:
+			return DatumGetInt32(divisor->constvalue) > 0;
+		case F_INT8DIV:
+		case F_INT8MOD:
+			return DatumGetInt64(divisor->constvalue) > 0;
+		default:
+			return false;
+	}
+}
+
+static bool
 operator_is_infallible(const OpExpr *expr)
 {
 	return function_is_infallible(get_opcode(expr->opno), expr->inputcollid,
 								  expr->args) ||
 		   comparison_strategy(expr->opno) != InvalidStrategy ||
+		   is_plain_division(expr) ||
 		   (OidIsValid(expr->inputcollid) && is_plain_like(expr));
 }
 
-static bool
-find_fallible(Node *node, void *context)
+/* Looks at one node of an expression, not at those below it. */
+bool
+step_is_infallible(const Node *node)
 {
-	if (node == NULL)
-		return false;
 	switch (nodeTag(node))
 	{
 		case T_BoolExpr:
@@ -111,45 +133,42 @@ find_fallible(Node *node, void *context)
 		case T_NullTest:
 		case T_RelabelType:
 		case T_Var:
-			break;
+			return true;
 		case T_ArrayExpr:
 			/* Subarrays might differ in their bounds. */
-			if (((ArrayExpr *) node)->multidims)
-				return true;
-			break;
+			return !((const ArrayExpr *) node)->multidims;
 		case T_Param:
 			/* Any other kind may run an initplan. */
-			if (((Param *) node)->paramkind != PARAM_EXTERN)
-				return true;
-			break;
+			return ((const Param *) node)->paramkind == PARAM_EXTERN;
 		case T_DistinctExpr:
 		case T_OpExpr:
-			if (!operator_is_infallible((OpExpr *) node))
-				return true;
-			break;
+			return operator_is_infallible((const OpExpr *) node);
 		case T_FuncExpr:
 		{
-			FuncExpr *call = (FuncExpr *) node;
+			const FuncExpr *call = (const FuncExpr *) node;
 
-			if (!function_is_infallible(call->funcid, call->inputcollid,
-										call->args))
-				return true;
-			break;
+			return function_is_infallible(call->funcid, call->inputcollid,
+										  call->args);
 		}
 		case T_ScalarArrayOpExpr:
 		{
-			ScalarArrayOpExpr *test = (ScalarArrayOpExpr *) node;
+			const ScalarArrayOpExpr *test = (const ScalarArrayOpExpr *) node;
 
-			if (!function_is_infallible(get_opcode(test->opno),
-										test->inputcollid, test->args) &&
-				comparison_strategy(test->opno) == InvalidStrategy)
-				return true;
-			break;
+			return function_is_infallible(get_opcode(test->opno),
+										  test->inputcollid, test->args) ||
+				   comparison_strategy(test->opno) != InvalidStrategy;
 		}
 		default:
-			return true;
+			return false;
 	}
-	return expression_tree_walker(node, find_fallible, context);
+}
+
+static bool
+find_fallible(Node *node, void *context)
+{
+	return node != NULL &&
+		   (!step_is_infallible(node) ||
+			expression_tree_walker(node, find_fallible, context));
 }
 
 bool

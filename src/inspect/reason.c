@@ -167,6 +167,8 @@ reason_for_join(const PlanJoin *join, const JoinRecord *record)
 Reason
 reason_for_not_in(const PlanJoin *join, Query *query)
 {
+	NotInSurvey survey;
+
 	if (join->inside_expression)
 		return (Reason){
 			"the NOT IN is part of a larger expression, not a condition by itself"};
@@ -176,7 +178,11 @@ reason_for_not_in(const PlanJoin *join, Query *query)
 		return refusals[OUTCOME_HASHJOIN_DISABLED];
 	if (!join_hook_is_active())
 		return never_offered();
-	if (not_in_count(query) > 0 && !hashrel_force)
+	survey = not_in_survey(query);
+	if (survey.count > 0 && bms_num_members(survey.guarding) == survey.count)
+		return (Reason){
+			"another condition may fail on values that the NOT IN removes, and a join would remove them too late"};
+	if (survey.count > 0 && !hashrel_force)
 		return (Reason){"no cheaper plan was found with the NOT IN as a join",
 						"hashrel.force"};
 	if (query_locks_rows(query))

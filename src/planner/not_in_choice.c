@@ -66,10 +66,8 @@ find_taken(List *plans, Bitmapset *taken)
 
 /* Returns NULL if our node would take none of the conditions. */
 static PlannedStmt *
-plan_rewritten(Query *query, int count, Request request)
+plan_rewritten(Query *query, Bitmapset *wanted, Request request)
 {
-	Bitmapset *wanted = bms_add_range(NULL, 0, count - 1);
-
 	while (!bms_is_empty(wanted))
 	{
 		Query *copy = copyObject(query);
@@ -98,24 +96,44 @@ is_cheaper(const Plan *a, const Plan *b, int options)
 		   b->startup_cost + fraction * (b->total_cost - b->startup_cost);
 }
 
+/*
+ * A subplan that core hashes is tested before other conditions, and its table
+ * outlives any rescan.  A join promises neither.  Core lists the subplans that
+ * it could not hash, which have no such merit, as ones that it will rewind.
+ */
+static Bitmapset *
+choose_conditions(NotInSurvey survey, const PlannedStmt *original)
+{
+	Bitmapset *wanted = bms_add_range(NULL, 0, survey.count - 1);
+
+	if (!bms_is_empty(original->rewindPlanIDs))
+		return wanted;
+	wanted = bms_del_members(wanted, survey.guarding);
+	return hashrel_force ? wanted : bms_del_members(wanted, survey.rescanned);
+}
+
 static PlannedStmt *
 plan_statement(Query *query, const char *text, int options,
 			   ParamListInfo parameters)
 {
 	Request request = {text, options, parameters};
-	int count = hashrel_enabled && enable_hashjoin ? not_in_count(query) : 0;
-	PlannedStmt *rewritten = NULL;
+	NotInSurvey survey = {0};
 	PlannedStmt *original;
+	PlannedStmt *rewritten;
+
+	if (hashrel_enabled && enable_hashjoin)
+		survey = not_in_survey(query);
 
 	/* Citus refuses some correlated subqueries whose original it can plan. */
-	if (count > 0 && !OidIsValid(get_extension_oid("citus", true)))
-		rewritten = plan_rewritten(query, count, request);
-	if (rewritten != NULL && hashrel_force)
-		return rewritten;
+	if (survey.count == 0 || OidIsValid(get_extension_oid("citus", true)))
+		return plan_query(query, request);
 
-	original = plan_query(query, request);
+	original = plan_query(copyObject(query), request);
+	rewritten =
+		plan_rewritten(query, choose_conditions(survey, original), request);
 	if (rewritten != NULL &&
-		is_cheaper(rewritten->planTree, original->planTree, options))
+		(hashrel_force ||
+		 is_cheaper(rewritten->planTree, original->planTree, options)))
 		return rewritten;
 	return original;
 }

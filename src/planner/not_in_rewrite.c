@@ -29,10 +29,17 @@
 
 #define LOCATION_OF_FIRST (-1000)
 
+typedef struct Level
+{
+	Query *query;
+	const struct Level *parent;
+} Level;
+
 typedef struct Rewrite
 {
 	const Bitmapset *wanted;
-	int count;
+	const Level *level;
+	NotInSurvey found;
 } Rewrite;
 
 /* The number of the NOT IN that a clause was made from, or -1. */
@@ -45,8 +52,7 @@ not_in_number(const Expr *clause)
 			   -1);
 }
 
-/* The sublink of NOT (x = ANY (...)) or of x <> ALL (...), if that is what this
- * is. */
+/* The sublink of NOT (x = ANY (...)) or x <> ALL (...), or else NULL. */
 static SubLink *
 find_sublink(Node *condition)
 {
@@ -77,8 +83,10 @@ find_equalities(const SubLink *sublink)
 	{
 		OpExpr *equality = copyObject((OpExpr *) lfirst(cell));
 
+		/* Without a column, core would test it deep inside the list. */
 		if (!IsA(equality, OpExpr) || list_length(equality->args) != 2 ||
-			!op_strict(equality->opno))
+			!op_strict(equality->opno) ||
+			!contain_vars_of_level((Node *) equality, 0))
 			return NIL;
 		if (is_all)
 			equality->opno = get_negator(equality->opno);
@@ -121,7 +129,6 @@ can_rewrite(const SubLink *sublink, List *equalities)
 
 	return equalities != NIL &&
 		   list_length(equalities) <= MAX_NULL_AWARE_KEYS &&
-		   contain_vars_of_level((Node *) equalities, 0) &&
 		   !checkExprHasSubLink((Node *) equalities) &&
 		   !contain_volatile_functions((Node *) equalities) &&
 		   !contain_volatile_functions((Node *) list) &&
@@ -197,6 +204,51 @@ make_not_exists(SubLink *sublink, List *equalities, int number)
 	return (Node *) make_notclause((Expr *) exists);
 }
 
+/* Does anything but the sublink fail on some values of its columns? */
+static bool
+find_guarded(Node *node, void *sublink)
+{
+	if (node == NULL || node == sublink)
+		return false;
+	if (IsA(node, FromExpr) || IsA(node, JoinExpr) || IsA(node, SubLink) ||
+		step_is_infallible(node))
+		return expression_tree_walker(node, find_guarded, sublink);
+	return !IsA(node, Query) &&
+		   list_intersection(
+			   pull_vars_of_level(node, 0),
+			   pull_vars_of_level(((SubLink *) sublink)->testexpr, 0)) != NIL;
+}
+
+static bool
+is_rescanned(const Level *level)
+{
+	for (; level != NULL; level = level->parent)
+	{
+		ListCell *cell;
+
+		if (contain_vars_of_level((Node *) level->query, 1))
+			return true;
+		foreach(cell, level->query->rtable)
+			if (lfirst_node(RangeTblEntry, cell)->self_reference)
+				return true;
+	}
+	return false;
+}
+
+static void
+survey_condition(SubLink *sublink, Rewrite *rewrite)
+{
+	NotInSurvey *found = &rewrite->found;
+
+	/* Core never hashes such a list, and tests it last. */
+	if (contain_vars_of_level(sublink->subselect, 1))
+		return;
+	if (find_guarded((Node *) rewrite->level->query->jointree, sublink))
+		found->guarding = bms_add_member(found->guarding, found->count);
+	if (is_rescanned(rewrite->level))
+		found->rescanned = bms_add_member(found->rescanned, found->count);
+}
+
 static void
 visit_condition(Node **condition, Rewrite *rewrite)
 {
@@ -218,9 +270,11 @@ visit_condition(Node **condition, Rewrite *rewrite)
 	equalities = find_equalities(sublink);
 	if (!can_rewrite(sublink, equalities))
 		return;
-	if (bms_is_member(rewrite->count, rewrite->wanted))
-		*condition = make_not_exists(sublink, equalities, rewrite->count);
-	rewrite->count++;
+	if (rewrite->wanted == NULL)
+		survey_condition(sublink, rewrite);
+	else if (bms_is_member(rewrite->found.count, rewrite->wanted))
+		*condition = make_not_exists(sublink, equalities, rewrite->found.count);
+	rewrite->found.count++;
 }
 
 static void
@@ -246,12 +300,13 @@ visit_join_tree(Node *node, Rewrite *rewrite)
 	}
 }
 
-/* Every statement comes through here, so look at expressions only if need be.
- */
+/* Every statement comes here, so look at expressions only if need be. */
 static bool
-visit(Node *node, void *rewrite)
+visit(Node *node, void *context)
 {
+	Rewrite *rewrite = context;
 	Query *query = (Query *) node;
+	Level level = {query, rewrite->level};
 	ListCell *cell;
 
 	if (node == NULL)
@@ -259,30 +314,34 @@ visit(Node *node, void *rewrite)
 	if (!IsA(node, Query))
 		return expression_tree_walker(node, visit, rewrite);
 
+	check_stack_depth();
+	rewrite->level = &level;
 	if (query->hasSubLinks)
 	{
 		query_tree_walker(query, visit, rewrite, 0);
 		if (query->jointree != NULL && !query_locks_rows(query))
 			visit_join_tree((Node *) query->jointree, rewrite);
-		return false;
 	}
-	check_stack_depth();
-	foreach(cell, query->rtable)
-		if (lfirst_node(RangeTblEntry, cell)->rtekind == RTE_SUBQUERY)
-			visit((Node *) lfirst_node(RangeTblEntry, cell)->subquery, rewrite);
-	foreach(cell, query->cteList)
-		visit(lfirst_node(CommonTableExpr, cell)->ctequery, rewrite);
+	else
+	{
+		foreach(cell, query->rtable)
+			if (lfirst_node(RangeTblEntry, cell)->rtekind == RTE_SUBQUERY)
+				visit((Node *) lfirst_node(RangeTblEntry, cell)->subquery,
+					  rewrite);
+		foreach(cell, query->cteList)
+			visit(lfirst_node(CommonTableExpr, cell)->ctequery, rewrite);
+	}
+	rewrite->level = level.parent;
 	return false;
 }
 
-/* How many conditions could be rewritten, at all levels of a query. */
-int
-not_in_count(Query *query)
+NotInSurvey
+not_in_survey(Query *query)
 {
 	Rewrite rewrite = {0};
 
 	visit((Node *) query, &rewrite);
-	return rewrite.count;
+	return rewrite.found;
 }
 
 /* Rewrite, in place, the conditions that have these numbers. */

@@ -20,6 +20,12 @@
 #include "planner/not_in.h"
 #include "planner/offer.h"
 
+/*
+ * What core assumes of a NOT IN.  Of an anti join it often expects one row,
+ * and would then choose nested loops that the original statement never gets.
+ */
+#define NOT_IN_SELECTIVITY 0.5
+
 void (*verdict_listener)(PlannerInfo *root, RelOptInfo *joinrel,
 						 const Verdict *verdict);
 
@@ -47,14 +53,19 @@ is_indispensable(const Candidate *candidate)
 	return candidate->kind == KIND_FULL && !candidate->clauses.core_can_hash;
 }
 
+static bool
+is_rewritten_not_in(const Candidate *candidate)
+{
+	return candidate->clauses.null_aware &&
+		   not_in_number(
+			   ((KeyDesc *) linitial(candidate->clauses.keys))->clause) >= 0;
+}
+
 /* A rewritten NOT IN is weighed as a whole, against the original statement. */
 static bool
 is_forced(const Candidate *candidate)
 {
-	return hashrel_force ||
-		   (candidate->clauses.null_aware &&
-			not_in_number(
-				((KeyDesc *) linitial(candidate->clauses.keys))->clause) >= 0);
+	return hashrel_force || is_rewritten_not_in(candidate);
 }
 
 static double
@@ -226,6 +237,9 @@ consider(Candidate candidate, JoinKind kind, RelOptInfo *stream,
 
 	if (candidate.clauses.null_aware)
 		candidate.kind = KIND_NULL_AWARE_ANTI;
+	if (is_rewritten_not_in(&candidate))
+		candidate.joinrel->rows =
+			clamp_row_est(stream->rows * NOT_IN_SELECTIVITY);
 	if (is_forced(&candidate))
 		remove_rivals(candidate.joinrel);
 	cost_measure(&candidate);

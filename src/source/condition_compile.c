@@ -109,7 +109,7 @@ take_call(Condition *condition, OpExpr *expr, bool commuted)
 	Oid function = get_opcode(expr->opno);
 	FmgrInfo *info;
 
-	if (!func_strict(function) || !operator_is_infallible(expr))
+	if (!func_strict(function) || !step_is_infallible((Node *) expr))
 		return false;
 	info = palloc(sizeof(FmgrInfo));
 	fmgr_info(function, info);
