@@ -9,12 +9,17 @@
 #include "postgres.h"
 
 #include "access/sysattr.h"
+#include "access/xact.h"
+#include "catalog/partition.h"
+#include "catalog/pg_inherits.h"
 #include "executor/executor.h"
 #include "optimizer/optimizer.h"
 #include "utils/fmgroids.h"
 #include "utils/memutils.h"
 #include "utils/partcache.h"
 #include "utils/rel.h"
+#include "utils/snapmgr.h"
+#include "utils/syscache.h"
 
 #include "infallible.h"
 #include "source/partition_reach.h"
@@ -34,6 +39,48 @@ scanned_partition(PlanState *node)
 		return NULL;
 	table = ((ScanState *) node)->ss_currentRelation;
 	return table->rd_rel->relispartition ? table : NULL;
+}
+
+static bool
+snapshot_sees_definition(Snapshot snapshot, Oid table)
+{
+	HeapTuple tuple = SearchSysCache1(RELOID, ObjectIdGetDatum(table));
+	TransactionId xid;
+
+	if (!HeapTupleIsValid(tuple))
+		return false;
+	xid = HeapTupleHeaderGetXmin(tuple->t_data);
+	ReleaseSysCache(tuple);
+	return TransactionIdIsCurrentTransactionId(xid) ||
+		   !XidInMVCCSnapshot(xid, snapshot);
+}
+
+/*
+ * Bounds hold for the rows that were live when they were set, and an older
+ * snapshot may see others.  A default partition's are set by its siblings.
+ */
+static bool
+bounds_hold_for_snapshot(Snapshot snapshot, Oid partition)
+{
+	List *ancestors = get_partition_ancestors(partition);
+	List *setters = NIL;
+	ListCell *cell;
+
+	foreach(cell, ancestors)
+	{
+		Oid parent = lfirst_oid(cell);
+
+		if (get_default_partition_oid(parent) == partition)
+			setters =
+				list_concat(setters, find_inheritance_children(parent, NoLock));
+		else
+			setters = lappend_oid(setters, partition);
+		partition = parent;
+	}
+	foreach(cell, setters)
+		if (!snapshot_sees_definition(snapshot, lfirst_oid(cell)))
+			return false;
+	return true;
 }
 
 /* The attribute behind one of a scan's output columns, or zero. */
@@ -151,8 +198,10 @@ keys_reach_partition(const RelationView *view, PlanState *node,
 		if (relation_can_list_key(view, k))
 			attributes[k] = output_attribute(node->plan, columns[k]);
 	clauses = usable_clauses(table, attributes, nkeys);
-	reaches =
-		clauses == NIL || any_key_passes(view, table, attributes, clauses);
+	reaches = clauses == NIL ||
+			  any_key_passes(view, table, attributes, clauses) ||
+			  !bounds_hold_for_snapshot(node->state->es_snapshot,
+										RelationGetRelid(table));
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(scratch);
 	return reaches;
