@@ -43,3 +43,8 @@ SELECT executed(:'join' || ' LIMIT 0', 'Actual Loops', 'Builds', 'Hashed Relatio
 
 CALL prefer_parallel_plans();
 EXPLAIN (COSTS OFF) SELECT s.id FROM large s JOIN small b ON s.k = b.k AND s.v + 1 = b.v;
+
+-- EXPLAIN could not name the fields of a record that passes through the node.
+SELECT explain_joins('VERBOSE', $$SELECT (s.pair).x FROM
+  (SELECT k, information_schema._pg_expandarray(ARRAY[id]) AS pair FROM large) s
+  JOIN small b USING (k)$$, '{}');

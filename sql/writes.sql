@@ -16,6 +16,22 @@ SELECT count(*) FROM copied;
 SELECT executed('INSERT INTO large SELECT -s.id, k, b.v FROM large s JOIN small b USING (k)');
 SELECT count(*) FROM large WHERE id < 0;
 
+-- A volatile function in the stream sees the rows that have been inserted.
+CREATE TABLE seen (k int);
+CREATE FUNCTION is_new(key int) RETURNS bool LANGUAGE plpgsql AS $$
+BEGIN
+  RETURN NOT EXISTS (SELECT FROM seen WHERE k = key);
+END $$;
+CREATE TABLE digits AS SELECT id, id % 10 AS k FROM generate_series(1, 2000) id;
+ANALYZE digits;
+SELECT executed($$INSERT INTO seen SELECT s.k FROM digits s JOIN small b ON s.k = b.id
+  WHERE b.id < 6 AND is_new(s.k)$$, 'Build Side');
+SELECT sorted_rows('TABLE seen');
+TRUNCATE seen;
+SELECT executed($$INSERT INTO seen SELECT s.k FROM digits s JOIN small b ON s.k = b.id
+  WHERE b.id < 6 AND EXISTS (SELECT WHERE is_new(s.k) OFFSET 0)$$, 'Build Side');
+SELECT sorted_rows('TABLE seen');
+
 -- A join that may have to recheck a row is left to core, even when forced.
 SELECT statement, planned(statement) FROM unnest(ARRAY[
   'UPDATE large s SET v = b.v FROM small b WHERE s.k = b.k',

@@ -34,6 +34,7 @@ enum
 	NUMBER_COLLIDE_HASHES,
 	NUMBER_STREAM_BARRIER,
 	NUMBER_BUILD_BARRIER,
+	NUMBER_HAS_VOLATILE,
 	NUMBER_EXPECTED_KB
 };
 
@@ -59,6 +60,7 @@ join_desc_store(const JoinDesc *desc, CustomScan *scan)
 	numbers = list_make5_int(desc->kind, desc->partial_build,
 							 desc->collide_hashes, desc->behind_barrier[STREAM],
 							 desc->behind_barrier[BUILD]);
+	numbers = lappend_int(numbers, desc->has_volatile);
 	numbers = lappend_int(numbers, desc->expected_kb);
 
 	scan->custom_exprs = list_make4(key_exprs, desc->join_quals,
@@ -98,6 +100,7 @@ join_desc_load(const CustomScan *scan)
 	desc->collide_hashes = list_nth_int(numbers, NUMBER_COLLIDE_HASHES);
 	desc->behind_barrier[STREAM] = list_nth_int(numbers, NUMBER_STREAM_BARRIER);
 	desc->behind_barrier[BUILD] = list_nth_int(numbers, NUMBER_BUILD_BARRIER);
+	desc->has_volatile = list_nth_int(numbers, NUMBER_HAS_VOLATILE);
 	desc->expected_kb = list_nth_int(numbers, NUMBER_EXPECTED_KB);
 	desc->build_name =
 		strVal(list_nth(scan->custom_private, PRIVATE_BUILD_NAME));

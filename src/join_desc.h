@@ -44,10 +44,10 @@ typedef struct JoinDesc
 	JoinKind kind;
 	List *keys;			/* of KeyDesc */
 	List *join_quals;	/* decide a match */
-	List *output_quals; /* not in plan.qual, which EXPLAIN shows without aliases
-						 */
+	List *output_quals; /* EXPLAIN would show plan.qual without aliases */
 	List *placeholders; /* expressions of the computed columns */
 	bool partial_build; /* each participant sees a part of the build side */
+	bool has_volatile;	/* in or below the join, perhaps */
 	bool collide_hashes;
 	bool behind_barrier[NUM_SIDES]; /* a view's or a policy's */
 	int expected_kb;				/* the relation's estimated size */

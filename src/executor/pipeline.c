@@ -288,7 +288,7 @@ pipeline_create(HashrelState *state, const int *columns, int flags)
 	JoinSpec *spec = &pipeline->spec;
 	bool partial_matching =
 		needs_partial_matching(desc->kind, list_length(desc->keys));
-	bool drained = flags & FUSED_DRAINED;
+	bool drained = (flags & FUSED_DRAINED) && !desc->has_volatile;
 	bool row_at_a_time = !drained && lookup_can_fail(desc);
 
 	pipeline->source.ops = &pipeline_ops;

@@ -303,6 +303,7 @@ pieces_remember_matches(Pieces *pieces, const bool *matched, int count)
 			pieces->match_file = BufFileCreateTemp(false);
 		temp_file_seek(pieces->match_file, pieces->stream_position);
 		BufFileWrite(pieces->match_file, unconstify(bool *, matched), count);
+		pieces->broadcast->spec->stats->disk_bytes += count;
 		pieces->all_matched &= memchr(matched, false, count) == NULL;
 	}
 	pieces->stream_position += count;

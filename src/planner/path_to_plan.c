@@ -12,6 +12,7 @@
 
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
 #include "parser/parsetree.h"
 #include "utils/guc.h"
 
@@ -136,6 +137,30 @@ is_behind_barrier(PlannerInfo *root, const RelOptInfo *rel)
 	return entry_has_barrier(planner_rt_fetch(rel->relid, root));
 }
 
+/*
+ * A volatile function can see what the nodes above have done so far, as they
+ * can see what it did, so it must not be called ahead of its turn.
+ */
+static bool
+inputs_may_be_volatile(PlannerInfo *root)
+{
+	Query inputs = *root->parse;
+	ListCell *cell;
+
+	/* This is computed above the joins, and often calls nextval(). */
+	inputs.targetList = NIL;
+	if (contain_volatile_functions((Node *) &inputs))
+		return true;
+
+	/* Sublinks and CTEs have been planned apart. */
+	foreach(cell, root->glob->subroots)
+		if (lfirst(cell) != NULL &&
+			contain_volatile_functions(
+				(Node *) lfirst_node(PlannerInfo, cell)->parse))
+			return true;
+	return false;
+}
+
 static char *
 name_relations(PlannerInfo *root, const RelOptInfo *rel)
 {
@@ -165,6 +190,7 @@ make_plan(PlannerInfo *root, RelOptInfo *joinrel, CustomPath *path,
 	JoinDesc desc = {.kind = (JoinKind) linitial_int(numbers),
 					 .partial_build = lsecond_int(numbers),
 					 .expected_kb = lthird_int(numbers),
+					 .has_volatile = inputs_may_be_volatile(root),
 					 .collide_hashes = hashrel_collide_hashes,
 					 .behind_barrier = {is_behind_barrier(root, stream),
 										is_behind_barrier(root, build)},
@@ -201,7 +227,6 @@ make_plan(PlannerInfo *root, RelOptInfo *joinrel, CustomPath *path,
 	}
 
 	scan->scan.plan.targetlist = targetlist;
-
 	scan->flags = path->flags;
 	scan->custom_plans = children;
 	scan->custom_scan_tlist = make_targetlist(list_concat(columns, computed));
