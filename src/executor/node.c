@@ -155,8 +155,7 @@ node_begin(CustomScanState *node, EState *estate, int eflags)
 	{
 		Plan *child = list_nth(plan->custom_plans, side);
 
-		/* A rescan reuses the relation, so its input need not rewind cheaply.
-		 */
+		/* A rescan reuses the relation, so its input need not rewind. */
 		state->children[side] = ExecInitNode(
 			child, estate, side == BUILD ? eflags & ~EXEC_FLAG_REWIND : eflags);
 		state->ncolumns[side] = list_length(child->targetlist);

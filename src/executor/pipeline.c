@@ -373,8 +373,7 @@ pipeline_rescan(HashrelState *state)
 		partial_match_discard(pipeline->partial_match);
 }
 
-/* Let go of memory, files and anything shared.  No more rows come until a
- * rescan. */
+/* Let go of memory, files and anything shared, until the next rescan. */
 void
 pipeline_discard(HashrelState *state)
 {

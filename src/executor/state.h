@@ -28,8 +28,7 @@ typedef struct HashrelState
 	JoinDesc *desc;
 	PlanState *children[NUM_SIDES];
 	int ncolumns[NUM_SIDES];
-	List *key_expressions[NUM_SIDES]; /* ExprStates, for keys that are no column
-									   */
+	List *key_expressions[NUM_SIDES]; /* ExprStates; none for a column */
 	ExprState *join_qual;
 	List *placeholders; /* ExprStates */
 	Size memory_limit;

@@ -155,8 +155,7 @@ rows_set_aside(PartialMatch *self)
 						self->chains,	 lengthof(self->chains)};
 }
 
-/* The distinct sets of keys that a row with this pattern cannot be compared on.
- */
+/* The distinct sets of keys that must be ignored for a row of this pattern. */
 static int
 choose_masks(const PartialMatch *self, NullPattern pattern, NullPattern *masks)
 {
@@ -228,8 +227,8 @@ end_round(PartialMatch *self)
 {
 	if (self->spool != NULL)
 		close_spool(self);
-	for (int class = 0; class < NUM_ROW_CLASSES; class ++)
-		chunk_list_free(&self->lists[class], &self->arena);
+	for (int row_class = 0; row_class < NUM_ROW_CLASSES; row_class++)
+		chunk_list_free(&self->lists[row_class], &self->arena);
 	if (self->partitioning.files != NULL)
 		spill_files_close(self->partitioning.files);
 	self->partitioning.files = NULL;

@@ -84,10 +84,9 @@ flush_block(Partitioner *self, int b)
 
 static void
 add_records(Partitioner *self, const char *const *fields, int count,
-			RowClass class)
+			RowClass row_class)
 {
-	/* Unrelated to the relation's hash, or a partition would crowd its table.
-	 */
+	/* With the relation's own hash, a partition would crowd its table. */
 	const uint64 seed = hash_spread(self->to.depth + 1);
 
 	for (int i = 0; i < count; i++)
@@ -96,7 +95,7 @@ add_records(Partitioner *self, const char *const *fields, int count,
 		Size size = record_size(self->to.layout, fields[i]);
 		uint64 hash = hash_spread(hash_absorb(seed, record_word(fields[i])));
 		int b =
-			class == ROWS_KEYLESS
+			row_class == ROWS_KEYLESS
 				? self->to.fanout
 				: (int) hash_reduce(hash & self->to.hash_mask, self->to.fanout);
 		Block *block = &self->blocks[b];
@@ -116,29 +115,29 @@ add_records(Partitioner *self, const char *const *fields, int count,
 }
 
 void
-partitioner_add_span(Partitioner *self, RecordSpan span, RowClass class)
+partitioner_add_span(Partitioner *self, RecordSpan span, RowClass row_class)
 {
 	const char *fields[BATCH_ROWS];
 	int count;
 
 	while ((count = record_span_next(self->to.layout, &span, fields)) > 0)
-		add_records(self, fields, count, class);
+		add_records(self, fields, count, row_class);
 }
 
 /* Write out and free a list of chunks for each class of rows. */
 void
 partitioner_take_chunks(Partitioner *self, ChunkList *lists, const Arena *arena)
 {
-	for (int class = 0; class < NUM_ROW_CLASSES; class ++)
+	for (int row_class = 0; row_class < NUM_ROW_CLASSES; row_class++)
 	{
-		ChunkCursor cursor = chunk_cursor(&lists[class], arena);
+		ChunkCursor cursor = chunk_cursor(&lists[row_class], arena);
 		const char *fields[BATCH_ROWS];
 		int count;
 
 		while ((count = chunk_cursor_next(&cursor, self->to.layout, fields)) >
 			   0)
-			add_records(self, fields, count, class);
-		chunk_list_free(&lists[class], arena);
+			add_records(self, fields, count, row_class);
+		chunk_list_free(&lists[row_class], arena);
 	}
 }
 

@@ -34,10 +34,10 @@ extern Size partition_buffer_bytes(Size memory_limit);
 extern int partition_fanout(Size memory_limit, Size data_bytes, int at_least);
 
 extern Partitioner *partitioner_begin(const Partitioning *partitioning);
-extern void partitioner_add_span(Partitioner *partitioner, RecordSpan span,
-								 RowClass class);
-extern void partitioner_take_chunks(Partitioner *partitioner, ChunkList *lists,
+extern void partitioner_add_span(Partitioner *self, RecordSpan span,
+								 RowClass row_class);
+extern void partitioner_take_chunks(Partitioner *self, ChunkList *lists,
 									const Arena *arena);
-extern void partitioner_end(Partitioner *partitioner);
+extern void partitioner_end(Partitioner *self);
 
 #endif

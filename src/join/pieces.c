@@ -218,25 +218,25 @@ static void
 load_piece(Pieces *pieces)
 {
 	BlockAddress *cursor = &pieces->next_build_block;
-	RowClass class = pieces->build_class;
+	RowClass row_class = pieces->build_class;
 	RowStore store = {.arena = &pieces->arena};
 
 	while (cursor->count > 0)
 	{
-		int64 nrows = store.lists[class].nrows;
-		Size index =
-			INDEX_FIXED_BYTES +
-			(class == ROWS_KEYED ? (nrows + cursor->count) * INDEX_BYTES_PER_ROW
-								 : 0);
+		int64 nrows = store.lists[row_class].nrows;
+		Size index = INDEX_FIXED_BYTES +
+					 (row_class == ROWS_KEYED
+						  ? (nrows + cursor->count) * INDEX_BYTES_PER_ROW
+						  : 0);
 
 		if (nrows > 0 && arena_room(&pieces->arena) < index)
 			break;
-		if (row_store_room(&store, class, cursor->bytes,
+		if (row_store_room(&store, row_class, cursor->bytes,
 						   nrows > 0 ? index : 0) == 0)
 			break;
 		chain_read(
 			pieces->level->files, cursor,
-			row_store_claim(&store, class, cursor->bytes, cursor->count));
+			row_store_claim(&store, row_class, cursor->bytes, cursor->count));
 	}
 	row_store_hand_over(&store, pieces->relation.records);
 	relation_seal(&pieces->relation, &pieces->relation_spec, &pieces->arena,

@@ -74,7 +74,7 @@ count_fitting(const uint32 *sizes, int count, Size room, Size *bytes)
 }
 
 static void
-add_rows(Spool *spool, RowClass class, const RowIndex *rows,
+add_rows(Spool *spool, RowClass row_class, const RowIndex *rows,
 		 const uint64 *words, int count)
 {
 	const RecordLayout *layout = spool->partitioning.layout;
@@ -92,7 +92,7 @@ add_rows(Spool *spool, RowClass class, const RowIndex *rows,
 
 		if (spool->partitioner == NULL)
 		{
-			room = row_store_room(&spool->store, class, sizes[done],
+			room = row_store_room(&spool->store, row_class, sizes[done],
 								  spool->headroom);
 			if (room == 0)
 				spool_to_disk(spool);
@@ -100,7 +100,7 @@ add_rows(Spool *spool, RowClass class, const RowIndex *rows,
 		fitting = count_fitting(sizes + done, count - done,
 								room > 0 ? room : STAGING_BYTES, &bytes);
 		if (room > 0)
-			records = row_store_claim(&spool->store, class, bytes, fitting);
+			records = row_store_claim(&spool->store, row_class, bytes, fitting);
 		else
 			records = MemoryContextAllocHuge(spool->scratch, bytes);
 
@@ -110,7 +110,7 @@ add_rows(Spool *spool, RowClass class, const RowIndex *rows,
 		if (room == 0)
 		{
 			partitioner_add_span(spool->partitioner,
-								 (RecordSpan){records, fitting}, class);
+								 (RecordSpan){records, fitting}, row_class);
 			pfree(records);
 		}
 	}

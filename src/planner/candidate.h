@@ -17,8 +17,7 @@ typedef struct Candidate
 	JoinKind kind;
 	List *restrictions;
 	JoinClauses clauses;
-	Selectivity
-		match_fraction; /* if core knows of a unique build side; or -1 */
+	Selectivity match_fraction; /* of a unique build side; or -1 */
 
 	/* Filled in by cost_measure(). */
 	double relation_bytes;
@@ -32,7 +31,6 @@ typedef struct Candidate
 } Candidate;
 
 /* join_cost.c */
-
 extern Cost cost_of_setup(void);
 extern void cost_measure(Candidate *candidate);
 extern void cost_path(Path *path, const Candidate *candidate,

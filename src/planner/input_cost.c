@@ -21,8 +21,7 @@
 #define SCAN_TUPLE_SAVING 0.7
 #define SCAN_QUAL_SAVING 0.5
 
-/* Our time for a cached page, over the time that random_page_cost stands for.
- */
+/* Our time for a cached page, as a share of random_page_cost. */
 #define CACHED_PAGE_SHARE 0.33
 
 /* An Append is judged by this many of its children. */

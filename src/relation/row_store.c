@@ -15,9 +15,9 @@
 
 /* Chunks grow with the list, so that few are needed and little is unused. */
 static Size
-next_chunk_size(const RowStore *store, RowClass class, Size at_least)
+next_chunk_size(const RowStore *store, RowClass row_class, Size at_least)
 {
-	Size size = Min((Size) store->lists[class].bytes / 16,
+	Size size = Min((Size) store->lists[row_class].bytes / 16,
 					store->arena->budget->limit / 32);
 
 	/* Leave space for several more such records, rather than waste the tail. */
@@ -31,17 +31,18 @@ next_chunk_size(const RowStore *store, RowClass class, Size at_least)
  * zero if that would leave less than "headroom" in the budget.
  */
 Size
-row_store_room(RowStore *store, RowClass class, Size at_least, Size headroom)
+row_store_room(RowStore *store, RowClass row_class, Size at_least,
+			   Size headroom)
 {
-	ChunkList *list = &store->lists[class];
-	Chunk *chunk = store->last[class];
+	ChunkList *list = &store->lists[row_class];
+	Chunk *chunk = store->last[row_class];
 	Size size;
 	Allocation allocation;
 
 	if (chunk != NULL && chunk->size - chunk->used >= at_least)
 		return chunk->size - chunk->used;
 
-	size = next_chunk_size(store, class, at_least);
+	size = next_chunk_size(store, row_class, at_least);
 	if (headroom == 0)
 		allocation = arena_alloc(store->arena, size);
 	else
@@ -55,7 +56,7 @@ row_store_room(RowStore *store, RowClass class, Size at_least, Size headroom)
 		list->head = allocation.pointer;
 	list->nchunks++;
 	list->bytes += size;
-	chunk = store->last[class] =
+	chunk = store->last[row_class] =
 		arena_address(store->arena, allocation.pointer);
 	*chunk = (Chunk){.size = size, .used = CHUNK_HEADER_BYTES};
 	return chunk->size - chunk->used;
@@ -63,15 +64,15 @@ row_store_room(RowStore *store, RowClass class, Size at_least, Size headroom)
 
 /* Claim room for "count" records, which the caller then writes. */
 char *
-row_store_claim(RowStore *store, RowClass class, Size bytes, int count)
+row_store_claim(RowStore *store, RowClass row_class, Size bytes, int count)
 {
-	Chunk *chunk = store->last[class];
+	Chunk *chunk = store->last[row_class];
 	char *start = (char *) chunk + chunk->used;
 
 	Assert(chunk->used + bytes <= chunk->size);
 	chunk->used += bytes;
 	chunk->count += count;
-	store->lists[class].nrows += count;
+	store->lists[row_class].nrows += count;
 	return start;
 }
 
@@ -79,19 +80,19 @@ row_store_claim(RowStore *store, RowClass class, Size bytes, int count)
 void
 row_store_hand_over(RowStore *store, ChunkList *lists)
 {
-	for (int class = 0; class < NUM_ROW_CLASSES; class ++)
+	for (int row_class = 0; row_class < NUM_ROW_CLASSES; row_class++)
 	{
-		ChunkList *own = &store->lists[class];
+		ChunkList *own = &store->lists[row_class];
 
 		if (own->head == 0)
 			continue;
-		store->last[class]->next = lists[class].head;
-		lists[class].head = own->head;
-		lists[class].nchunks += own->nchunks;
-		lists[class].nrows += own->nrows;
-		lists[class].bytes += own->bytes;
+		store->last[row_class]->next = lists[row_class].head;
+		lists[row_class].head = own->head;
+		lists[row_class].nchunks += own->nchunks;
+		lists[row_class].nrows += own->nrows;
+		lists[row_class].bytes += own->bytes;
 		*own = (ChunkList){0};
-		store->last[class] = NULL;
+		store->last[row_class] = NULL;
 	}
 }
 

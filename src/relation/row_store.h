@@ -60,9 +60,9 @@ typedef struct ChunkCursor
 	RecordSpan rest;
 } ChunkCursor;
 
-extern Size row_store_room(RowStore *store, RowClass class, Size at_least,
+extern Size row_store_room(RowStore *store, RowClass row_class, Size at_least,
 						   Size headroom);
-extern char *row_store_claim(RowStore *store, RowClass class, Size bytes,
+extern char *row_store_claim(RowStore *store, RowClass row_class, Size bytes,
 							 int count);
 extern void row_store_hand_over(RowStore *store, ChunkList *lists);
 

@@ -45,10 +45,10 @@ typedef struct Builder
 } Builder;
 
 static void
-begin_pass(Builder *builder, RowClass class)
+begin_pass(Builder *builder, RowClass row_class)
 {
 	builder->cursor =
-		chunk_cursor(&builder->relation->records[class], builder->arena);
+		chunk_cursor(&builder->relation->records[row_class], builder->arena);
 }
 
 static void
@@ -668,6 +668,6 @@ relation_free(HashedRelation *relation, const Arena *arena)
 	arena_free(arena, &relation->slots);
 	arena_free(arena, &relation->bloom);
 	arena_free(arena, &relation->entries);
-	for (int class = 0; class < NUM_ROW_CLASSES; class ++)
-		chunk_list_free(&relation->records[class], arena);
+	for (int row_class = 0; row_class < NUM_ROW_CLASSES; row_class++)
+		chunk_list_free(&relation->records[row_class], arena);
 }

@@ -55,8 +55,7 @@ row_loader_create(TupleTableSlot *slot, const int *columns, int ncolumns)
 	return loader;
 }
 
-/* Load what an expression needs, from a source of the slot's "count" columns.
- */
+/* Load what an expression needs of the slot's "count" columns. */
 RowLoader *
 row_loader_for_expression(TupleTableSlot *slot, const void *expression,
 						  int first, int count)

@@ -120,7 +120,6 @@ sieve_create(PlanState *node, Source *source, List *quals, ExprState *compiled)
 	sieve->source = source;
 	sieve->context = node->ps_ExprContext;
 	sieve->rest_is_volatile = contain_volatile_functions((Node *) quals);
-
 	sieve->rows_until_review = ROWS_BETWEEN_REVIEWS;
 
 	rest = take_conditions(sieve, quals);

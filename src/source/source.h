@@ -123,7 +123,7 @@ source_push_filter(Source *source, RuntimeFilter *filter, const int *columns)
 typedef Source *(*SourceFactory)(PlanState *node, bool drained);
 
 /* append.c, heap.c and plan.c.  The first two return NULL if they cannot. */
-extern Source *append_source_create(AppendState *append, bool drained,
+extern Source *append_source_create(AppendState *node, bool drained,
 									SourceFactory factory);
 extern Source *heap_source_create(SeqScanState *scan, bool drained);
 extern Source *plan_source_create(PlanState *node, bool drained);
