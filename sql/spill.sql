@@ -35,6 +35,28 @@ SELECT verify($$SELECT s.id, md5(b.v) FROM large s JOIN
 SELECT verify($$SELECT n, (SELECT sum(length(b.v)) FROM large s JOIN spread b
   ON s.k = b.k AND s.v <> n) FROM generate_series(1, 2) n$$, :facts);
 
+-- A volatile condition runs only when its row is wanted.
+CREATE SEQUENCE calls;
+SELECT executed($$CREATE TABLE numbered AS SELECT currval('calls') AS call, b.v
+  FROM large s JOIN spread b ON s.id = b.id AND nextval('calls') > s.v - b.id - 9$$, 'Spilled');
+SELECT count(*), count(DISTINCT call) FROM numbered;
+
+-- Computed keys are not piled up, even where toasted values follow short ones.
+CREATE TABLE documents AS
+SELECT id, repeat('x', CASE WHEN id > 2000 THEN 100000 ELSE 1 END) AS body
+FROM generate_series(1, 2100) id;
+ANALYZE documents (id);
+CREATE FUNCTION watched(body text) RETURNS text LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+  IF length(body) > 1 THEN
+    ASSERT (SELECT coalesce(max(total_bytes), 0) < 1000000 FROM pg_backend_memory_contexts
+            WHERE name = 'hashrel key values');
+  END IF;
+  RETURN body || '';
+END $$;
+SELECT verify($$SELECT s.id FROM documents s JOIN (VALUES ('x'), ('y')) b (body)
+  ON watched(s.body) = b.body$$);
+
 -- The files count against temp_file_limit.
 SET temp_file_limit = '64kB';
 \set VERBOSITY sqlstate

@@ -120,7 +120,7 @@ build(Joiner *joiner)
 	if (broadcast->shared->spilled)
 	{
 		joiner->rows_in_hand = 0;
-		joiner->pieces = pieces_begin(broadcast);
+		joiner->pieces = pieces_begin(broadcast, joiner->probe.max_pairs);
 		return STATE_NEXT_PIECE;
 	}
 

@@ -85,7 +85,7 @@ masked_source_create(const KeySet *keys, const int *key_columns,
 	self->source.ops = &masked_ops;
 	self->keys = keys;
 	self->key_columns = key_columns;
-	self->input = replay_source_create(layout);
+	self->input = replay_source_create(layout, BATCH_ROWS);
 	return self;
 }
 

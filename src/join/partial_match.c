@@ -347,7 +347,7 @@ partial_match_create(const JoinSpec *spec, Joiner *exact)
 	self->source.ops = &partial_match_ops;
 	self->spec = spec;
 	self->exact = exact;
-	self->replay = replay_source_create(layouts[STREAM]);
+	self->replay = replay_source_create(layouts[STREAM], BATCH_ROWS);
 
 	/* spec->memory_limit is the exact join's half; we have the other. */
 	budget_init(&self->budget, spec->memory_limit / 4);

@@ -52,8 +52,9 @@ struct Pieces
 	RelationView *view;
 };
 
+/* A piece's stream comes in batches of at most "max_rows". */
 Pieces *
-pieces_begin(Broadcast *broadcast)
+pieces_begin(Broadcast *broadcast, int max_rows)
 {
 	Pieces *pieces = palloc0(sizeof(Pieces));
 	SharedBuild *shared = broadcast->shared;
@@ -76,7 +77,7 @@ pieces_begin(Broadcast *broadcast)
 		pieces->level->chains[side] = shared_chains(shared, side);
 		pieces->level->bytes[side] = PG_INT64_MAX;
 	}
-	pieces->stream = replay_source_create(broadcast->layouts[STREAM]);
+	pieces->stream = replay_source_create(broadcast->layouts[STREAM], max_rows);
 	return pieces;
 }
 

@@ -21,6 +21,12 @@ typedef struct ReplaySource
 	Size block_capacity;
 	RecordSpan span; /* what is left of "block" */
 	const char *fields[BATCH_ROWS];
+	int nfields;
+
+	/* Our batch is a stretch of "fields". */
+	int max_rows;
+	int start;
+	int end;
 } ReplaySource;
 
 static void
@@ -39,9 +45,8 @@ read_block(ReplaySource *self)
 }
 
 static int
-replay_next(Source *source)
+find_records(ReplaySource *self)
 {
-	ReplaySource *self = (ReplaySource *) source;
 	StoredRows *rest = &self->rest;
 
 	for (;;)
@@ -71,24 +76,41 @@ replay_next(Source *source)
 	}
 }
 
+static int
+replay_next(Source *source)
+{
+	ReplaySource *self = (ReplaySource *) source;
+
+	if (self->end == self->nfields)
+	{
+		self->nfields = find_records(self);
+		self->end = 0;
+	}
+	self->start = self->end;
+	self->end = Min(self->start + self->max_rows, self->nfields);
+	return self->end - self->start;
+}
+
 static void
 replay_read(Source *source, int column, const RowIndex *rows, int count,
 			Vector *result)
 {
 	ReplaySource *self = (ReplaySource *) source;
 
-	records_read(self->layout, column, self->fields, rows, count, true, result);
+	records_read(self->layout, column, self->fields + self->start, rows, count,
+				 true, result);
 }
 
 static const SourceOps replay_ops = {.next = replay_next, .read = replay_read};
 
 Source *
-replay_source_create(const RecordLayout *layout)
+replay_source_create(const RecordLayout *layout, int max_rows)
 {
 	ReplaySource *self = palloc0(sizeof(ReplaySource));
 
 	self->source.ops = &replay_ops;
 	self->layout = layout;
+	self->max_rows = max_rows;
 	return &self->source;
 }
 
@@ -98,6 +120,7 @@ replay_source_start(Source *source, StoredRows rows)
 	ReplaySource *self = (ReplaySource *) source;
 
 	self->rest = rows;
+	self->nfields = self->end = 0;
 	self->chunks = (ChunkCursor){0};
 	self->next_block = (BlockAddress){0};
 	self->span = (RecordSpan){0};

@@ -9,6 +9,7 @@
  */
 #include "postgres.h"
 
+#include "access/detoast.h"
 #include "executor/executor.h"
 #include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
@@ -37,6 +38,7 @@ typedef struct ComputedSource
 	Computed *computed;
 	ExprContext *context;
 	MemoryContext results;
+	Bitmapset *toastable; /* input columns that results may grow with */
 	bool row_at_a_time;
 
 	int input_rows;
@@ -45,10 +47,34 @@ typedef struct ComputedSource
 	int slice_rows;
 } ComputedSource;
 
+/* The last slice is no guide to a page that is full of toasted values. */
+static int
+limit_slice(ComputedSource *self, int count)
+{
+	for (int column = -1;
+		 count > 1 && (column = bms_next_member(self->toastable, column)) >= 0;)
+	{
+		Vector values;
+		Size bytes = 0;
+
+		source_read(self->input, column, all_rows + self->slice_start, count,
+					&values);
+		for (int i = 0; i < count; i++)
+		{
+			if (!values.isnull[i])
+				bytes += toast_raw_datum_size(values.values[i]);
+			if (bytes > MAX_SLICE_BYTES)
+				count = i + 1;
+		}
+	}
+	return count;
+}
+
 static int
 computed_next(Source *source)
 {
 	ComputedSource *self = (ComputedSource *) source;
+	int count;
 
 	if (!self->row_at_a_time)
 	{
@@ -65,9 +91,10 @@ computed_next(Source *source)
 		self->slice_end = 0;
 	}
 	self->slice_start = self->slice_end;
-	self->slice_end =
-		Min(self->slice_start + self->slice_rows, self->input_rows);
-	return self->slice_end - self->slice_start;
+	count = limit_slice(
+		self, Min(self->slice_rows, self->input_rows - self->slice_start));
+	self->slice_end += count;
+	return count;
 }
 
 static void
@@ -131,6 +158,18 @@ static const SourceOps computed_ops = {.next = computed_next,
 									   .reset = computed_reset,
 									   .push_filter = computed_push_filter};
 
+static Bitmapset *
+add_toastable_columns(Bitmapset *set, const RowLoader *loader)
+{
+	TupleDesc descriptor = loader->slot->tts_tupleDescriptor;
+
+	for (int c = 0; c < loader->ncolumns; c++)
+		if (TupleDescAttr(descriptor, loader->columns[c].slot_column)->attlen ==
+			-1)
+			set = bms_add_member(set, loader->columns[c].source_column);
+	return set;
+}
+
 /*
  * "expressions" are ExprStates over the node's scan tuple, where the input's
  * columns begin at "first".
@@ -159,6 +198,9 @@ computed_source_create(ScanState *node, Source *input, int first, int ncolumns,
 			node->ss_ScanTupleSlot, computed->state->expr, first, ncolumns);
 		get_typlenbyval(exprType((Node *) computed->state->expr),
 						&computed->length, &computed->by_value);
+		if (computed->length < 0)
+			self->toastable =
+				add_toastable_columns(self->toastable, computed->loader);
 	}
 	return &self->source;
 }
