@@ -9,6 +9,7 @@
 
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
+#include "optimizer/pathnode.h"
 #include "utils/spccache.h"
 
 #include "planner/candidate.h"
@@ -128,4 +129,21 @@ cost_of_input(const PlannerInfo *root, const Path *path)
 		return path->total_cost +
 			   path->rows * UNFUSED_INPUT_OPS * cpu_operator_cost;
 	return Max(path->total_cost - saving, path->startup_cost);
+}
+
+/*
+ * Core may prefer to read a whole index where its sequential scan is slower,
+ * and then has discarded the scan.  Ours is often faster still.
+ */
+Path *
+cheapest_input(PlannerInfo *root, Path *path)
+{
+	Path *scan;
+
+	if (path->pathtype != T_IndexOnlyScan || path->param_info != NULL ||
+		!enable_seqscan || ((IndexPath *) path)->indexclauses != NIL)
+		return path;
+	scan =
+		create_seqscan_path(root, path->parent, NULL, path->parallel_workers);
+	return cost_of_input(root, scan) < cost_of_input(root, path) ? scan : path;
 }

@@ -12,5 +12,6 @@
 
 extern double parallel_divisor(int workers);
 extern Cost cost_of_input(const PlannerInfo *root, const Path *path);
+extern Path *cheapest_input(PlannerInfo *root, Path *path);
 
 #endif

@@ -32,6 +32,12 @@
 #define CACHED_BYTES (512.0 * 1024)
 #define UNCACHED_BYTES (32.0 * 1024 * 1024)
 
+/*
+ * Core evaluates a key at least as often as we do, but charges for half of the
+ * outer rows at most.  An expensive key must not count against us alone.
+ */
+#define KEY_EXPRESSION_SHARE 0.5
+
 /* For each execution. */
 #define SETUP_OPS 400
 #define SHARED_SETUP_OPS 8000
@@ -174,7 +180,8 @@ cost_path(Path *path, const Candidate *candidate, const Path *stream,
 			  (build->rows + candidate->rel[BUILD]->rows) / 2 * build_ops *
 				  cpu_operator_cost +
 			  build->rows * (candidate->key_cost +
-							 candidate->key_expressions[BUILD].per_tuple) +
+							 KEY_EXPRESSION_SHARE *
+								 candidate->key_expressions[BUILD].per_tuple) +
 			  candidate->key_expressions[STREAM].startup +
 			  candidate->key_expressions[BUILD].startup +
 			  candidate->join_quals.startup + candidate->output_quals.startup +
@@ -183,7 +190,8 @@ cost_path(Path *path, const Candidate *candidate, const Path *stream,
 	run = stream_cost - stream->startup_cost +
 		  stream->rows * ((PROBE_OPS + miss_ops) * cpu_operator_cost +
 						  candidate->key_cost +
-						  candidate->key_expressions[STREAM].per_tuple) +
+						  KEY_EXPRESSION_SHARE *
+							  candidate->key_expressions[STREAM].per_tuple) +
 		  candidate->pairs / divisor *
 			  (PAIR_OPS * cpu_operator_cost + candidate->join_quals.per_tuple +
 			   candidate->output_quals.per_tuple) +

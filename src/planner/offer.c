@@ -116,11 +116,12 @@ offer_paths(const Candidate *candidate)
 {
 	RelOptInfo *stream = candidate->rel[STREAM];
 	RelOptInfo *build = candidate->rel[BUILD];
-	Path *whole_build = build->cheapest_total_path;
+	PlannerInfo *root = candidate->root;
+	Path *whole_build = cheapest_input(root, build->cheapest_total_path);
 	Path *partial_stream;
 
-	offer_path(candidate, stream->cheapest_total_path, whole_build, false,
-			   false);
+	offer_path(candidate, cheapest_input(root, stream->cheapest_total_path),
+			   whole_build, false, false);
 	if (candidate->joinrel->consider_startup &&
 		stream->cheapest_startup_path != stream->cheapest_total_path)
 		offer_path(candidate, stream->cheapest_startup_path, whole_build, false,
@@ -129,9 +130,10 @@ offer_paths(const Candidate *candidate)
 	if (!candidate->joinrel->consider_parallel ||
 		stream->partial_pathlist == NIL)
 		return;
-	partial_stream = linitial(stream->partial_pathlist);
+	partial_stream = cheapest_input(root, linitial(stream->partial_pathlist));
 	if (build->partial_pathlist != NIL && enable_parallel_hash)
-		offer_path(candidate, partial_stream, linitial(build->partial_pathlist),
+		offer_path(candidate, partial_stream,
+				   cheapest_input(root, linitial(build->partial_pathlist)),
 				   true, true);
 	if (!whole_build->parallel_safe)
 		whole_build = get_cheapest_parallel_safe_total_inner(build->pathlist);
@@ -164,14 +166,18 @@ static bool
 is_hopeless(const Candidate *candidate)
 {
 	RelOptInfo *joinrel = candidate->joinrel;
-	Path *stream = candidate->rel[STREAM]->cheapest_total_path;
-	Path *build = candidate->rel[BUILD]->cheapest_total_path;
+	Path *stream;
+	Path *build;
 	Path floor = {0};
 
 	if (hashrel_force || verdict_listener != NULL ||
 		candidate->kind == KIND_ANTI ||
 		candidate->rel[STREAM]->partial_pathlist != NIL)
 		return false;
+	stream = cheapest_input(candidate->root,
+							candidate->rel[STREAM]->cheapest_total_path);
+	build = cheapest_input(candidate->root,
+						   candidate->rel[BUILD]->cheapest_total_path);
 	floor.startup_cost =
 		cost_of_input(candidate->root, build) + cost_of_setup();
 	floor.total_cost =
