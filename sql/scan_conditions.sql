@@ -54,6 +54,24 @@ SELECT condition, verify(filtered(condition)) FROM unnest(ARRAY[
   'i4 > (SELECT avg(k)::int - 5 FROM keys)',
   'i4 > 100 AND i2 > (SELECT 1 / (min(k) - 1) FROM keys)']) condition;
 
+-- Every short LIKE pattern against every short string.
+CREATE FUNCTION words(letters text[], longest int) RETURNS SETOF text LANGUAGE sql AS $$
+  WITH RECURSIVE words (word) AS (SELECT '' UNION ALL
+    SELECT word || letter FROM words, unnest(letters) letter WHERE length(word) < longest)
+  TABLE words
+$$;
+CREATE TABLE strings AS
+SELECT 1 AS k, word, word::char(5) AS padded FROM words('{a,é,NULL}', 5) word;
+INSERT INTO strings VALUES (1, 'é' || repeat('a', 100000) || 'é');
+ANALYZE strings;
+SELECT test, verify(string_agg(format(
+  'SELECT %L AS pattern, md5(word) FROM strings JOIN keys USING (k) WHERE %s %1$L',
+  pattern, test), ' UNION ALL ')) ~ '^rows as stock.*Inner'
+FROM unnest('{word LIKE,padded NOT LIKE}'::text[]) test,
+  (SELECT words('{a,é,%}', 4) UNION ALL
+   VALUES ('%a%éa%'), ('a%aéa%a'), ('_%'), ('%\%'), ('% ')) patterns (pattern)
+GROUP BY 1 ORDER BY 1;
+
 -- Parameters of a generic plan, which is used again with other values.
 SET plan_cache_mode = force_generic_plan;
 \set query 'SELECT id FROM facts JOIN keys USING (k) WHERE i4 >= $1 AND t <> $2 AND i2 <> ALL ($3)'

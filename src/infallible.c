@@ -61,19 +61,30 @@ comparison_strategy(Oid opno)
 	return strategy;
 }
 
-/* LIKE fails on a trailing escape and under a nondeterministic collation. */
-static bool
-is_plain_like(const OpExpr *expr)
+/* The pattern of a LIKE or NOT LIKE that compares bytes; else NULL. */
+char *
+constant_like_pattern(const OpExpr *expr)
 {
 	const Const *pattern;
 
 	if (expr->opfuncid != F_TEXTLIKE && expr->opfuncid != F_TEXTNLIKE &&
 		expr->opfuncid != F_BPCHARLIKE && expr->opfuncid != F_BPCHARNLIKE)
-		return false;
+		return NULL;
 	pattern = (const Const *) strip_relabel(lsecond(expr->args));
-	return IsA(pattern, Const) && !pattern->constisnull &&
-		   strchr(TextDatumGetCString(pattern->constvalue), '\\') == NULL &&
-		   get_collation_isdeterministic(expr->inputcollid);
+	if (!IsA(pattern, Const) || pattern->constisnull ||
+		!OidIsValid(expr->inputcollid) ||
+		!get_collation_isdeterministic(expr->inputcollid))
+		return NULL;
+	return TextDatumGetCString(pattern->constvalue);
+}
+
+/* LIKE fails on a trailing escape. */
+static bool
+is_plain_like(const OpExpr *expr)
+{
+	const char *pattern = constant_like_pattern(expr);
+
+	return pattern != NULL && strchr(pattern, '\\') == NULL;
 }
 
 static bool
@@ -115,8 +126,7 @@ operator_is_infallible(const OpExpr *expr)
 	return function_is_infallible(get_opcode(expr->opno), expr->inputcollid,
 								  expr->args) ||
 		   comparison_strategy(expr->opno) != InvalidStrategy ||
-		   is_plain_division(expr) ||
-		   (OidIsValid(expr->inputcollid) && is_plain_like(expr));
+		   is_plain_division(expr) || is_plain_like(expr);
 }
 
 /* Looks at one node of an expression, not at those below it. */

@@ -12,6 +12,7 @@
 #define NOT_EQUAL_STRATEGY (BTMaxStrategyNumber + 1)
 
 extern StrategyNumber comparison_strategy(Oid opno);
+extern char *constant_like_pattern(const OpExpr *expr);
 extern bool step_is_infallible(const Node *node);
 extern bool expression_is_infallible(const Node *node);
 extern Expr *strip_relabel(const Expr *expr);

@@ -55,7 +55,7 @@ slots_prefetch(SlotTable table, const uint64 *words, int count, uint32 *slots)
 
 		slots[i] = slot;
 		prefetch(table.slots + slot * table.width);
-		prefetch(table.slots + (slot + 2) * table.width - 1);
+		prefetch(table.slots + (slot + 1) * table.width - 1);
 	}
 }
 

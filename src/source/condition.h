@@ -6,6 +6,7 @@
 #define HASHREL_CONDITION_H
 
 #include "infallible.h"
+#include "source/like.h"
 #include "source/source.h"
 
 typedef enum ConditionKind
@@ -15,6 +16,7 @@ typedef enum ConditionKind
 	TEST_INTEGER_COLUMNS, /* column < column, and the like */
 	TEST_INTEGER_LIST,	  /* column = operand, column = ANY (operand) */
 	TEST_BYTES_LIST,	  /* the same for text */
+	TEST_LIKE,			  /* column LIKE constant */
 	TEST_CALL			  /* any other infallible operator and an operand */
 } ConditionKind;
 
@@ -42,6 +44,7 @@ typedef struct Condition
 	int64 *integers;
 	KeyBytes *strings;
 
+	LikePattern *pattern;  /* TEST_LIKE */
 	FunctionCallInfo call; /* TEST_CALL */
 	int column_argument;
 } Condition;

@@ -11,6 +11,7 @@
 #include "optimizer/optimizer.h"
 #include "utils/array.h"
 #include "utils/datum.h"
+#include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
@@ -21,6 +22,7 @@ static const double cost_of_kind[] = {[TEST_NULL] = 1,
 									  [TEST_INTEGER_COLUMNS] = 3,
 									  [TEST_INTEGER_LIST] = 5,
 									  [TEST_BYTES_LIST] = 6,
+									  [TEST_LIKE] = 15,
 									  [TEST_CALL] = 25};
 
 static bool
@@ -104,6 +106,20 @@ take_equality(Condition *condition, Oid opno, Oid collation, bool commuted)
 }
 
 static bool
+take_like(Condition *condition, const OpExpr *expr)
+{
+	const char *pattern = constant_like_pattern(expr);
+
+	if (pattern == NULL || (condition->pattern = like_compile(pattern)) == NULL)
+		return false;
+	condition->kind = TEST_LIKE;
+	condition->negated =
+		expr->opfuncid == F_TEXTNLIKE || expr->opfuncid == F_BPCHARNLIKE;
+	condition->operand = NULL;
+	return true;
+}
+
+static bool
 take_call(Condition *condition, OpExpr *expr, bool commuted)
 {
 	Oid function = get_opcode(expr->opno);
@@ -141,7 +157,7 @@ take_operator(Condition *condition, OpExpr *expr)
 	condition->kind = TEST_INTEGER_RANGE;
 	return take_integer_comparison(condition, expr->opno, commuted) ||
 		   take_equality(condition, expr->opno, expr->inputcollid, commuted) ||
-		   take_call(condition, expr, commuted);
+		   take_like(condition, expr) || take_call(condition, expr, commuted);
 }
 
 /* = ANY, or <> ALL. */

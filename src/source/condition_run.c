@@ -85,6 +85,23 @@ test_bytes_list(const Condition *condition, const Vector *column, int count,
 }
 
 static void
+test_like(const Condition *condition, const Vector *column, int count,
+		  bool *passes)
+{
+	for (int i = 0; i < count; i++)
+	{
+		KeyBytes value;
+
+		passes[i] = false;
+		if (column->isnull[i])
+			continue;
+		value = key_bytes(FORM_VARLENA, column->values[i]);
+		passes[i] = like_matches(condition->pattern, value);
+		key_bytes_release(value);
+	}
+}
+
+static void
 test_call(const Condition *condition, const Vector *column, int count,
 		  ExprContext *context, bool *passes)
 {
@@ -141,6 +158,9 @@ condition_run(Condition *condition, Source *source, ExprContext *context,
 			break;
 		case TEST_BYTES_LIST:
 			test_bytes_list(condition, &columns[0], count, passes);
+			break;
+		case TEST_LIKE:
+			test_like(condition, &columns[0], count, passes);
 			break;
 		case TEST_CALL:
 			test_call(condition, &columns[0], count, context, passes);

@@ -77,6 +77,7 @@ tuple_batch_begin(TupleBatch *batch, int count)
 			intact = count_leading_present(tuple->t_bits, intact);
 		batch->data[i] = (const char *) tuple + tuple->t_hoff;
 		batch->intact[i] = intact;
+		lookahead_light_step(i);
 		least = Min(least, intact);
 	}
 	batch->least_intact = least;
@@ -196,8 +197,11 @@ read_attribute(TupleBatch *batch, int attribute, int length,
 	if (fixed >= 0 && attribute < batch->least_intact)
 	{
 		for (int i = 0; i < count; i++)
+		{
 			result->values[i] =
 				attribute_datum(batch->data[rows[i]] + fixed, length);
+			lookahead_light_step(i);
+		}
 		return;
 	}
 

@@ -44,6 +44,9 @@ heap_next(Source *source)
 	if (node->ss_currentScanDesc == NULL)
 		node->ss_currentScanDesc = table_beginscan(
 			node->ss_currentRelation, node->ps.state->es_snapshot, 0, NULL);
+
+	/* These overlap with the search for the buffer, which is slow too. */
+	lookahead_burst(8);
 	if (!table_scan_getnextslot(node->ss_currentScanDesc, ForwardScanDirection,
 								node->ss_ScanTupleSlot))
 		return 0;
@@ -64,8 +67,8 @@ heap_next(Source *source)
 	/* The next fetch finds the page used up. */
 	scan->rs_cindex = count - 1;
 	count_heap_rows_read(node->ss_currentRelation, count - 1);
-	tuple_batch_begin(heap->batch, count);
 	lookahead_aim(scan->rs_cbuf);
+	tuple_batch_begin(heap->batch, count);
 	return count;
 }
 

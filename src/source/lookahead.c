@@ -61,6 +61,5 @@ lookahead_aim(Buffer current)
 
 	/* The header, the line pointers and the first tuple are needed first. */
 	prefetch(lookahead.end - 1);
-	for (int i = 0; i < 3; i++)
-		lookahead_step();
+	lookahead_burst(3);
 }

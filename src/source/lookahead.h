@@ -41,4 +41,19 @@ lookahead_step(void)
 	lookahead.next = next + CACHE_LINE_BYTES + CACHE_LINE_BYTES;
 }
 
+/* For the i'th turn of a loop in which a row takes very little work. */
+static inline void
+lookahead_light_step(int i)
+{
+	if (i % 8 == 0)
+		lookahead_step();
+}
+
+static inline void
+lookahead_burst(int steps)
+{
+	for (int i = 0; i < steps; i++)
+		lookahead_step();
+}
+
 #endif
