@@ -43,13 +43,13 @@ SELECT count(*), count(DISTINCT call) FROM numbered;
 
 -- Computed keys are not piled up, even where toasted values follow short ones.
 CREATE TABLE documents AS
-SELECT id, repeat('x', CASE WHEN id > 2000 THEN 100000 ELSE 1 END) AS body
-FROM generate_series(1, 2100) id;
+SELECT id, repeat('x', CASE WHEN id > 2000 THEN 300000 ELSE 1 END) AS body
+FROM generate_series(1, 2040) id;
 ANALYZE documents (id);
 CREATE FUNCTION watched(body text) RETURNS text LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
   IF length(body) > 1 THEN
-    ASSERT (SELECT coalesce(max(total_bytes), 0) < 1000000 FROM pg_backend_memory_contexts
+    ASSERT (SELECT coalesce(max(total_bytes), 0) < 2000000 FROM pg_backend_memory_contexts
             WHERE name = 'hashrel key values');
   END IF;
   RETURN body || '';
