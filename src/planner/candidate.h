@@ -32,6 +32,7 @@ typedef struct Candidate
 
 /* join_cost.c */
 extern Cost cost_of_setup(void);
+extern Cost cost_allowance(const Path *stream);
 extern void cost_measure(Candidate *candidate);
 extern void cost_path(Path *path, const Candidate *candidate,
 					  const Path *stream, const Path *build);

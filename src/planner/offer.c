@@ -180,8 +180,9 @@ is_hopeless(const Candidate *candidate)
 						   candidate->rel[BUILD]->cheapest_total_path);
 	floor.startup_cost =
 		cost_of_input(candidate->root, build) + cost_of_setup();
-	floor.total_cost =
-		floor.startup_cost + cost_of_input(candidate->root, stream);
+	floor.total_cost = floor.startup_cost +
+					   cost_of_input(candidate->root, stream) -
+					   cost_allowance(stream);
 	path_inherit_disabled(&floor, stream, build, false);
 	return !path_is_promising(joinrel, &floor, false);
 }
