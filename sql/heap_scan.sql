@@ -76,3 +76,13 @@ ALTER SEQUENCE calls RESTART;
 SELECT executed($$SELECT * FROM large s JOIN small b
   ON s.id = b.id AND nextval('calls') + s.v > b.v - 9 LIMIT 5$$);
 SELECT currval('calls');
+
+-- A UNION ALL that tags its rows stays on this path: only there can a filter run.
+CREATE TABLE tagged_rows AS SELECT g AS id, g % 500 AS k FROM generate_series(1, 5000) g;
+CREATE TABLE tags AS SELECT g AS k, 'first'::text AS tag FROM generate_series(1, 9) g;
+ANALYZE tagged_rows, tags;
+SELECT condition, verify(format($$SELECT s.* FROM (
+    SELECT id, k, 'first' AS tag, NULL::numeric AS n FROM tagged_rows UNION ALL
+    SELECT id, 7, 'second', 1.5 FROM tagged_rows) s JOIN tags b ON %s$$, condition),
+  'Stream', 'Filtered')
+FROM unnest(ARRAY['s.k = b.k', 's.k = b.k AND s.tag = b.tag']) condition;

@@ -12,6 +12,7 @@
 #include "optimizer/pathnode.h"
 #include "utils/spccache.h"
 
+#include "infallible.h"
 #include "planner/candidate.h"
 #include "planner/input_cost.h"
 
@@ -46,8 +47,12 @@ has_only_columns(const PathTarget *target)
 	ListCell *cell;
 
 	foreach(cell, target->exprs)
-		if (!IsA(lfirst(cell), Var) || ((Var *) lfirst(cell))->varattno < 1)
+	{
+		Expr *expr = strip_relabel(lfirst(cell));
+
+		if (IsA(expr, Var) ? ((Var *) expr)->varattno < 1 : !IsA(expr, Const))
 			return false;
+	}
 	return true;
 }
 

@@ -27,6 +27,17 @@ extern void vector_initialize(void);
 extern void vector_fill_nulls(Vector *vector, int count);
 
 static inline void
+vector_fill(Vector *vector, int count, Datum value, bool isnull)
+{
+	vector->has_nulls = isnull;
+	for (int i = 0; i < count; i++)
+	{
+		vector->values[i] = value;
+		vector->isnull[i] = isnull;
+	}
+}
+
+static inline void
 vector_clear_nulls(Vector *vector, int count)
 {
 	vector->has_nulls = false;

@@ -6,7 +6,8 @@
  * the first tuple of a page makes core do all that matters for the page as a
  * whole: visibility, pruning, serialization checks, read-ahead, sharing the
  * blocks among workers.  We then take its list of visible tuples as a batch.
- * The columns of this source are the table's attributes.
+ * The columns of this source are the table's attributes, and then the
+ * constants of the target list, with which a UNION ALL often tags its rows.
  */
 #include "postgres.h"
 
@@ -17,6 +18,7 @@
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
 
+#include "infallible.h"
 #include "source/deform.h"
 #include "source/fused.h"
 #include "source/lookahead.h"
@@ -28,6 +30,8 @@ typedef struct HeapSource
 	HeapScanDesc scan;
 	HeapTupleData tuple; /* what the scan slot points to */
 	TupleBatch *batch;
+	int nattributes;
+	List *constants;
 } HeapSource;
 
 static int
@@ -76,8 +80,16 @@ static void
 heap_read(Source *source, int column, const RowIndex *rows, int count,
 		  Vector *result)
 {
-	tuple_batch_read(((HeapSource *) source)->batch, column, rows, count,
-					 result);
+	HeapSource *heap = (HeapSource *) source;
+	const Const *constant;
+
+	if (column < heap->nattributes)
+	{
+		tuple_batch_read(heap->batch, column, rows, count, result);
+		return;
+	}
+	constant = list_nth(heap->constants, column - heap->nattributes);
+	vector_fill(result, count, constant->constvalue, constant->constisnull);
 }
 
 static TupleTableSlot *
@@ -98,7 +110,11 @@ heap_row_slot(Source *source, RowIndex row)
 static int
 heap_distance(Source *source, int column)
 {
-	return tuple_batch_distance(((HeapSource *) source)->batch, column);
+	HeapSource *heap = (HeapSource *) source;
+
+	return column < heap->nattributes
+			   ? tuple_batch_distance(heap->batch, column)
+			   : 0;
 }
 
 static const SourceOps heap_ops = {.next = heap_next,
@@ -106,13 +122,38 @@ static const SourceOps heap_ops = {.next = heap_next,
 								   .row_slot = heap_row_slot,
 								   .distance = heap_distance};
 
+/* Our column for each entry of a target list, or NULL if one has none. */
+static int *
+map_columns(List *targetlist, int nattributes, List **constants)
+{
+	int *columns = palloc(list_length(targetlist) * sizeof(int));
+
+	for (int c = 0; c < list_length(targetlist); c++)
+	{
+		Expr *expr =
+			strip_relabel(list_nth_node(TargetEntry, targetlist, c)->expr);
+
+		if (IsA(expr, Var) && ((Var *) expr)->varattno > 0)
+			columns[c] = ((Var *) expr)->varattno - 1;
+		else if (IsA(expr, Const))
+		{
+			columns[c] = nattributes + list_length(*constants);
+			*constants = lappend(*constants, expr);
+		}
+		else
+			return NULL;
+	}
+	return columns;
+}
+
 Source *
 heap_source_create(SeqScanState *scan, bool drained)
 {
 	PlanState *node = &scan->ss.ps;
 	Relation table = scan->ss.ss_currentRelation;
-	int *columns =
-		plain_columns(node->plan->targetlist, MaxHeapAttributeNumber);
+	int nattributes = RelationGetDescr(table)->natts;
+	List *constants = NIL;
+	int *columns = map_columns(node->plan->targetlist, nattributes, &constants);
 	HeapSource *heap;
 
 	/* Only with an MVCC snapshot does core list a page's visible tuples. */
@@ -124,6 +165,8 @@ heap_source_create(SeqScanState *scan, bool drained)
 	heap = palloc0(sizeof(HeapSource));
 	heap->source.ops = &heap_ops;
 	heap->node = scan;
+	heap->nattributes = nattributes;
+	heap->constants = constants;
 	heap->tuple.t_tableOid = RelationGetRelid(table);
 	heap->batch = tuple_batch_create(RelationGetDescr(table));
 

@@ -48,12 +48,7 @@ single_read(Source *source, int column, const RowIndex *rows, int count,
 	Datum value =
 		slot_getattr(((PlanSource *) source)->slot, column + 1, &isnull);
 
-	result->has_nulls = isnull;
-	for (int i = 0; i < count; i++)
-	{
-		result->values[i] = value;
-		result->isnull[i] = isnull;
-	}
+	vector_fill(result, count, value, isnull);
 }
 
 /* Returns the number of bytes copied. */
