@@ -11,6 +11,7 @@
 
 #include "commands/extension.h"
 #include "miscadmin.h"
+#include "optimizer/optimizer.h"
 #include "optimizer/planmain.h"
 #include "optimizer/planner.h"
 
@@ -19,6 +20,9 @@
 #include "join_desc.h"
 #include "plan_walk.h"
 #include "planner/not_in.h"
+
+/* Below this many times cpu_operator_cost, planning again cannot pay. */
+#define TRIVIAL_PLAN_OPS 20000
 
 typedef struct Request
 {
@@ -129,6 +133,9 @@ plan_statement(Query *query, const char *text, int options,
 		return plan_query(query, request);
 
 	original = plan_query(copyObject(query), request);
+	if (!hashrel_force &&
+		original->planTree->total_cost < TRIVIAL_PLAN_OPS * cpu_operator_cost)
+		return original;
 	rewritten =
 		plan_rewritten(query, choose_conditions(survey, original), request);
 	if (rewritten != NULL &&
