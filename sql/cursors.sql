@@ -51,3 +51,15 @@ DELETE FROM large;
 COMMIT;
 SELECT fetched + :fetched, total + :total FROM fetch_rows('held', 100000);
 CLOSE held;
+
+-- A condition fails only on a row that is fetched, even from within a query
+-- that wants all of its own.
+BEGIN;
+INSERT INTO large SELECT g, g, 0 FROM generate_series(1, 6000) g;
+\set failing 'SELECT s.id FROM large s JOIN small b ON s.id = b.id AND 100 / (10 - s.id) > -b.v'
+SELECT planned('DECLARE c CURSOR FOR ' || :'failing');
+DECLARE careful CURSOR FOR :failing;
+SELECT * FROM fetch_rows('careful', 3);
+FETCH 2 FROM careful;
+FETCH ALL FROM careful;
+ROLLBACK;

@@ -37,9 +37,10 @@ SELECT verify($$SELECT n, (SELECT sum(length(b.v)) FROM large s JOIN spread b
 
 -- A volatile condition runs only when its row is wanted.
 CREATE SEQUENCE calls;
-SELECT executed($$CREATE TABLE numbered AS SELECT currval('calls') AS call, b.v
-  FROM large s JOIN spread b ON s.id = b.id AND nextval('calls') > s.v - b.id - 9$$, 'Spilled');
-SELECT count(*), count(DISTINCT call) FROM numbered;
+SELECT nextval('calls');
+SELECT executed($$CREATE TABLE numbered AS SELECT currval('calls') AS call, b.v FROM large s
+  LEFT JOIN spread b ON s.id = b.id AND nextval('calls') > s.v - b.id - 9$$, 'Spilled');
+SELECT count(*), count(DISTINCT call) FROM numbered WHERE v IS NOT NULL;
 
 -- Computed keys are not piled up, even where toasted values follow short ones.
 CREATE TABLE documents AS

@@ -9,6 +9,7 @@
 #include "utils/plancache.h"
 
 #include "compat.h"
+#include "executor/demand.h"
 #include "executor/node.h"
 #include "hashrel.h"
 #include "planner/not_in.h"
@@ -72,6 +73,7 @@ _PG_init(void)
 	node_register();
 	offer_install_hook();
 	not_in_install_hook();
+	demand_install_hook();
 
 	/* Statements prepared before a LOAD get the benefit too. */
 	ResetPlanCache();

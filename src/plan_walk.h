@@ -9,6 +9,5 @@
 
 extern List *plan_children(const Plan *plan);
 extern List *statement_plans(const PlannedStmt *statement);
-extern bool plan_is_drained(const PlannedStmt *statement, const Plan *plan);
 
 #endif

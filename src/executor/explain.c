@@ -82,8 +82,10 @@ show_analysis(HashrelState *state, ExplainState *es)
 		show_count("Rows Removed by Join Filter", NULL,
 				   instrument->nfiltered2 / loops, es);
 	if (state->desc->output_quals != NIL)
-		show_count("Rows Removed by Filter", NULL,
-				   instrument->nfiltered1 / loops, es);
+		show_count(state->desc->kind == KIND_INNER
+					   ? "Rows Removed by Join Filter"
+					   : "Rows Removed by Filter",
+				   NULL, instrument->nfiltered1 / loops, es);
 	if (stats->has_filter)
 	{
 		show_count("Rows Removed by Runtime Filter", NULL,
@@ -109,7 +111,8 @@ explain_node(CustomScanState *node, List *ancestors, ExplainState *es)
 	ExplainPropertyText("Join Type", join_kind_name(desc->kind), es);
 	show_clauses("Hash Cond", key_clauses, &node->ss.ps, ancestors, es);
 	show_clauses("Join Filter", desc->join_quals, &node->ss.ps, ancestors, es);
-	show_clauses("Filter", desc->output_quals, &node->ss.ps, ancestors, es);
+	show_clauses(desc->kind == KIND_INNER ? "Join Filter" : "Filter",
+				 desc->output_quals, &node->ss.ps, ancestors, es);
 	ExplainPropertyText("Build Side", desc->build_name, es);
 	if (es->analyze && node->ss.ps.instrument != NULL)
 		show_analysis(state, es);

@@ -12,11 +12,11 @@
 #include "utils/expandeddatum.h"
 #include "utils/lsyscache.h"
 
+#include "executor/demand.h"
 #include "executor/node.h"
 #include "executor/state.h"
 #include "infallible.h"
 #include "join/partial_match.h"
-#include "plan_walk.h"
 #include "source/fused.h"
 #include "source/lookahead.h"
 
@@ -39,7 +39,7 @@ prepare_output(HashrelState *state)
 	ScanState *node = &state->node.ss;
 	Plan *plan = node->ps.plan;
 	int *columns = plain_columns(plan->targetlist, count_child_columns(state));
-	bool drained = plan_is_drained(node->ps.state->es_plannedstmt, plan);
+	bool drained = state->drained_in_leader || node_is_drained(&node->ps);
 
 	state->output = pipeline_create(
 		state, NULL, FUSED_CALLED_BY_CORE | (drained ? FUSED_DRAINED : 0));

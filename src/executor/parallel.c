@@ -2,15 +2,16 @@
  * parallel.c
  *	  The node's part in setting up and ending a parallel query.
  *
- * Our chunk of the query's shared memory holds the workers' statistics and
- * then the SharedBuild; broadcast.c has the protocol.  A node that gets no
- * chunk, or one without shared memory behind it, runs alone.
+ * Our chunk of the query's shared memory holds a SharedNode and then the
+ * SharedBuild; broadcast.c has the protocol.  A node that gets no chunk, or
+ * one without shared memory behind it, runs alone.
  */
 #include "postgres.h"
 
 #include "nodes/nodeFuncs.h"
 #include "storage/dsm.h"
 
+#include "executor/demand.h"
 #include "executor/state.h"
 
 typedef struct StatsSlot
@@ -23,17 +24,18 @@ typedef struct StatsSlot
  * Only a parallel-aware node gets shared memory, so it also keeps a slot for
  * each of our other nodes below it, which a worker may run as a whole.
  */
-typedef struct SharedStats
+typedef struct SharedNode
 {
 	dsm_handle segment; /* that this is in, which core does not tell a worker */
-	slock_t mutex;		/* guards the slots' stats */
+	bool drained;
+	slock_t mutex; /* guards the slots' stats */
 	int nslots;
 	StatsSlot slots[FLEXIBLE_ARRAY_MEMBER];
-} SharedStats;
+} SharedNode;
 
 struct WorkerStats
 {
-	SharedStats *shared;
+	SharedNode *shared;
 	List *nodes;		  /* HashrelStates that may have a slot */
 	dsm_segment *segment; /* in the leader, until it is detached */
 	MemoryContextCallback executor_gone;
@@ -61,16 +63,16 @@ nodes_to_report(CustomScanState *node)
 }
 
 static Size
-shared_stats_size(int nslots)
+shared_node_size(int nslots)
 {
-	return MAXALIGN(offsetof(SharedStats, slots) + nslots * sizeof(StatsSlot));
+	return MAXALIGN(offsetof(SharedNode, slots) + nslots * sizeof(StatsSlot));
 }
 
 /* Add our nodes' statistics to the slots, or the slots' to our nodes. */
 static void
 exchange_stats(WorkerStats *exchange, bool to_slots)
 {
-	SharedStats *shared = exchange->shared;
+	SharedNode *shared = exchange->shared;
 	ListCell *cell;
 
 	foreach(cell, exchange->nodes)
@@ -114,7 +116,7 @@ cancel_gathering(void *arg)
 }
 
 static void
-attach_to_chunk(HashrelState *state, SharedStats *shared)
+attach_to_chunk(HashrelState *state, SharedNode *shared)
 {
 	EState *estate = state->node.ss.ps.state;
 	MemoryContext caller = MemoryContextSwitchTo(estate->es_query_cxt);
@@ -123,7 +125,7 @@ attach_to_chunk(HashrelState *state, SharedStats *shared)
 	state->worker_stats->shared = shared;
 	state->worker_stats->nodes = nodes_to_report(&state->node);
 	state->shared =
-		(SharedBuild *) ((char *) shared + shared_stats_size(shared->nslots));
+		(SharedBuild *) ((char *) shared + shared_node_size(shared->nslots));
 
 	/* Core clears this again between calls. */
 	state->dsa = estate->es_query_dsa;
@@ -135,7 +137,7 @@ parallel_estimate(CustomScanState *node, ParallelContext *context)
 {
 	HashrelState *state = (HashrelState *) node;
 
-	return shared_stats_size(list_length(nodes_to_report(node))) +
+	return shared_node_size(list_length(nodes_to_report(node))) +
 		   shared_build_size(state->memory_limit, expected_bytes(state));
 }
 
@@ -144,12 +146,13 @@ parallel_initialize(CustomScanState *node, ParallelContext *context,
 					void *coordinate)
 {
 	HashrelState *state = (HashrelState *) node;
-	SharedStats *shared = coordinate;
+	SharedNode *shared = coordinate;
 	WorkerStats *exchange;
 
 	if (context->seg == NULL)
 		return;
 	shared->segment = dsm_segment_handle(context->seg);
+	shared->drained = node_is_drained(&node->ss.ps);
 	SpinLockInit(&shared->mutex);
 	shared->nslots = list_length(nodes_to_report(node));
 	attach_to_chunk(state, shared);
@@ -187,9 +190,10 @@ void
 parallel_attach_worker(CustomScanState *node, shm_toc *toc, void *coordinate)
 {
 	HashrelState *state = (HashrelState *) node;
-	SharedStats *shared = coordinate;
+	SharedNode *shared = coordinate;
 
 	attach_to_chunk(state, shared);
+	state->drained_in_leader = shared->drained;
 
 	/* Files are deleted when the last process that may use them detaches. */
 	SharedFileSetAttach(&state->shared->fileset,

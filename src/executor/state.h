@@ -40,6 +40,7 @@ typedef struct HashrelState
 	SharedBuild *shared;
 	dsa_area *dsa;
 	WorkerStats *worker_stats;
+	bool drained_in_leader; /* which sees the plan above the Gather */
 } HashrelState;
 
 static inline int

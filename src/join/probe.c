@@ -255,8 +255,7 @@ apply_residual(Probe *probe)
 	int count = probe->count;
 
 	memcpy(pairs, all_rows, count * sizeof(RowIndex));
-	count = sieve_run_steps(probe->residual, pairs, count);
-	keep_pairs(probe, pairs, sieve_run_rest(probe->residual, pairs, count));
+	keep_pairs(probe, pairs, sieve_run(probe->residual, pairs, count));
 }
 
 /* Keep the pairs that are the first, in any participant, of their build row. */

@@ -216,6 +216,12 @@ make_plan(PlannerInfo *root, RelOptInfo *joinrel, CustomPath *path,
 		REFER(clauses_in_order(root, clauses.join_quals), columns);
 	desc.output_quals =
 		REFER(clauses_in_order(root, clauses.output_quals), columns);
+	/* Here the two are alike, and a filter needs no say in the probe. */
+	if (desc.kind == KIND_INNER)
+	{
+		desc.output_quals = desc.join_quals;
+		desc.join_quals = NIL;
+	}
 	foreach(cell, output)
 	{
 		if (!IsA(lfirst(cell), PlaceHolderVar) ||

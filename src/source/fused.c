@@ -27,7 +27,7 @@ typedef struct FusedSource
 	/* Rows of the input's batch that have passed the sieve's batch steps. */
 	RowIndex sifted[BATCH_ROWS];
 	int nsifted;
-	int ntaken;
+	int ntested;
 	const RowIndex *batch; /* ours: a stretch of "sifted", or all_rows */
 } FusedSource;
 
@@ -52,38 +52,55 @@ plain_columns(List *targetlist, int max_columns)
 }
 
 static int
-next_qualifying(FusedSource *fused)
+next_qualifying_batch(FusedSource *fused)
 {
 	for (;;)
 	{
-		RowIndex *rows;
 		int count;
 
 		CHECK_FOR_INTERRUPTS();
-		if (fused->ntaken == fused->nsifted)
-		{
-			count = source_next(fused->input);
-			if (count == 0 || sieve_is_empty(fused->sieve))
-			{
-				fused->batch = all_rows;
-				return count;
-			}
+		count = source_next(fused->input);
+		fused->batch = all_rows;
+		if (count == 0 || sieve_is_empty(fused->sieve))
+			return count;
+		fused->batch =
 			memcpy(fused->sifted, all_rows, count * sizeof(RowIndex));
-			fused->nsifted =
-				sieve_run_steps(fused->sieve, fused->sifted, count);
-			fused->ntaken = 0;
-		}
-
-		rows = fused->sifted + fused->ntaken;
-		count = fused->nsifted - fused->ntaken;
-		if (fused->row_at_a_time)
-			count = Min(count, 1);
-		fused->ntaken += count;
-		count = sieve_run_rest(fused->sieve, rows, count);
-		fused->batch = rows;
+		count = sieve_run(fused->sieve, fused->sifted, count);
 		if (count > 0)
 			return count;
 	}
+}
+
+static int
+next_qualifying_row(FusedSource *fused)
+{
+	for (;;)
+	{
+		int count;
+
+		while (fused->ntested < fused->nsifted)
+		{
+			fused->batch = &fused->sifted[fused->ntested];
+			if (sieve_test_rest(fused->sieve, fused->sifted, fused->ntested++))
+				return 1;
+		}
+
+		CHECK_FOR_INTERRUPTS();
+		count = source_next(fused->input);
+		if (count == 0)
+			return 0;
+		memcpy(fused->sifted, all_rows, count * sizeof(RowIndex));
+		fused->nsifted = sieve_run_steps(fused->sieve, fused->sifted, count);
+		fused->ntested = 0;
+		sieve_begin_rest(fused->sieve, fused->sifted, fused->nsifted);
+	}
+}
+
+static int
+next_qualifying(FusedSource *fused)
+{
+	return fused->row_at_a_time ? next_qualifying_row(fused)
+								: next_qualifying_batch(fused);
 }
 
 static int
@@ -131,7 +148,7 @@ fused_reset(Source *source)
 {
 	FusedSource *fused = (FusedSource *) source;
 
-	fused->nsifted = fused->ntaken = 0;
+	fused->nsifted = fused->ntested = 0;
 	sieve_reset(fused->sieve);
 	source_reset(fused->input);
 }

@@ -164,7 +164,7 @@ sieve_is_empty(const Sieve *sieve)
 	return sieve->steps == NIL && sieve->rest == NULL;
 }
 
-/* Must sieve_run_rest() be given each row only when it is wanted? */
+/* Must the rest be tested on each row only when that row is wanted? */
 bool
 sieve_needs_single_rows(const Sieve *sieve, bool drained)
 {
@@ -272,28 +272,45 @@ sieve_run_steps(Sieve *sieve, RowIndex *rows, int count)
 	return count;
 }
 
-/* Narrow "rows", which have passed the steps, to those that qualify. */
-int
-sieve_run_rest(Sieve *sieve, RowIndex *rows, int count)
+/* Get ready to test the rest on "rows", which have passed the steps. */
+void
+sieve_begin_rest(Sieve *sieve, const RowIndex *rows, int count)
+{
+	if (sieve->loader != NULL && count > 0)
+		row_loader_read(sieve->loader, sieve->source, rows, count);
+}
+
+/* Test the i'th of those rows. */
+bool
+sieve_test_rest(Sieve *sieve, const RowIndex *rows, int i)
 {
 	Source *source = sieve->source;
-	ExprContext *context = sieve->context;
+	bool passes;
+
+	CHECK_FOR_INTERRUPTS();
+	sieve->context->ecxt_scantuple =
+		sieve->loader != NULL ? row_loader_store(sieve->loader, i)
+							  : source->ops->row_slot(source, rows[i]);
+	passes = ExecQualAndReset(sieve->rest, sieve->context);
+	sieve->counts.rejected += !passes;
+	return passes;
+}
+
+/* Narrow "rows" to those that pass the steps and the rest. */
+int
+sieve_run(Sieve *sieve, RowIndex *rows, int count)
+{
 	int kept = 0;
 
-	if (sieve->rest == NULL || count == 0)
+	count = sieve_run_steps(sieve, rows, count);
+	if (sieve->rest == NULL)
 		return count;
-	if (sieve->loader != NULL)
-		row_loader_read(sieve->loader, source, rows, count);
+	sieve_begin_rest(sieve, rows, count);
 	for (int i = 0; i < count; i++)
 	{
-		CHECK_FOR_INTERRUPTS();
-		context->ecxt_scantuple = sieve->loader != NULL
-									  ? row_loader_store(sieve->loader, i)
-									  : source->ops->row_slot(source, rows[i]);
 		rows[kept] = rows[i];
-		kept += ExecQualAndReset(sieve->rest, context);
+		kept += sieve_test_rest(sieve, rows, i);
 	}
-	sieve->counts.rejected += count - kept;
 	return kept;
 }
 

@@ -21,8 +21,10 @@ extern void sieve_add_filter(Sieve *sieve, RuntimeFilter *filter,
 							 const int *columns);
 extern bool sieve_is_empty(const Sieve *sieve);
 extern bool sieve_needs_single_rows(const Sieve *sieve, bool drained);
+extern int sieve_run(Sieve *sieve, RowIndex *rows, int count);
 extern int sieve_run_steps(Sieve *sieve, RowIndex *rows, int count);
-extern int sieve_run_rest(Sieve *sieve, RowIndex *rows, int count);
+extern void sieve_begin_rest(Sieve *sieve, const RowIndex *rows, int count);
+extern bool sieve_test_rest(Sieve *sieve, const RowIndex *rows, int i);
 extern SieveCounts sieve_take_counts(Sieve *sieve);
 extern void sieve_reset(Sieve *sieve);
 

@@ -118,7 +118,7 @@ source_push_filter(Source *source, RuntimeFilter *filter, const int *columns)
 
 /*
  * Makes the source for a plan node.  "drained" promises that all of its rows
- * will be fetched; see plan_is_drained().
+ * will be fetched; see executor/demand.c.
  */
 typedef Source *(*SourceFactory)(PlanState *node, bool drained);
 

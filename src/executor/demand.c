@@ -1,0 +1,114 @@
+/*
+ * demand.c
+ *	  Whether all of a node's rows will be asked for.
+ *
+ * Only then may it evaluate expressions ahead of time: under a LIMIT or a
+ * cursor that would raise errors about rows that the query never reaches.
+ */
+#include "postgres.h"
+
+#include "access/parallel.h"
+#include "miscadmin.h"
+
+#include "compat.h"
+#include "executor/demand.h"
+#include "join_desc.h"
+#include "plan_walk.h"
+
+static ExecutorRun_hook_type previous_hook;
+
+/*
+ * The running query, if its caller wants every row.  An error may leave this
+ * dangling, but it is only compared, and each run sets it before any node asks.
+ */
+static const EState *wholly_wanted;
+
+static void
+run_executor(EXECUTOR_RUN_PARAMETERS)
+{
+	const EState *outer = wholly_wanted;
+
+	/* A worker is not told when its leader has had enough. */
+	bool whole =
+		count == 0 && ScanDirectionIsForward(direction) && !IsParallelWorker();
+
+	wholly_wanted = whole ? query->estate : NULL;
+	if (previous_hook != NULL)
+		previous_hook(EXECUTOR_RUN_ARGUMENTS);
+	else
+		standard_ExecutorRun(EXECUTOR_RUN_ARGUMENTS);
+	wholly_wanted = outer;
+}
+
+void
+demand_install_hook(void)
+{
+	previous_hook = ExecutorRun_hook;
+	ExecutorRun_hook = run_executor;
+}
+
+/* Does "parent", once it has begun on its n'th input, read all of it? */
+static bool
+drains_child(const Plan *parent, int n, bool parent_is_drained)
+{
+	switch (nodeTag(parent))
+	{
+		case T_Sort:
+		case T_Hash:
+		case T_ModifyTable:
+			return true;
+		case T_Agg:
+			return parent_is_drained ||
+				   ((const Agg *) parent)->aggstrategy == AGG_PLAIN ||
+				   ((const Agg *) parent)->aggstrategy == AGG_HASHED;
+		case T_Append:
+		case T_Gather:
+		case T_Group:
+		case T_Material:
+		case T_ProjectSet:
+		case T_Result:
+		case T_SubqueryScan:
+		case T_Unique:
+			return parent_is_drained;
+		case T_HashJoin:
+		case T_NestLoop:
+			return parent_is_drained && n == 0;
+		default:
+			return plan_is_hashrel(parent) && (parent_is_drained || n == BUILD);
+	}
+}
+
+static bool
+find_drained(const Plan *plan, bool drained, const Plan *wanted)
+{
+	List *children;
+
+	if (plan == wanted)
+		return drained;
+	check_stack_depth();
+	children = plan_children(plan);
+	for (int n = 0; n < list_length(children); n++)
+		if (find_drained(list_nth(children, n), drains_child(plan, n, drained),
+						 wanted))
+			return true;
+	return false;
+}
+
+bool
+node_is_drained(const PlanState *node)
+{
+	const PlannedStmt *statement = node->state->es_plannedstmt;
+	List *plans = statement_plans(statement);
+	ListCell *cell;
+
+	foreach(cell, plans)
+	{
+		const Plan *top = lfirst(cell);
+
+		if (find_drained(
+				top, top == statement->planTree && node->state == wholly_wanted,
+				node->plan))
+			return true;
+	}
+	return false;
+}
