@@ -19,7 +19,7 @@ from harness import Harness
 from measure import DEFAULT_RUNS, SLOW_MS, Timer
 from memo import Memo
 from psql import BenchError, Session
-from suites import kernels, memory, nulls, overhead, star, tpch
+from suites import costs, kernels, memory, nulls, overhead, star, tpch
 from tpch_data import GeneratorMissingError
 
 SUITES = {
@@ -28,6 +28,7 @@ SUITES = {
     "nulls": nulls,
     "tpch": tpch,
     "star": star,
+    "costs": costs,
     "overhead": overhead,
 }
 

@@ -23,7 +23,7 @@ typedef struct Candidate
 	double relation_bytes;
 	double peak_bytes;
 	double build_row_bytes;
-	Cost key_cost; /* for hashing and comparing one row's keys */
+	Cost key_cost; /* for hashing one row's keys, or comparing two */
 	QualCost key_expressions[NUM_SIDES];
 	QualCost join_quals;
 	QualCost output_quals;

@@ -2,9 +2,9 @@
  * join_cost.c
  *	  What a broadcast hash join costs, in the planner's units.
  *
- * The figures are multiples of cpu_operator_cost, which on the scale of
- * core's other settings stands for about 12 ns.  docs/performance.md has the
- * measurements behind them.
+ * The figures are multiples of cpu_operator_cost.  They are fitted to our time
+ * relative to core's hash join, whose cost ignores cache misses, and are meant
+ * to understate our lead.  docs/performance.md has the measurements.
  */
 #include "postgres.h"
 
@@ -24,7 +24,7 @@
 #define BUILD_OPS 1.5
 #define BUILD_OPS_PER_WORD 0.2
 #define BYTES_KEY_OPS 0.2
-#define OPAQUE_KEY_OPS 0.5
+#define OPAQUE_KEY_OPS 1.0
 #define PAIR_OPS 0.1
 
 /* Added to probe and build as the relation outgrows the caches. */
@@ -210,7 +210,8 @@ cost_path(Path *path, const Candidate *candidate, const Path *stream,
 						  KEY_EXPRESSION_SHARE *
 							  candidate->key_expressions[STREAM].per_tuple) +
 		  candidate->pairs / divisor *
-			  (PAIR_OPS * cpu_operator_cost + candidate->join_quals.per_tuple +
+			  (PAIR_OPS * cpu_operator_cost + candidate->key_cost +
+			   candidate->join_quals.per_tuple +
 			   candidate->output_quals.per_tuple) +
 		  path->rows * (EMIT_OPS * cpu_operator_cost + target->cost.per_tuple);
 
