@@ -100,6 +100,12 @@ is_cheaper(const Plan *a, const Plan *b, int options)
 		   b->startup_cost + fraction * (b->total_cost - b->startup_cost);
 }
 
+static Bitmapset *
+all_conditions(NotInSurvey survey)
+{
+	return bms_add_range(NULL, 0, survey.count - 1);
+}
+
 /*
  * A subplan that core hashes is tested before other conditions, and its table
  * outlives any rescan.  A join promises neither.  Core lists the subplans that
@@ -108,7 +114,7 @@ is_cheaper(const Plan *a, const Plan *b, int options)
 static Bitmapset *
 choose_conditions(NotInSurvey survey, const PlannedStmt *original)
 {
-	Bitmapset *wanted = bms_add_range(NULL, 0, survey.count - 1);
+	Bitmapset *wanted = all_conditions(survey);
 
 	if (!bms_is_empty(original->rewindPlanIDs))
 		return wanted;
@@ -131,6 +137,12 @@ plan_statement(Query *query, const char *text, int options,
 	/* Citus refuses some correlated subqueries whose original it can plan. */
 	if (survey.count == 0 || OidIsValid(get_extension_oid("citus", true)))
 		return plan_query(query, request);
+
+	if (hashrel_force && bms_is_empty(survey.guarding))
+	{
+		rewritten = plan_rewritten(query, all_conditions(survey), request);
+		return rewritten != NULL ? rewritten : plan_query(query, request);
+	}
 
 	original = plan_query(copyObject(query), request);
 	if (!hashrel_force &&
