@@ -13,6 +13,7 @@ ERROR = re.compile(
     re.MULTILINE,
 )
 PLAN = re.compile(r"^\tQuery Text: .*\n(?:\t.*\n)*", re.MULTILINE)
+SAMPLED_ATTEMPTS = 200
 
 
 def functions_defined(source: Path) -> set[tuple[str, str]]:
@@ -25,6 +26,12 @@ def functions_defined(source: Path) -> set[tuple[str, str]]:
 
 
 def stock_raises_internal_error(statement: str) -> bool:
+    # A sample is drawn anew each time, and is often empty.
+    attempts = SAMPLED_ATTEMPTS if " tablesample " in statement else 1
+    return any(replay_raises_internal_error(statement) for _ in range(attempts))
+
+
+def replay_raises_internal_error(statement: str) -> bool:
     replay = subprocess.run(
         ["psql", "-X", "-q", "-v", "VERBOSITY=sqlstate"],
         input="SET hashrel.enabled = off; SET statement_timeout = '10s';"
