@@ -14,11 +14,3 @@ vector_initialize(void)
 	for (int i = 0; i < BATCH_ROWS; i++)
 		all_rows[i] = i;
 }
-
-void
-vector_fill_nulls(Vector *vector, int count)
-{
-	vector->has_nulls = true;
-	memset(vector->isnull, true, count);
-	memset(vector->values, 0, count * sizeof(Datum));
-}

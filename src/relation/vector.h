@@ -24,7 +24,6 @@ typedef struct Vector
 extern RowIndex all_rows[BATCH_ROWS];
 
 extern void vector_initialize(void);
-extern void vector_fill_nulls(Vector *vector, int count);
 
 static inline void
 vector_fill(Vector *vector, int count, Datum value, bool isnull)
@@ -35,6 +34,12 @@ vector_fill(Vector *vector, int count, Datum value, bool isnull)
 		vector->values[i] = value;
 		vector->isnull[i] = isnull;
 	}
+}
+
+static inline void
+vector_fill_nulls(Vector *vector, int count)
+{
+	vector_fill(vector, count, (Datum) 0, true);
 }
 
 static inline void

@@ -113,6 +113,7 @@ take_like(Condition *condition, const OpExpr *expr)
 	if (pattern == NULL || (condition->pattern = like_compile(pattern)) == NULL)
 		return false;
 	condition->kind = TEST_LIKE;
+	condition->forms[0] = FORM_VARLENA; /* LIKE sees a char's padding */
 	condition->negated =
 		expr->opfuncid == F_TEXTNLIKE || expr->opfuncid == F_BPCHARNLIKE;
 	condition->operand = NULL;

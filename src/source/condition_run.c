@@ -62,9 +62,22 @@ test_integer_list(const Condition *condition, const Vector *column, int count,
 	}
 }
 
+static inline bool
+list_has_string(const Condition *condition, KeyBytes value)
+{
+	bool found = false;
+
+	if (condition->nitems > 4)
+		return bsearch(&value, condition->strings, condition->nitems,
+					   sizeof(KeyBytes), compare_strings) != NULL;
+	for (int item = 0; item < condition->nitems; item++)
+		found |= key_bytes_equal(value, condition->strings[item]);
+	return found;
+}
+
 static void
-test_bytes_list(const Condition *condition, const Vector *column, int count,
-				bool *passes)
+test_bytes(const Condition *condition, const Vector *column, int count,
+		   bool *passes)
 {
 	for (int i = 0; i < count; i++)
 	{
@@ -74,29 +87,9 @@ test_bytes_list(const Condition *condition, const Vector *column, int count,
 		if (column->isnull[i])
 			continue;
 		value = key_bytes(condition->forms[0], column->values[i]);
-		if (condition->nitems > 4)
-			passes[i] = bsearch(&value, condition->strings, condition->nitems,
-								sizeof(KeyBytes), compare_strings) != NULL;
-		else
-			for (int item = 0; item < condition->nitems; item++)
-				passes[i] |= key_bytes_equal(value, condition->strings[item]);
-		key_bytes_release(value);
-	}
-}
-
-static void
-test_like(const Condition *condition, const Vector *column, int count,
-		  bool *passes)
-{
-	for (int i = 0; i < count; i++)
-	{
-		KeyBytes value;
-
-		passes[i] = false;
-		if (column->isnull[i])
-			continue;
-		value = key_bytes(FORM_VARLENA, column->values[i]);
-		passes[i] = like_matches(condition->pattern, value);
+		passes[i] = condition->kind == TEST_LIKE
+						? like_matches(condition->pattern, value)
+						: list_has_string(condition, value);
 		key_bytes_release(value);
 	}
 }
@@ -157,10 +150,8 @@ condition_run(Condition *condition, Source *source, ExprContext *context,
 			test_integer_list(condition, &columns[0], count, passes);
 			break;
 		case TEST_BYTES_LIST:
-			test_bytes_list(condition, &columns[0], count, passes);
-			break;
 		case TEST_LIKE:
-			test_like(condition, &columns[0], count, passes);
+			test_bytes(condition, &columns[0], count, passes);
 			break;
 		case TEST_CALL:
 			test_call(condition, &columns[0], count, context, passes);
