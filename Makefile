@@ -5,8 +5,11 @@ top := $(patsubst %/,%,$(dir $(firstword $(MAKEFILE_LIST))))
 files = $(sort $(patsubst $(top)/%,%,$(wildcard $(addprefix $(top)/,$(1)))))
 
 DATA = $(call files,sql/hashrel--*.sql)
-OBJS = $(patsubst %.c,%.o,$(call files,src/*.c src/*/*.c))
+OBJS = $(patsubst %.c,%.o,$(call files,src/*.c src/*/*.c src/*/*/*.c))
 PG_CPPFLAGS = -iquote $(top)/src -MMD -MP
+# Export only what the server calls, as PGXS does by itself from 16 on.
+PG_CFLAGS = -fvisibility=hidden
+PG_CPPFLAGS += '-DPGDLLEXPORT=__attribute__((visibility("default")))'
 EXTRA_CLEAN = $(OBJS:.o=.d)
 
 REGRESS = $(basename $(notdir $(filter-out $(DATA),$(call files,sql/*.sql))))

@@ -1,74 +1,26 @@
 /*
  * hashrel.c
- *	  Library entry point and settings.
+ *	  The library's entry point, which calls each part's set-up.
  */
 #include "postgres.h"
 
 #include "fmgr.h"
-#include "utils/guc.h"
 #include "utils/plancache.h"
 
+#include "base/settings.h"
+#include "batch/vector.h"
 #include "compat.h"
 #include "executor/demand.h"
 #include "executor/node.h"
-#include "hashrel.h"
-#include "planner/not_in.h"
-#include "planner/offer.h"
-#include "relation/vector.h"
+#include "planner/join/offer.h"
+#include "planner/sublink/not_in.h"
 
 PG_MODULE_MAGIC;
-
-bool hashrel_enabled = true;
-bool hashrel_force = false;
-int hashrel_broadcast_threshold = -1;
-bool hashrel_collide_hashes = false;
-
-/*
- * Core's planner settings leave prepared statements alone.  This one replans
- * them, because whoever switches hashrel off wants it gone now.
- */
-static void
-assign_enabled(bool value, void *extra)
-{
-	if (value != hashrel_enabled)
-		ResetPlanCache();
-}
-
-static void
-define_settings(void)
-{
-	DefineCustomBoolVariable(
-		"hashrel.enabled", "Enables the planner's use of broadcast hash joins.",
-		"Changing it also replans prepared statements.", &hashrel_enabled, true,
-		PGC_USERSET, GUC_EXPLAIN, NULL, assign_enabled, NULL);
-
-	DefineCustomBoolVariable(
-		"hashrel.force",
-		"Makes every eligible join a broadcast hash join, whatever its cost or size.",
-		NULL, &hashrel_force, false, PGC_USERSET, GUC_EXPLAIN, NULL, NULL,
-		NULL);
-
-	DefineCustomIntVariable(
-		"hashrel.broadcast_threshold",
-		"Sets the largest estimated relation for which a broadcast hash join is offered.",
-		"-1 means the memory that a hash join would be allowed.",
-		&hashrel_broadcast_threshold, -1, -1, MAX_KILOBYTES, PGC_USERSET,
-		GUC_UNIT_KB | GUC_EXPLAIN, NULL, NULL, NULL);
-
-	DefineCustomBoolVariable(
-		"hashrel.debug_collide_hashes",
-		"Makes all hashes in a broadcast hash join collide.",
-		"For testing the slow paths: joins take quadratic time.",
-		&hashrel_collide_hashes, false, PGC_USERSET,
-		GUC_EXPLAIN | GUC_NOT_IN_SAMPLE, NULL, NULL, NULL);
-
-	MarkGUCPrefixReserved("hashrel");
-}
 
 void
 _PG_init(void)
 {
-	define_settings();
+	settings_define();
 	vector_initialize();
 	node_register();
 	offer_install_hook();

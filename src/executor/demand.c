@@ -12,8 +12,8 @@
 
 #include "compat.h"
 #include "executor/demand.h"
-#include "join_desc.h"
-#include "plan_walk.h"
+#include "plan/join_desc.h"
+#include "plan/plan_walk.h"
 
 static ExecutorRun_hook_type previous_hook;
 

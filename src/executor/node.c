@@ -12,13 +12,13 @@
 #include "utils/expandeddatum.h"
 #include "utils/lsyscache.h"
 
+#include "base/infallible.h"
 #include "executor/demand.h"
 #include "executor/node.h"
 #include "executor/state.h"
-#include "infallible.h"
-#include "join/partial_match.h"
-#include "source/fused.h"
-#include "source/lookahead.h"
+#include "join/nulls/partial_match.h"
+#include "scan/lookahead.h"
+#include "scan/stand_in.h"
 
 /* We may never call the function, but a user who may not must be refused. */
 static void

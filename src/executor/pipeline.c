@@ -18,11 +18,11 @@
 #include "optimizer/optimizer.h"
 #include "utils/lsyscache.h"
 
+#include "base/infallible.h"
 #include "executor/state.h"
-#include "infallible.h"
-#include "join/partial_match.h"
-#include "source/computed.h"
-#include "source/fused.h"
+#include "expr/computed.h"
+#include "join/nulls/partial_match.h"
+#include "scan/stand_in.h"
 
 /* As a source, it has the child columns of the node's scan tuple. */
 struct Pipeline
@@ -242,13 +242,14 @@ pipeline_read(Source *source, int column, const RowIndex *rows, int count,
  * dropped there can only remove output rows that the filter would reject.
  */
 static bool
-pipeline_push_filter(Source *source, RuntimeFilter *filter, const int *columns)
+pipeline_push_filter(Source *source, RuntimeFilter *filter, const int *columns,
+					 int ncolumns)
 {
 	Pipeline *pipeline = (Pipeline *) source;
 	HashrelState *state = pipeline->state;
 	const JoinDesc *desc = state->desc;
 	Side side = columns[0] < state->ncolumns[STREAM] ? STREAM : BUILD;
-	int *side_columns = palloc(filter->keys->count * sizeof(int));
+	int *side_columns = palloc(ncolumns * sizeof(int));
 
 	if (desc->kind != KIND_INNER &&
 		desc->kind != (side == STREAM ? KIND_SEMI : KIND_RIGHT_SEMI))
@@ -257,14 +258,14 @@ pipeline_push_filter(Source *source, RuntimeFilter *filter, const int *columns)
 		contain_volatile_functions(
 			(Node *) list_make2(desc->join_quals, desc->output_quals)))
 		return false;
-	for (int k = 0; k < filter->keys->count; k++)
+	for (int k = 0; k < ncolumns; k++)
 	{
 		side_columns[k] = columns[k] - first_column(state, side);
 		if (side_columns[k] < 0 || side_columns[k] >= state->ncolumns[side])
 			return false;
 	}
 	if (!source_push_filter(pipeline->spec.input[side].source, filter,
-							side_columns))
+							side_columns, ncolumns))
 		return false;
 	if (side == BUILD)
 		pipeline->build_filters = lappend(pipeline->build_filters, filter);

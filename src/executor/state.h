@@ -8,8 +8,9 @@
 #include "access/parallel.h"
 #include "nodes/extensible.h"
 
+#include "batch/row_loader.h"
 #include "join/joiner.h"
-#include "source/row_loader.h"
+#include "plan/join_desc.h"
 
 typedef struct Pipeline Pipeline;
 typedef struct WorkerStats WorkerStats;

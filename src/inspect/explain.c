@@ -14,9 +14,9 @@
 #include "compat.h"
 #include "inspect/naming.h"
 #include "inspect/reason.h"
-#include "join_desc.h"
+#include "plan/join_desc.h"
 
-PG_FUNCTION_INFO_V1(hashrel_explain);
+PGDLLEXPORT PG_FUNCTION_INFO_V1(hashrel_explain);
 
 /* An error's position is in our argument, not in the caller's statement. */
 static void

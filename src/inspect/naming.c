@@ -11,7 +11,7 @@
 #include "utils/lsyscache.h"
 
 #include "inspect/naming.h"
-#include "join_desc.h"
+#include "plan/join_desc.h"
 
 /* For each range table index, that of the table which the query names. */
 static int *

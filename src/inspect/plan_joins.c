@@ -10,8 +10,8 @@
 #include "utils/lsyscache.h"
 
 #include "inspect/plan_joins.h"
-#include "join_desc.h"
-#include "plan_walk.h"
+#include "plan/join_desc.h"
+#include "plan/plan_walk.h"
 
 static bool
 is_core_join(const Plan *plan)

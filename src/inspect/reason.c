@@ -9,10 +9,10 @@
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
-#include "hashrel.h"
+#include "base/settings.h"
 #include "inspect/reason.h"
-#include "join_desc.h"
-#include "planner/not_in.h"
+#include "plan/join_desc.h"
+#include "planner/sublink/not_in.h"
 
 static const Reason refusals[] = {
 	[OUTCOME_DISABLED] = {"hashrel is switched off", "hashrel.enabled"},

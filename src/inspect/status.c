@@ -8,14 +8,14 @@
 #include "optimizer/cost.h"
 #include "utils/builtins.h"
 
-#include "hashrel.h"
+#include "base/settings.h"
 #include "inspect/preload.h"
 #include "inspect/verdicts.h"
 
 #define LIBRARY_VERSION "0.1.0"
 
-PG_FUNCTION_INFO_V1(hashrel_status);
-PG_FUNCTION_INFO_V1(hashrel_warn_unless_preloaded);
+PGDLLEXPORT PG_FUNCTION_INFO_V1(hashrel_status);
+PGDLLEXPORT PG_FUNCTION_INFO_V1(hashrel_warn_unless_preloaded);
 
 static void
 add_sentence(StringInfo text, const char *sentence)

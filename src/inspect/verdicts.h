@@ -7,7 +7,7 @@
 
 #include "nodes/plannodes.h"
 
-#include "planner/offer.h"
+#include "planner/join/offer.h"
 
 typedef struct JoinKey
 {

@@ -37,8 +37,8 @@
 
 #include "storage/dsm_impl.h"
 
+#include "base/bitset.h"
 #include "join/broadcast.h"
-#include "relation/bitset.h"
 
 enum
 {
@@ -190,9 +190,9 @@ broadcast_attach(Broadcast *broadcast, SharedBuild *shared, dsa_area *dsa)
 	if (dsa != NULL)
 		broadcast->files =
 			spill_files_shared(&shared->fileset.fs, &shared->mutex,
-							   shared->nparticipants, spec->stats);
+							   shared->nparticipants, &spec->stats->disk_bytes);
 	else
-		broadcast->files = spill_files_private(spec->stats);
+		broadcast->files = spill_files_private(&spec->stats->disk_bytes);
 	broadcast->relation_spec.match_bitsets =
 		kind_tracks_build_matches(spec->kind)
 			? shared->nparticipants + (dsa != NULL)

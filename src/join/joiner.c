@@ -281,8 +281,8 @@ joiner_push_own_filter(Joiner *joiner)
 
 	joiner->broadcast.relation_spec.wants_filter =
 		!kind_keeps_unmatched(joiner->spec->kind, STREAM) &&
-		source_push_filter(stream->source, &joiner->filter,
-						   stream->key_columns);
+		source_push_filter(stream->source, &joiner->filter, stream->key_columns,
+						   joiner->spec->keys->count);
 	return joiner->broadcast.relation_spec.wants_filter;
 }
 

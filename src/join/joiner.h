@@ -5,9 +5,9 @@
 #ifndef HASHREL_JOINER_H
 #define HASHREL_JOINER_H
 
+#include "filter/sieve.h"
 #include "join/broadcast.h"
-#include "join/replay.h"
-#include "source/sieve.h"
+#include "store/replay.h"
 
 typedef struct Joiner Joiner;
 

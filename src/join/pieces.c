@@ -12,7 +12,7 @@
 #include "postgres.h"
 
 #include "join/pieces.h"
-#include "join/replay.h"
+#include "store/replay.h"
 
 /* Split again only if the last split left less than this of one side. */
 #define USEFUL_SHRINKAGE 0.9
@@ -137,7 +137,8 @@ split_partition(Pieces *pieces)
 	Level *child = palloc0(sizeof(Level));
 
 	child->parent = pieces->level;
-	child->files = spill_files_private(pieces->broadcast->spec->stats);
+	child->files =
+		spill_files_private(&pieces->broadcast->spec->stats->disk_bytes);
 	child->fanout = partition_fanout(pieces->budget.limit,
 									 memory_needed(pieces->chains[BUILD]), 0);
 	child->depth = pieces->level->depth + 1;

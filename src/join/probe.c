@@ -14,8 +14,8 @@
 
 #include "miscadmin.h"
 
+#include "base/bitset.h"
 #include "join/probe.h"
-#include "relation/bitset.h"
 
 void
 probe_init(Probe *probe, const JoinSpec *spec, const RecordLayout *layout)

@@ -5,8 +5,8 @@
 #ifndef HASHREL_PROBE_H
 #define HASHREL_PROBE_H
 
+#include "filter/sieve.h"
 #include "join/spec.h"
-#include "source/sieve.h"
 
 typedef struct Probe
 {

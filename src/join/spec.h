@@ -5,9 +5,8 @@
 #ifndef HASHREL_SPEC_H
 #define HASHREL_SPEC_H
 
+#include "filter/runtime_filter.h"
 #include "join/stats.h"
-#include "join_desc.h"
-#include "source/source.h"
 
 typedef struct JoinInput
 {

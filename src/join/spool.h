@@ -5,8 +5,8 @@
 #ifndef HASHREL_SPOOL_H
 #define HASHREL_SPOOL_H
 
-#include "join/partitioner.h"
 #include "join/spec.h"
+#include "store/partitioner.h"
 
 typedef struct Spool
 {

@@ -12,9 +12,9 @@
 #include "optimizer/pathnode.h"
 #include "utils/spccache.h"
 
-#include "infallible.h"
-#include "planner/candidate.h"
+#include "base/infallible.h"
 #include "planner/input_cost.h"
+#include "planner/join/candidate.h"
 
 /* Copying a row of any other child, in multiples of cpu_operator_cost. */
 #define UNFUSED_INPUT_OPS 0.1

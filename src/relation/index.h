@@ -5,7 +5,7 @@
 #ifndef HASHREL_INDEX_H
 #define HASHREL_INDEX_H
 
-#include "relation/bitset.h"
+#include "base/bitset.h"
 #include "relation/relation.h"
 
 #define SLOT_WORD_BYTES sizeof(uint64)

@@ -18,7 +18,7 @@
 #include "utils/memutils.h"
 #include "utils/syscache.h"
 
-#include "relation/hash.h"
+#include "base/hash.h"
 #include "relation/keys.h"
 
 /* Stands for the NULL of a null-safe key in a hash. */

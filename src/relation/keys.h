@@ -5,15 +5,8 @@
 #ifndef HASHREL_KEYS_H
 #define HASHREL_KEYS_H
 
-#include "relation/key_form.h"
-
-typedef enum Side
-{
-	STREAM,
-	BUILD
-} Side;
-
-#define NUM_SIDES 2
+#include "base/join_kind.h"
+#include "batch/key_form.h"
 
 /* What a NULL in a key matches. */
 typedef enum NullRule

@@ -20,7 +20,7 @@
 #define HASHREL_RELATION_H
 
 #include "relation/keys.h"
-#include "relation/row_store.h"
+#include "store/row_store.h"
 
 /* Keeps row numbers and references within 32 bits.  Larger builds spill. */
 #define MAX_RELATION_BYTES Min(UINT64CONST(12) << 30, SIZE_MAX / 2)

@@ -1,0 +1,83 @@
+/*
+ * row_loader.c
+ *	  Presenting the rows of a batch, one by one, in a virtual slot.
+ */
+#include "postgres.h"
+
+#include "access/sysattr.h"
+#include "optimizer/optimizer.h"
+
+#include "batch/row_loader.h"
+
+/*
+ * The columns of a join's scan tuple that an expression uses, among "count"
+ * columns from "first" on, and counting from there.
+ */
+Bitmapset *
+expression_columns(const void *expression, int first, int count)
+{
+	Bitmapset *attributes = NULL;
+	Bitmapset *columns = NULL;
+
+	pull_varattnos((Node *) expression, INDEX_VAR, &attributes);
+	for (int member = -1; (member = bms_next_member(attributes, member)) >= 0;)
+	{
+		int column = member + FirstLowInvalidHeapAttributeNumber - 1 - first;
+
+		if (column >= 0 && column < count)
+			columns = bms_add_member(columns, column);
+	}
+	return columns;
+}
+
+static RowLoader *
+allocate_loader(TupleTableSlot *slot, int ncolumns)
+{
+	RowLoader *loader =
+		palloc(offsetof(RowLoader, columns) + ncolumns * sizeof(LoadedColumn));
+
+	loader->slot = slot;
+	loader->ncolumns = ncolumns;
+	return loader;
+}
+
+/* Load source column columns[c] into column c of the slot. */
+RowLoader *
+row_loader_create(TupleTableSlot *slot, const int *columns, int ncolumns)
+{
+	RowLoader *loader = allocate_loader(slot, ncolumns);
+
+	for (int c = 0; c < ncolumns; c++)
+	{
+		loader->columns[c].source_column = columns[c];
+		loader->columns[c].slot_column = c;
+	}
+	return loader;
+}
+
+/* Load what an expression needs of the slot's "count" columns. */
+RowLoader *
+row_loader_for_expression(TupleTableSlot *slot, const void *expression,
+						  int first, int count)
+{
+	Bitmapset *columns = expression_columns(expression, first, count);
+	RowLoader *loader = allocate_loader(slot, bms_num_members(columns));
+	int column = -1;
+
+	for (int c = 0; c < loader->ncolumns; c++)
+	{
+		column = bms_next_member(columns, column);
+		loader->columns[c].source_column = column;
+		loader->columns[c].slot_column = first + column;
+	}
+	return loader;
+}
+
+void
+row_loader_read(RowLoader *loader, Source *source, const RowIndex *rows,
+				int count)
+{
+	for (int c = 0; c < loader->ncolumns; c++)
+		source_read(source, loader->columns[c].source_column, rows, count,
+					&loader->columns[c].vector);
+}

@@ -1,0 +1,53 @@
+/*
+ * row_loader.h
+ *	  Presenting the rows of a batch, one by one, in a virtual slot.
+ */
+#ifndef HASHREL_ROW_LOADER_H
+#define HASHREL_ROW_LOADER_H
+
+#include "batch/source.h"
+
+typedef struct LoadedColumn
+{
+	int source_column;
+	int slot_column;
+	Vector vector;
+} LoadedColumn;
+
+typedef struct RowLoader
+{
+	TupleTableSlot *slot;
+	int ncolumns;
+	LoadedColumn columns[FLEXIBLE_ARRAY_MEMBER];
+} RowLoader;
+
+extern Bitmapset *expression_columns(const void *expression, int first,
+									 int count);
+extern RowLoader *row_loader_create(TupleTableSlot *slot, const int *columns,
+									int ncolumns);
+extern RowLoader *row_loader_for_expression(TupleTableSlot *slot,
+											const void *expression, int first,
+											int count);
+extern void row_loader_read(RowLoader *loader, Source *source,
+							const RowIndex *rows, int count);
+
+/* Fill the slot with the i'th of the rows that were read. */
+static inline TupleTableSlot *
+row_loader_store(const RowLoader *loader, int i)
+{
+	TupleTableSlot *slot = loader->slot;
+	Datum *values = slot->tts_values;
+	bool *isnull = slot->tts_isnull;
+	const LoadedColumn *column = loader->columns;
+
+	for (int left = loader->ncolumns; left > 0; left--, column++)
+	{
+		int position = column->slot_column;
+
+		values[position] = column->vector.values[i];
+		isnull[position] = column->vector.isnull[i];
+	}
+	return slot;
+}
+
+#endif

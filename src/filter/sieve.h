@@ -1,0 +1,31 @@
+/*
+ * sieve.h
+ *	  Applying a list of conditions, and runtime filters, to a batch.
+ */
+#ifndef HASHREL_SIEVE_H
+#define HASHREL_SIEVE_H
+
+#include "filter/runtime_filter.h"
+
+typedef struct Sieve Sieve;
+
+typedef struct SieveCounts
+{
+	double rejected;			   /* failed a condition */
+	double qualified_but_filtered; /* passed them all, but not a filter */
+} SieveCounts;
+
+extern Sieve *sieve_create(PlanState *node, Source *source, List *quals,
+						   ExprState *compiled);
+extern void sieve_add_filter(Sieve *sieve, RuntimeFilter *filter,
+							 const int *columns);
+extern bool sieve_is_empty(const Sieve *sieve);
+extern bool sieve_needs_single_rows(const Sieve *sieve, bool drained);
+extern int sieve_run(Sieve *sieve, RowIndex *rows, int count);
+extern int sieve_run_steps(Sieve *sieve, RowIndex *rows, int count);
+extern void sieve_begin_rest(Sieve *sieve, const RowIndex *rows, int count);
+extern bool sieve_test_rest(Sieve *sieve, const RowIndex *rows, int i);
+extern SieveCounts sieve_take_counts(Sieve *sieve);
+extern void sieve_reset(Sieve *sieve);
+
+#endif

@@ -1,0 +1,48 @@
+/*
+ * join_desc.h
+ *	  What the planner tells the executor about a join.
+ *
+ * The node's scan tuple is the stream child's columns, then the build
+ * child's, then the placeholders that the join computes.  All expressions
+ * refer to that tuple.
+ */
+#ifndef HASHREL_JOIN_DESC_H
+#define HASHREL_JOIN_DESC_H
+
+#include "nodes/plannodes.h"
+
+#include "relation/keys.h"
+
+#define NODE_NAME "BroadcastHashJoin"
+
+typedef struct KeyDesc
+{
+	Oid opno;
+	Oid collation;
+	NullRule null_rule;
+	bool stream_is_left;
+	Expr *expr[NUM_SIDES];
+	Expr *clause; /* as the user wrote it */
+} KeyDesc;
+
+typedef struct JoinDesc
+{
+	JoinKind kind;
+	List *keys;			/* of KeyDesc */
+	List *join_quals;	/* decide a match */
+	List *output_quals; /* EXPLAIN would show plan.qual without aliases */
+	List *placeholders; /* expressions of the computed columns */
+	bool partial_build; /* each participant sees a part of the build side */
+	bool has_volatile;	/* in or below the join, perhaps */
+	bool collide_hashes;
+	bool behind_barrier[NUM_SIDES]; /* a view's or a policy's */
+	int expected_kb;				/* the relation's estimated size */
+	char *build_name;
+} JoinDesc;
+
+extern void join_desc_store(const JoinDesc *desc, CustomScan *scan);
+extern JoinDesc *join_desc_load(const CustomScan *scan);
+extern bool plan_is_hashrel(const Plan *plan);
+extern const char *join_kind_name(JoinKind kind);
+
+#endif

@@ -1,0 +1,46 @@
+/*
+ * candidate.h
+ *	  One way to do a join, between the hook and the finished plan.
+ */
+#ifndef HASHREL_CANDIDATE_H
+#define HASHREL_CANDIDATE_H
+
+#include "nodes/extensible.h"
+
+#include "planner/join/clauses.h"
+
+typedef struct Candidate
+{
+	PlannerInfo *root;
+	RelOptInfo *joinrel;
+	RelOptInfo *rel[NUM_SIDES];
+	JoinKind kind;
+	List *restrictions;
+	JoinClauses clauses;
+	Selectivity match_fraction; /* of a unique build side; or -1 */
+
+	/* Filled in by cost_measure(). */
+	double relation_bytes;
+	double peak_bytes;
+	double build_row_bytes;
+	Cost key_cost; /* for hashing one row's keys, or comparing two */
+	QualCost key_expressions[NUM_SIDES];
+	QualCost join_quals;
+	QualCost output_quals;
+	double pairs; /* with equal keys */
+} Candidate;
+
+/* join_cost.c */
+extern Cost cost_of_setup(void);
+extern Cost cost_allowance(const Path *stream);
+extern void cost_measure(Candidate *candidate);
+extern void cost_path(Path *path, const Candidate *candidate,
+					  const Path *stream, const Path *build);
+
+/* path_to_plan.c */
+extern CustomPath *candidate_path(const Candidate *candidate,
+								  const Path *costed, Path *stream, Path *build,
+								  bool partial_build);
+extern bool path_is_hashrel(const Path *path);
+
+#endif

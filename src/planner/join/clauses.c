@@ -1,0 +1,218 @@
+/*
+ * clauses.c
+ *	  Sorting a join's conditions into keys and the rest.
+ */
+#include "postgres.h"
+
+#include "nodes/nodeFuncs.h"
+#include "optimizer/cost.h"
+#include "optimizer/optimizer.h"
+#include "utils/lsyscache.h"
+
+#include "base/infallible.h"
+#include "planner/join/clauses.h"
+
+static bool
+is_null_test_of(const Node *node, const Expr *operand)
+{
+	const NullTest *test = (const NullTest *) node;
+
+	return IsA(test, NullTest) && test->nulltesttype == IS_NULL &&
+		   !test->argisrow &&
+		   equal(strip_relabel(test->arg), strip_relabel(operand));
+}
+
+/* Is this pair "a = b" and "a IS NULL AND b IS NULL"? */
+static bool
+spells_not_distinct(const Node *first, const Node *second)
+{
+	const List *operands;
+	const List *tests;
+
+	if (!is_opclause(first) || !is_andclause(second))
+		return false;
+	operands = ((const OpExpr *) first)->args;
+	tests = ((const BoolExpr *) second)->args;
+	if (list_length(operands) != 2 || list_length(tests) != 2)
+		return false;
+	for (int i = 0; i < 2; i++)
+		if (is_null_test_of(list_nth(tests, i), linitial(operands)) &&
+			is_null_test_of(list_nth(tests, 1 - i), lsecond(operands)))
+			return true;
+	return false;
+}
+
+/* The comparison inside a clause that treats NULLs in its own way, if any. */
+static OpExpr *
+find_special_equality(Expr *clause, NullRule *rule)
+{
+	*rule = NULL_MATCHES_NULL;
+	if (is_notclause(clause) && IsA(get_notclausearg(clause), DistinctExpr))
+		return (OpExpr *) get_notclausearg(clause);
+	if (is_orclause(clause) && list_length(((BoolExpr *) clause)->args) == 2)
+	{
+		List *arms = ((BoolExpr *) clause)->args;
+
+		for (int i = 0; i < 2; i++)
+			if (spells_not_distinct(list_nth(arms, i), list_nth(arms, 1 - i)))
+				return list_nth(arms, i);
+	}
+
+	*rule = NULL_MATCHES_ANYTHING;
+	if (IsA(clause, BooleanTest) &&
+		((BooleanTest *) clause)->booltesttype == IS_NOT_FALSE &&
+		is_opclause(((BooleanTest *) clause)->arg))
+		return (OpExpr *) ((BooleanTest *) clause)->arg;
+	return NULL;
+}
+
+static bool
+is_within(Relids relids, const RelOptInfo *rel)
+{
+	return !bms_is_empty(relids) && bms_is_subset(relids, rel->relids);
+}
+
+static KeyDesc *
+make_key(PlannerInfo *root, RestrictInfo *restriction, const RelOptInfo *stream,
+		 const RelOptInfo *build)
+{
+	OpExpr *equality = (OpExpr *) restriction->clause;
+	NullRule rule = NULL_MATCHES_NOTHING;
+	Relids left = restriction->left_relids;
+	Relids right = restriction->right_relids;
+	bool stream_is_left;
+	KeyDesc *key;
+
+	if (!restriction->can_join || !OidIsValid(restriction->hashjoinoperator))
+	{
+		equality = find_special_equality(restriction->clause, &rule);
+		if (equality == NULL || list_length(equality->args) != 2 ||
+			!op_hashjoinable(equality->opno,
+							 exprType(linitial(equality->args))) ||
+			contain_volatile_functions((Node *) equality))
+			return NULL;
+		left = pull_varnos(root, linitial(equality->args));
+		right = pull_varnos(root, lsecond(equality->args));
+	}
+
+	stream_is_left = is_within(left, stream) && is_within(right, build);
+	if (!stream_is_left &&
+		!(is_within(left, build) && is_within(right, stream)))
+		return NULL;
+
+	/* The built-in hashable operators are all strict. */
+	if (equality->opno >= FirstGenbkiObjectId && !op_strict(equality->opno))
+		return NULL;
+
+	key = palloc(sizeof(KeyDesc));
+	key->opno = equality->opno;
+	key->collation = equality->inputcollid;
+	key->null_rule = rule;
+	key->stream_is_left = stream_is_left;
+	key->expr[STREAM] = list_nth(equality->args, !stream_is_left);
+	key->expr[BUILD] = list_nth(equality->args, stream_is_left);
+	key->clause = restriction->clause;
+	return key;
+}
+
+/* Conditions without columns are left out: core tests them above the join. */
+JoinClauses
+classify_clauses(PlannerInfo *root, List *restrictions, JoinKind kind,
+				 const RelOptInfo *joinrel, const RelOptInfo *stream,
+				 const RelOptInfo *build)
+{
+	bool is_outer =
+		kind_keeps_unmatched(kind, STREAM) || kind_keeps_unmatched(kind, BUILD);
+	JoinClauses clauses = {.only_ordinary = true};
+	List *aware_keys = NIL;
+	List *aware_restrictions = NIL;
+	ListCell *cell;
+
+	foreach(cell, restrictions)
+	{
+		RestrictInfo *restriction = lfirst(cell);
+		KeyDesc *key;
+
+		if (restriction->pseudoconstant)
+			continue;
+		if (is_outer && RINFO_IS_PUSHED_DOWN(restriction, joinrel->relids))
+			clauses.output_quals = lappend(clauses.output_quals, restriction);
+		else if ((key = make_key(root, restriction, stream, build)) == NULL)
+			clauses.join_quals = lappend(clauses.join_quals, restriction);
+		else if (key->null_rule == NULL_MATCHES_ANYTHING)
+		{
+			aware_keys = lappend(aware_keys, key);
+			aware_restrictions = lappend(aware_restrictions, restriction);
+		}
+		else
+		{
+			clauses.keys = lappend(clauses.keys, key);
+			clauses.core_can_hash |= key->null_rule == NULL_MATCHES_NOTHING;
+			clauses.only_ordinary &= key->null_rule == NULL_MATCHES_NOTHING;
+		}
+	}
+
+	clauses.null_aware = aware_keys != NIL &&
+						 list_length(aware_keys) <= MAX_NULL_AWARE_KEYS &&
+						 (kind == KIND_ANTI || kind == KIND_NULL_AWARE_ANTI) &&
+						 clauses.join_quals == NIL;
+	if (clauses.null_aware)
+	{
+		clauses.keys = list_concat(aware_keys, clauses.keys);
+		clauses.only_ordinary = false;
+	}
+	else
+		clauses.join_quals =
+			list_concat(clauses.join_quals, aware_restrictions);
+	return clauses;
+}
+
+typedef struct RankedClause
+{
+	Expr *clause;
+	Index security_level;
+	Cost cost;
+	int position;
+} RankedClause;
+
+static int
+compare_ranks(const void *left, const void *right)
+{
+	const RankedClause *a = left;
+	const RankedClause *b = right;
+
+	if (a->security_level != b->security_level)
+		return a->security_level < b->security_level ? -1 : 1;
+	if (a->cost != b->cost)
+		return a->cost < b->cost ? -1 : 1;
+	return a->position - b->position;
+}
+
+/*
+ * The bare clauses, in the order in which core would test them: by security
+ * level, which a cheap leakproof clause may ignore, and then by cost.
+ */
+List *
+clauses_in_order(PlannerInfo *root, List *restrictions)
+{
+	int count = list_length(restrictions);
+	RankedClause *ranked = palloc(count * sizeof(RankedClause));
+	List *clauses = NIL;
+
+	for (int i = 0; i < count; i++)
+	{
+		RestrictInfo *restriction = list_nth(restrictions, i);
+		QualCost cost;
+
+		cost_qual_eval_node(&cost, (Node *) restriction, root);
+		ranked[i] =
+			(RankedClause){restriction->clause, restriction->security_level,
+						   cost.per_tuple, i};
+		if (restriction->leakproof && cost.per_tuple < 10 * cpu_operator_cost)
+			ranked[i].security_level = 0;
+	}
+	qsort(ranked, count, sizeof(RankedClause), compare_ranks);
+	for (int i = 0; i < count; i++)
+		clauses = lappend(clauses, ranked[i].clause);
+	return clauses;
+}

@@ -1,0 +1,331 @@
+/*
+ * offer.c
+ *	  Offering broadcast hash joins to the planner.
+ *
+ * The hook runs for every pair of inputs of every join that core considers,
+ * so it allocates a path only when that has a chance.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "executor/nodeHash.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
+#include "optimizer/paths.h"
+
+#include "base/settings.h"
+#include "compat.h"
+#include "planner/input_cost.h"
+#include "planner/join/candidate.h"
+#include "planner/join/offer.h"
+#include "planner/sublink/not_in.h"
+
+/*
+ * What core assumes of a NOT IN.  Of an anti join it often expects one row,
+ * and would then choose nested loops that the original statement never gets.
+ */
+#define NOT_IN_SELECTIVITY 0.5
+
+void (*verdict_listener)(PlannerInfo *root, RelOptInfo *joinrel,
+						 const Verdict *verdict);
+
+static set_join_pathlist_hook_type previous_hook;
+
+static void
+report(const Candidate *candidate, Verdict verdict)
+{
+	if (verdict_listener != NULL)
+		verdict_listener(candidate->root, candidate->joinrel, &verdict);
+}
+
+/* Such a query level may have to recheck a row, which we leave to core. */
+bool
+query_locks_rows(const Query *query)
+{
+	return query->rowMarks != NIL || query->commandType == CMD_UPDATE ||
+		   query->commandType == CMD_DELETE || query->commandType == CMD_MERGE;
+}
+
+/* Nothing but our node can do this join. */
+static bool
+is_indispensable(const Candidate *candidate)
+{
+	return candidate->kind == KIND_FULL && !candidate->clauses.core_can_hash;
+}
+
+static bool
+is_rewritten_not_in(const Candidate *candidate)
+{
+	return candidate->clauses.null_aware &&
+		   not_in_number(
+			   ((KeyDesc *) linitial(candidate->clauses.keys))->clause) >= 0;
+}
+
+/* A rewritten NOT IN is weighed as a whole, against the original statement. */
+static bool
+is_forced(const Candidate *candidate)
+{
+	return hashrel_force || is_rewritten_not_in(candidate);
+}
+
+static double
+threshold_bytes(int workers)
+{
+	if (hashrel_broadcast_threshold >= 0)
+		return hashrel_broadcast_threshold * 1024.0;
+	return (double) get_hash_memory_limit() * (workers + 1);
+}
+
+static void
+offer_path(const Candidate *candidate, Path *stream, Path *build, bool partial,
+		   bool partial_build)
+{
+	RelOptInfo *joinrel = candidate->joinrel;
+	Path path = {.parallel_aware = partial,
+				 .parallel_workers = partial ? stream->parallel_workers : 0};
+	Verdict verdict = {OUTCOME_TOO_LARGE, partial, candidate->relation_bytes,
+					   threshold_bytes(path.parallel_workers)};
+
+	/* For a join that core cannot hash, spilling is the best there is. */
+	if (verdict.relation_bytes > verdict.threshold_bytes &&
+		candidate->clauses.only_ordinary && !hashrel_force)
+	{
+		report(candidate, verdict);
+		return;
+	}
+
+	cost_path(&path, candidate, stream, build);
+	path_inherit_disabled(&path, stream, build, !enable_hashjoin);
+	verdict.outcome = OUTCOME_OFFERED;
+	verdict.total_cost = path.total_cost;
+	report(candidate, verdict);
+
+	if (!path_is_promising(joinrel, &path, partial))
+		return;
+	if (partial)
+		add_partial_path(joinrel, &candidate_path(candidate, &path, stream,
+												  build, partial_build)
+									   ->path);
+	else
+		add_path(joinrel,
+				 &candidate_path(candidate, &path, stream, build, false)->path);
+}
+
+static void
+offer_paths(const Candidate *candidate)
+{
+	RelOptInfo *stream = candidate->rel[STREAM];
+	RelOptInfo *build = candidate->rel[BUILD];
+	PlannerInfo *root = candidate->root;
+	Path *whole_build = cheapest_input(root, build->cheapest_total_path);
+	Path *partial_stream;
+
+	offer_path(candidate, cheapest_input(root, stream->cheapest_total_path),
+			   whole_build, false, false);
+	if (candidate->joinrel->consider_startup &&
+		stream->cheapest_startup_path != stream->cheapest_total_path)
+		offer_path(candidate, stream->cheapest_startup_path, whole_build, false,
+				   false);
+
+	if (!candidate->joinrel->consider_parallel ||
+		stream->partial_pathlist == NIL)
+		return;
+	partial_stream = cheapest_input(root, linitial(stream->partial_pathlist));
+	if (build->partial_pathlist != NIL && enable_parallel_hash)
+		offer_path(candidate, partial_stream,
+				   cheapest_input(root, linitial(build->partial_pathlist)),
+				   true, true);
+	if (!whole_build->parallel_safe)
+		whole_build = get_cheapest_parallel_safe_total_inner(build->pathlist);
+	if (whole_build != NULL)
+		offer_path(candidate, partial_stream, whole_build, true, false);
+}
+
+/* Parameterized paths stay: some join above may be unable to do without. */
+static List *
+without_rivals(List *paths)
+{
+	ListCell *cell;
+
+	foreach(cell, paths)
+		if (!path_is_hashrel(lfirst(cell)) &&
+			((Path *) lfirst(cell))->param_info == NULL)
+			paths = foreach_delete_current(paths, cell);
+	return paths;
+}
+
+static void
+remove_rivals(RelOptInfo *joinrel)
+{
+	joinrel->pathlist = without_rivals(joinrel->pathlist);
+	joinrel->partial_pathlist = without_rivals(joinrel->partial_pathlist);
+}
+
+/* Do the children alone cost more than a path that the join already has? */
+static bool
+is_hopeless(const Candidate *candidate)
+{
+	RelOptInfo *joinrel = candidate->joinrel;
+	Path *stream;
+	Path *build;
+	Path floor = {0};
+
+	if (hashrel_force || verdict_listener != NULL ||
+		candidate->kind == KIND_ANTI ||
+		candidate->rel[STREAM]->partial_pathlist != NIL)
+		return false;
+	stream = cheapest_input(candidate->root,
+							candidate->rel[STREAM]->cheapest_total_path);
+	build = cheapest_input(candidate->root,
+						   candidate->rel[BUILD]->cheapest_total_path);
+	floor.startup_cost =
+		cost_of_input(candidate->root, build) + cost_of_setup();
+	floor.total_cost = floor.startup_cost +
+					   cost_of_input(candidate->root, stream) -
+					   cost_allowance(stream);
+	path_inherit_disabled(&floor, stream, build, false);
+	return !path_is_promising(joinrel, &floor, false);
+}
+
+/*
+ * EXPLAIN finds the field names of a subquery's record column through the
+ * plan's children, which it does not know how to do for a CustomScan.
+ */
+static bool
+has_anonymous_record(Node *node, void *context)
+{
+	if (node == NULL)
+		return false;
+	if (IsA(node, Var))
+		return ((Var *) node)->vartype == RECORDOID &&
+			   ((Var *) node)->varattno > 0;
+	return expression_tree_walker(node, has_anonymous_record, context);
+}
+
+static Outcome
+check_candidate(Candidate *candidate)
+{
+	if (!bms_is_empty(candidate->joinrel->lateral_relids) ||
+		candidate->rel[STREAM]->cheapest_total_path->param_info != NULL ||
+		candidate->rel[BUILD]->cheapest_total_path->param_info != NULL)
+		return OUTCOME_LATERAL;
+	for (int side = 0; side < NUM_SIDES; side++)
+		if (has_anonymous_record(
+				(Node *) candidate->rel[side]->reltarget->exprs, NULL))
+			return OUTCOME_RECORD_COLUMN;
+	candidate->clauses = classify_clauses(
+		candidate->root, candidate->restrictions, candidate->kind,
+		candidate->joinrel, candidate->rel[STREAM], candidate->rel[BUILD]);
+	if (candidate->clauses.keys == NIL)
+		return OUTCOME_NO_KEY;
+	if (!enable_hashjoin && !is_indispensable(candidate))
+		return OUTCOME_HASHJOIN_DISABLED;
+	return OUTCOME_OFFERED;
+}
+
+/* Returns whether the join is now ours, whatever else it could be. */
+static bool
+consider(Candidate candidate, JoinKind kind, RelOptInfo *stream,
+		 RelOptInfo *build)
+{
+	Outcome outcome;
+
+	candidate.kind = kind;
+	candidate.rel[STREAM] = stream;
+	candidate.rel[BUILD] = build;
+	if (is_hopeless(&candidate))
+		return false;
+	outcome = check_candidate(&candidate);
+	if (outcome != OUTCOME_OFFERED)
+	{
+		report(&candidate, (Verdict){outcome});
+		return false;
+	}
+
+	if (candidate.clauses.null_aware)
+		candidate.kind = KIND_NULL_AWARE_ANTI;
+	if (is_rewritten_not_in(&candidate))
+		candidate.joinrel->rows =
+			clamp_row_est(stream->rows * NOT_IN_SELECTIVITY);
+	if (is_forced(&candidate))
+		remove_rivals(candidate.joinrel);
+	cost_measure(&candidate);
+	offer_paths(&candidate);
+	return candidate.clauses.null_aware && is_forced(&candidate);
+}
+
+/*
+ * Semi and anti joins can build either input on every server version, so we
+ * swap them ourselves.  Core's further calls for such a join matter only if
+ * they may have displaced a path that is forced.
+ */
+static void
+consider_semi_or_anti(Candidate candidate, RelOptInfo *outer, RelOptInfo *inner,
+					  JoinType jointype, const SpecialJoinInfo *special)
+{
+	bool is_semi = special->jointype == JOIN_SEMI;
+	bool swapped = !bms_is_subset(special->min_righthand, inner->relids);
+	RelOptInfo *left = swapped ? inner : outer;
+	RelOptInfo *right = swapped ? outer : inner;
+
+	if (!bms_is_subset(special->min_lefthand, left->relids))
+		report(&candidate, (Verdict){OUTCOME_DEDUPLICATED});
+	else if (jointype == special->jointype || hashrel_force || !is_semi)
+	{
+		if (!consider(candidate, is_semi ? KIND_SEMI : KIND_ANTI, left, right))
+			consider(candidate, is_semi ? KIND_RIGHT_SEMI : KIND_RIGHT_ANTI,
+					 right, left);
+	}
+}
+
+static bool
+has_our_path(const RelOptInfo *joinrel)
+{
+	ListCell *cell;
+
+	foreach(cell, joinrel->pathlist)
+		if (path_is_hashrel(lfirst(cell)))
+			return true;
+	return false;
+}
+
+static void
+offer_join(PlannerInfo *root, RelOptInfo *joinrel, RelOptInfo *outer,
+		   RelOptInfo *inner, JoinType jointype, JoinPathExtraData *extra)
+{
+	Candidate candidate = {.root = root,
+						   .joinrel = joinrel,
+						   .restrictions = extra->restrictlist,
+						   .match_fraction = -1};
+
+	if (previous_hook != NULL)
+		previous_hook(root, joinrel, outer, inner, jointype, extra);
+
+	if (jointype == JOIN_INNER && extra->inner_unique)
+		candidate.match_fraction = extra->semifactors.outer_match_frac;
+
+	if (!hashrel_enabled)
+		report(&candidate, (Verdict){OUTCOME_DISABLED});
+	else if (root->rowMarks != NIL || query_locks_rows(root->parse))
+		report(&candidate, (Verdict){OUTCOME_ROW_LOCKS});
+	else if (jointype == JOIN_INNER)
+		consider(candidate, KIND_INNER, outer, inner);
+	else if (jointype == JOIN_LEFT)
+		consider(candidate, KIND_LEFT, outer, inner);
+	else if (jointype == JOIN_RIGHT)
+		consider(candidate, KIND_RIGHT, outer, inner);
+	else if (jointype == JOIN_FULL)
+		consider(candidate, KIND_FULL, outer, inner);
+	else
+		consider_semi_or_anti(candidate, outer, inner, jointype, extra->sjinfo);
+
+	if (hashrel_force && has_our_path(joinrel))
+		remove_rivals(joinrel);
+}
+
+void
+offer_install_hook(void)
+{
+	previous_hook = set_join_pathlist_hook;
+	set_join_pathlist_hook = offer_join;
+}

@@ -1,0 +1,276 @@
+/*
+ * path_to_plan.c
+ *	  Making a path of a candidate, and a plan of the path that won.
+ *
+ * The hard part is the scan tuple.  Above an outer join a Var is marked as
+ * nullable by that join, and below it is not.  Core's joins may match the two
+ * forms; for a CustomScan they must be equal, and one column can be listed in
+ * only one form.  Since the parent refers to the upper form, we list that one
+ * and rewrite our own expressions to use it.
+ */
+#include "postgres.h"
+
+#include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
+#include "parser/parsetree.h"
+#include "utils/guc.h"
+
+#include "base/settings.h"
+#include "compat.h"
+#include "planner/join/candidate.h"
+
+/* The contents of the path's custom_private. */
+enum
+{
+	PATH_NUMBERS, /* kind, partial build, expected kB */
+	PATH_RESTRICTIONS,
+	PATH_OUTPUT /* the join's columns, before any projection replaces them */
+};
+
+static bool
+same_column(const Expr *a, const Expr *b)
+{
+	if (IsA(a, Var) && IsA(b, Var))
+		return ((const Var *) a)->varno == ((const Var *) b)->varno &&
+			   ((const Var *) a)->varattno == ((const Var *) b)->varattno;
+	return IsA(a, PlaceHolderVar) && IsA(b, PlaceHolderVar) &&
+		   ((const PlaceHolderVar *) a)->phid ==
+			   ((const PlaceHolderVar *) b)->phid;
+}
+
+static Expr *
+find_column(List *columns, const Expr *wanted)
+{
+	ListCell *cell;
+
+	foreach(cell, columns)
+		if (same_column(lfirst(cell), wanted))
+			return lfirst(cell);
+	return NULL;
+}
+
+/* A placeholder that no child supplies is replaced by its expression. */
+static Node *
+refer_to_columns(Node *node, void *columns)
+{
+	if (node == NULL)
+		return NULL;
+	if (IsA(node, Var) || IsA(node, PlaceHolderVar))
+	{
+		Expr *listed = find_column(columns, (Expr *) node);
+
+		if (listed != NULL)
+			return (Node *) copyObject(listed);
+		if (IsA(node, PlaceHolderVar))
+			return refer_to_columns((Node *) ((PlaceHolderVar *) node)->phexpr,
+									columns);
+	}
+	return expression_tree_mutator(node, refer_to_columns, columns);
+}
+
+#define REFER(node, columns) \
+	((void *) refer_to_columns((Node *) (node), columns))
+
+static List *
+child_columns(List *children, List *output)
+{
+	List *columns = NIL;
+
+	for (int side = 0; side < NUM_SIDES; side++)
+	{
+		ListCell *cell;
+
+		foreach(cell, ((Plan *) list_nth(children, side))->targetlist)
+		{
+			Expr *column = lfirst_node(TargetEntry, cell)->expr;
+			Expr *upper_form = find_column(output, column);
+
+			columns =
+				lappend(columns, upper_form != NULL ? upper_form : column);
+		}
+	}
+	return columns;
+}
+
+static List *
+make_targetlist(List *columns)
+{
+	List *targetlist = NIL;
+
+	for (int c = 0; c < list_length(columns); c++)
+		targetlist =
+			lappend(targetlist,
+					makeTargetEntry(copyObject((Expr *) list_nth(columns, c)),
+									(AttrNumber) (c + 1), NULL, false));
+	return targetlist;
+}
+
+static bool
+entry_has_barrier(const RangeTblEntry *entry)
+{
+	ListCell *cell;
+
+	if (entry->securityQuals != NIL)
+		return true;
+	if (entry->rtekind != RTE_SUBQUERY || entry->subquery == NULL)
+		return false;
+	foreach(cell, entry->subquery->rtable)
+		if (entry_has_barrier(lfirst(cell)))
+			return true;
+	return entry->security_barrier;
+}
+
+/*
+ * A runtime filter cannot fail, but its count in EXPLAIN would tell of rows
+ * that a policy or a view hides.  The executor cannot see this for itself:
+ * the SubqueryScan may be gone, and a partition has its parent's policy.
+ */
+static bool
+is_behind_barrier(PlannerInfo *root, const RelOptInfo *rel)
+{
+	if (!IS_SIMPLE_REL(rel))
+		return false;
+	if (IS_OTHER_REL(rel))
+		rel = find_base_rel(root, bms_singleton_member(rel->top_parent_relids));
+	return entry_has_barrier(planner_rt_fetch(rel->relid, root));
+}
+
+/*
+ * A volatile function can see what the nodes above have done so far, as they
+ * can see what it did, so it must not be called ahead of its turn.
+ */
+static bool
+inputs_may_be_volatile(PlannerInfo *root)
+{
+	Query inputs = *root->parse;
+	ListCell *cell;
+
+	/* This is computed above the joins, and often calls nextval(). */
+	inputs.targetList = NIL;
+	if (contain_volatile_functions((Node *) &inputs))
+		return true;
+
+	/* Sublinks and CTEs have been planned apart. */
+	foreach(cell, root->glob->subroots)
+		if (lfirst(cell) != NULL &&
+			contain_volatile_functions(
+				(Node *) lfirst_node(PlannerInfo, cell)->parse))
+			return true;
+	return false;
+}
+
+static char *
+name_relations(PlannerInfo *root, const RelOptInfo *rel)
+{
+	StringInfoData names;
+
+	initStringInfo(&names);
+	for (int relid = -1; (relid = bms_next_member(rel->relids, relid)) >= 0;)
+	{
+		RangeTblEntry *entry = planner_rt_fetch(relid, root);
+
+		if (entry->rtekind != RTE_JOIN)
+			appendStringInfo(&names, names.len > 0 ? ", %s" : "%s",
+							 entry->eref->aliasname);
+	}
+	return names.data;
+}
+
+static Plan *
+make_plan(PlannerInfo *root, RelOptInfo *joinrel, CustomPath *path,
+		  List *targetlist, List *scan_clauses, List *children)
+{
+	List *numbers = list_nth(path->custom_private, PATH_NUMBERS);
+	List *output = list_nth(path->custom_private, PATH_OUTPUT);
+	RelOptInfo *stream =
+		((Path *) list_nth(path->custom_paths, STREAM))->parent;
+	RelOptInfo *build = ((Path *) list_nth(path->custom_paths, BUILD))->parent;
+	JoinDesc desc = {.kind = (JoinKind) linitial_int(numbers),
+					 .partial_build = lsecond_int(numbers),
+					 .expected_kb = lthird_int(numbers),
+					 .has_volatile = inputs_may_be_volatile(root),
+					 .collide_hashes = hashrel_collide_hashes,
+					 .behind_barrier = {is_behind_barrier(root, stream),
+										is_behind_barrier(root, build)},
+					 .build_name = name_relations(root, build)};
+	JoinClauses clauses = classify_clauses(
+		root, list_nth(path->custom_private, PATH_RESTRICTIONS), desc.kind,
+		joinrel, stream, build);
+	List *columns = child_columns(children, output);
+	List *computed = NIL;
+	CustomScan *scan = makeNode(CustomScan);
+	ListCell *cell;
+
+	desc.keys = clauses.keys;
+	foreach(cell, desc.keys)
+	{
+		KeyDesc *key = lfirst(cell);
+
+		key->expr[STREAM] = REFER(key->expr[STREAM], columns);
+		key->expr[BUILD] = REFER(key->expr[BUILD], columns);
+		key->clause = REFER(key->clause, columns);
+	}
+	desc.join_quals =
+		REFER(clauses_in_order(root, clauses.join_quals), columns);
+	desc.output_quals =
+		REFER(clauses_in_order(root, clauses.output_quals), columns);
+	/* Here the two are alike, and a filter needs no say in the probe. */
+	if (desc.kind == KIND_INNER)
+	{
+		desc.output_quals = desc.join_quals;
+		desc.join_quals = NIL;
+	}
+	foreach(cell, output)
+	{
+		if (!IsA(lfirst(cell), PlaceHolderVar) ||
+			find_column(columns, lfirst(cell)) != NULL)
+			continue;
+		computed = lappend(computed, lfirst(cell));
+		desc.placeholders =
+			lappend(desc.placeholders, REFER(lfirst(cell), columns));
+	}
+
+	scan->scan.plan.targetlist = targetlist;
+	scan->flags = path->flags;
+	scan->custom_plans = children;
+	scan->custom_scan_tlist = make_targetlist(list_concat(columns, computed));
+	scan->methods = GetCustomScanMethods(NODE_NAME, false);
+	join_desc_store(&desc, scan);
+	return &scan->scan.plan;
+}
+
+static const CustomPathMethods path_methods = {NODE_NAME, make_plan};
+
+bool
+path_is_hashrel(const Path *path)
+{
+	return IsA(path, CustomPath) &&
+		   ((const CustomPath *) path)->methods == &path_methods;
+}
+
+/* "costed" has the rows, the costs and the parallel fields. */
+CustomPath *
+candidate_path(const Candidate *candidate, const Path *costed, Path *stream,
+			   Path *build, bool partial_build)
+{
+	RelOptInfo *joinrel = candidate->joinrel;
+	CustomPath *path = makeNode(CustomPath);
+	int expected_kb = (int) Min(candidate->peak_bytes / 1024, MAX_KILOBYTES);
+
+	path->path = *costed;
+	path->path.type = T_CustomPath;
+	path->path.pathtype = T_CustomScan;
+	path->path.parent = joinrel;
+	path->path.pathtarget = joinrel->reltarget;
+	path->path.parallel_safe = joinrel->consider_parallel &&
+							   stream->parallel_safe && build->parallel_safe;
+	path->flags = CUSTOMPATH_SUPPORT_PROJECTION;
+	path->custom_paths = list_make2(stream, build);
+	path->custom_private =
+		list_make3(list_make3_int(candidate->kind, partial_build, expected_kb),
+				   candidate->restrictions, joinrel->reltarget->exprs);
+	path->methods = &path_methods;
+	path_set_restrictions(path, candidate->restrictions);
+	return path;
+}

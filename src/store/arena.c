@@ -1,0 +1,137 @@
+/*
+ * arena.c
+ *	  Budgeted allocation in backend memory or in dynamic shared memory.
+ */
+#include "postgres.h"
+
+#include <sys/mman.h>
+
+#include "miscadmin.h"
+#include "utils/memutils.h"
+
+#include "store/arena.h"
+
+#define HUGE_PAGE_BYTES ((Size) 2 * 1024 * 1024)
+
+void
+budget_init(Budget *budget, Size limit)
+{
+	pg_atomic_init_u64(&budget->used, 0);
+	budget->limit = limit;
+}
+
+Size
+arena_room(const Arena *arena)
+{
+	uint64 used = pg_atomic_read_u64(&arena->budget->used);
+
+	return used < arena->budget->limit ? arena->budget->limit - used : 0;
+}
+
+/* Core's own message for a full /dev/shm speaks of a device, not a remedy. */
+static void
+hint_at_shared_memory(void *arg)
+{
+	if (ERRCODE_TO_CATEGORY(geterrcode()) != ERRCODE_INSUFFICIENT_RESOURCES)
+		return;
+	errhint("Lower \"work_mem\" or \"max_parallel_workers_per_gather\", or "
+			"give the server more shared memory (/dev/shm).");
+	errcontext("building a broadcast hash join's relation in shared memory");
+}
+
+static ArenaPointer
+allocate_shared(dsa_area *dsa, Size size)
+{
+	ErrorContextCallback callback = {.previous = error_context_stack,
+									 .callback = hint_at_shared_memory};
+	dsa_pointer pointer;
+
+	error_context_stack = &callback;
+	pointer = dsa_allocate_extended(dsa, size, DSA_ALLOC_HUGE);
+	error_context_stack = callback.previous;
+	return pointer;
+}
+
+static ArenaPointer
+allocate_private(MemoryContext context, Size size)
+{
+	char *address = MemoryContextAllocHuge(context, size);
+
+#ifdef MADV_HUGEPAGE
+	/* Random probes of a large index otherwise miss the TLB every time. */
+	if (size >= 2 * HUGE_PAGE_BYTES)
+	{
+		char *first = (char *) TYPEALIGN(HUGE_PAGE_BYTES, address);
+		char *end = (char *) TYPEALIGN_DOWN(HUGE_PAGE_BYTES, address + size);
+
+		(void) madvise(first, end - first, MADV_HUGEPAGE);
+	}
+#endif
+	return (uintptr_t) address;
+}
+
+/* Allocate bytes that have been charged, bringing the total to "used". */
+static Allocation
+allocate(const Arena *arena, Size size, uint64 used)
+{
+	Allocation allocation = {.size = size};
+
+	*arena->peak = Max(*arena->peak, (int64) used);
+	if (arena->dsa != NULL)
+		allocation.pointer = allocate_shared(arena->dsa, Max(size, 1));
+	else
+		allocation.pointer = allocate_private(arena->context, size);
+	return allocation;
+}
+
+/* Allocate whatever the budget says. */
+Allocation
+arena_alloc(const Arena *arena, Size size)
+{
+	return allocate(arena, size,
+					pg_atomic_add_fetch_u64(&arena->budget->used, size));
+}
+
+Allocation
+arena_alloc_zero(const Arena *arena, Size size)
+{
+	Allocation allocation = arena_alloc(arena, size);
+	char *address = arena_address(arena, allocation.pointer);
+	const Size step = 16 * HUGE_PAGE_BYTES;
+
+	for (Size done = 0; done < size; done += step)
+	{
+		CHECK_FOR_INTERRUPTS();
+		memset(address + done, 0, Min(step, size - done));
+	}
+	return allocation;
+}
+
+/* Allocate if that leaves "headroom" in the budget; else the pointer is 0. */
+Allocation
+arena_try_alloc(const Arena *arena, Size size, Size headroom)
+{
+	uint64 used = pg_atomic_read_u64(&arena->budget->used);
+
+	do
+	{
+		if (used + size + headroom > arena->budget->limit)
+			return (Allocation){0};
+	} while (!pg_atomic_compare_exchange_u64(&arena->budget->used, &used,
+											 used + size));
+	return allocate(arena, size, used + size);
+}
+
+/* Free and forget an allocation, if there is one. */
+void
+arena_free(const Arena *arena, Allocation *allocation)
+{
+	if (allocation->pointer == 0)
+		return;
+	if (arena->dsa != NULL)
+		dsa_free(arena->dsa, allocation->pointer);
+	else
+		pfree(arena_address(arena, allocation->pointer));
+	pg_atomic_sub_fetch_u64(&arena->budget->used, allocation->size);
+	*allocation = (Allocation){0};
+}
