@@ -12,6 +12,7 @@
 #endif
 
 #include "commands/explain.h"
+#include "common/int.h"
 #include "executor/executor.h"
 #include "nodes/pathnodes.h"
 #include "optimizer/cost.h"
@@ -34,6 +35,32 @@
 #define prefetch(address) __builtin_prefetch(address)
 #else
 #define prefetch(address) ((void) (address))
+#endif
+
+/*
+ * Compile a function's loops for AVX2 as well as for the baseline, and let the
+ * loader choose.  GCC vectorizes few loops at -O2 unless it is asked to.
+ */
+#if defined(__x86_64__) && defined(__GLIBC__) && defined(__GNUC__) && \
+	!defined(__clang__)
+#define VECTORIZED \
+	__attribute__((target_clones("avx2", "default"), \
+				   optimize("tree-vectorize", "vect-cost-model=dynamic")))
+#else
+#define VECTORIZED
+#endif
+
+/* The widest integer there is.  These return true on overflow. */
+#if defined(HAVE_INT128) && defined(HAVE__BUILTIN_OP_OVERFLOW)
+typedef int128 WideInt;
+#define wide_add_overflow __builtin_add_overflow
+#define wide_sub_overflow __builtin_sub_overflow
+#define wide_mul_overflow __builtin_mul_overflow
+#else
+typedef int64 WideInt;
+#define wide_add_overflow pg_add_s64_overflow
+#define wide_sub_overflow pg_sub_s64_overflow
+#define wide_mul_overflow pg_mul_s64_overflow
 #endif
 
 #if PG_VERSION_NUM < 160000
