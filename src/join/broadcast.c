@@ -8,14 +8,14 @@
  * PHASE_COLLECT	Build rows become records in shared chunks.  Everyone reads
  *					a partial build side; only the first to come reads any
  *					other.  Whoever finds the budget full sends its records to
- *					partitions on disk instead.
+ *					buckets on disk instead.
  * PHASE_SEAL		One participant indexes the records.  If there is no room
  *					for that, or some are on disk already, it writes out the
  *					rest: the join is spilled.
- * PHASE_PARTITION	Only if spilled: everyone partitions the stream side.
+ * PHASE_SPILL	Only if spilled: everyone writes the stream to buckets.
  *
  * Nobody waits after that.  In memory, each participant probes with its share
- * of the stream; spilled, each claims whole partitions and joins them alone.
+ * of the stream; spilled, each claims whole buckets and joins them alone.
  *
  * This cannot deadlock, because a participant detaches from the barrier before
  * it emits a row.  So nobody waits for one that is blocked on a full tuple
@@ -44,22 +44,22 @@ enum
 {
 	PHASE_COLLECT,
 	PHASE_SEAL,
-	PHASE_PARTITION
+	PHASE_SPILL
 };
 
-/* The estimate is known to be wrong by the time that partitions are used. */
+/* The estimate is known to be wrong by the time that buckets are used. */
 #define MIN_FIRST_FANOUT 32
 
 static int
 first_fanout(Size memory_limit, Size expected_bytes)
 {
-	return partition_fanout(memory_limit, expected_bytes, MIN_FIRST_FANOUT);
+	return bucket_fanout(memory_limit, expected_bytes, MIN_FIRST_FANOUT);
 }
 
 static Size
 chains_size(int fanout)
 {
-	return NUM_SIDES * sizeof(Chain) * NUM_PARTITIONS(fanout);
+	return NUM_SIDES * sizeof(Chain) * NUM_BUCKETS(fanout);
 }
 
 Size
@@ -77,7 +77,7 @@ start_afresh(SharedBuild *shared)
 			   chains_size(shared->fanout));
 	SpinLockInit(&shared->mutex);
 	BarrierInit(&shared->barrier, 0);
-	pg_atomic_init_u32(&shared->next_partition, 0);
+	pg_atomic_init_u32(&shared->next_bucket, 0);
 	budget_init(&shared->budget,
 				Min((uint64) shared->member_limit * shared->nparticipants,
 					MAX_RELATION_BYTES));
@@ -200,32 +200,32 @@ broadcast_attach(Broadcast *broadcast, SharedBuild *shared, dsa_area *dsa)
 	return true;
 }
 
-static Partitioning
-first_partitioning(Broadcast *broadcast, Side side)
+static BucketSpec
+first_buckets(Broadcast *broadcast, Side side)
 {
 	SharedBuild *shared = broadcast->shared;
 
-	return (Partitioning){.files = broadcast->files,
-						  .chains = shared_chains(shared, side),
-						  .fanout = shared->fanout,
-						  .side = side,
-						  .hash_mask = broadcast->spec->keys->hash_mask,
-						  .buffer_bytes = partition_buffer_bytes(
-							  shared->budget.limit / shared->nparticipants),
-						  .arena = &broadcast->local_arena,
-						  .layout = broadcast->layouts[side]};
+	return (BucketSpec){.files = broadcast->files,
+						.chains = shared_chains(shared, side),
+						.fanout = shared->fanout,
+						.keyless = shared_chains(shared, side) +
+								   KEYLESS_BUCKET(shared->fanout, side),
+						.hash_mask = broadcast->spec->keys->hash_mask,
+						.buffer_bytes = bucket_buffer_bytes(
+							shared->budget.limit / shared->nparticipants),
+						.arena = &broadcast->local_arena,
+						.layout = broadcast->layouts[side]};
 }
 
 static Spool *
 begin_side(Broadcast *broadcast, Side side, bool keeps_keyless)
 {
 	const JoinSpec *spec = broadcast->spec;
-	Partitioning partitioning = first_partitioning(broadcast, side);
+	BucketSpec buckets = first_buckets(broadcast, side);
 
-	return spool_begin(spec->keys, spec->input[side].key_columns, keeps_keyless,
-					   &partitioning, &broadcast->relation_arena,
-					   partitioning.buffer_bytes *
-						   broadcast->shared->nparticipants);
+	return spool_begin(spec->keys, side, spec->input[side].key_columns,
+					   keeps_keyless, &buckets, &broadcast->relation_arena,
+					   buckets.buffer_bytes * broadcast->shared->nparticipants);
 }
 
 static bool
@@ -261,7 +261,7 @@ collect(Broadcast *broadcast)
 	SpinLockAcquire(&shared->mutex);
 	row_store_hand_over(&spool->store, shared->relation.records);
 	shared->nrows += spool->nrows;
-	shared->spilled |= spool->partitioner != NULL;
+	shared->spilled |= spool->writer != NULL;
 	shared->saw_null_key |= spool->saw_keyless;
 	SpinLockRelease(&shared->mutex);
 	spool_end(spool);
@@ -303,18 +303,18 @@ seal(Broadcast *broadcast)
 	}
 	else
 	{
-		Partitioning partitioning = first_partitioning(broadcast, BUILD);
-		Partitioner *partitioner = partitioner_begin(&partitioning);
+		BucketSpec buckets = first_buckets(broadcast, BUILD);
+		BucketWriter *writer = bucket_writer_begin(&buckets);
 
 		shared->spilled = true;
-		partitioner_take_chunks(partitioner, shared->relation.records,
-								&broadcast->relation_arena);
-		partitioner_end(partitioner);
+		bucket_writer_take_chunks(writer, shared->relation.records,
+								  &broadcast->relation_arena);
+		bucket_writer_end(writer);
 	}
 }
 
 static void
-partition_stream(Broadcast *broadcast, int count)
+spill_stream(Broadcast *broadcast, int count)
 {
 	const JoinSpec *spec = broadcast->spec;
 	Source *source = spec->input[STREAM].source;
@@ -338,12 +338,12 @@ partition_stream(Broadcast *broadcast, int count)
 static bool
 wait_for_others(Broadcast *broadcast)
 {
-	static uint32 events[PHASE_PARTITION + 1];
+	static uint32 events[PHASE_SPILL + 1];
 	Barrier *barrier = &broadcast->shared->barrier;
 
 	if (broadcast_is_shared(broadcast) && events[PHASE_COLLECT] == 0)
 	{
-		events[PHASE_PARTITION] = WaitEventExtensionNew("HashrelPartition");
+		events[PHASE_SPILL] = WaitEventExtensionNew("HashrelPartition");
 		events[PHASE_SEAL] = WaitEventExtensionNew("HashrelSeal");
 		events[PHASE_COLLECT] = WaitEventExtensionNew("HashrelCollect");
 	}
@@ -351,7 +351,7 @@ wait_for_others(Broadcast *broadcast)
 }
 
 /*
- * Afterwards the relation is sealed, or both sides are in partitions, or the
+ * Afterwards the relation is sealed, or both sides are in buckets, or the
  * result is void.  The stream's current batch may have been fetched already.
  */
 void
@@ -384,10 +384,10 @@ broadcast_build(Broadcast *broadcast, int stream_rows_in_hand)
 			(int64) INSTR_TIME_GET_MICROSEC(elapsed);
 	}
 
-	if (BarrierPhase(barrier) == PHASE_PARTITION && shared->spilled &&
+	if (BarrierPhase(barrier) == PHASE_SPILL && shared->spilled &&
 		!broadcast_is_void(broadcast))
 	{
-		partition_stream(broadcast, stream_rows_in_hand);
+		spill_stream(broadcast, stream_rows_in_hand);
 		wait_for_others(broadcast);
 	}
 	BarrierDetach(barrier);

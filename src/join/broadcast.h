@@ -24,10 +24,10 @@ typedef struct SharedBuild
 
 	Barrier barrier;
 	Budget budget;
-	pg_atomic_uint32 next_partition;
+	pg_atomic_uint32 next_bucket;
 
 	/*
-	 * The mutex guards the rest while rows are collected or partitioned.  The
+	 * The mutex guards the rest while rows are collected or spilled.  The
 	 * sealer then has it to itself, and after that it is read-only, but for
 	 * "attached" and "closed".
 	 */
@@ -40,7 +40,7 @@ typedef struct SharedBuild
 	int64 nrows;
 	HashedRelation relation;
 	Allocation matches; /* pg_atomic_uint64s: a bit for each row number */
-	Chain chains[FLEXIBLE_ARRAY_MEMBER]; /* by side, then partition */
+	Chain chains[FLEXIBLE_ARRAY_MEMBER]; /* by side, then bucket */
 } SharedBuild;
 
 /* One participant's handle on a build. */
@@ -79,8 +79,7 @@ broadcast_is_shared(const Broadcast *broadcast)
 static inline Chain *
 shared_chains(SharedBuild *shared, Side side)
 {
-	return shared->chains +
-		   (side == BUILD ? NUM_PARTITIONS(shared->fanout) : 0);
+	return shared->chains + (side == BUILD ? NUM_BUCKETS(shared->fanout) : 0);
 }
 
 /* A NULL in the list of a simple NOT IN lets no row through. */

@@ -321,8 +321,7 @@ joiner_build_rows(Joiner *joiner, bool keyless_only)
 	Broadcast *broadcast = &joiner->broadcast;
 	SharedBuild *shared = broadcast->shared;
 	int first_list = keyless_only ? ROWS_KEYLESS : ROWS_KEYED;
-	int first_chain =
-		keyless_only ? KEYLESS_PARTITION(shared->fanout, BUILD) : 0;
+	int first_chain = keyless_only ? KEYLESS_BUCKET(shared->fanout, BUILD) : 0;
 
 	Assert(broadcast->relation_spec.keep_records);
 	return (StoredRows){.arena = &broadcast->relation_arena,
@@ -330,8 +329,7 @@ joiner_build_rows(Joiner *joiner, bool keyless_only)
 						.nlists = NUM_ROW_CLASSES - first_list,
 						.files = broadcast->files,
 						.chains = shared_chains(shared, BUILD) + first_chain,
-						.nchains =
-							NUM_PARTITIONS(shared->fanout) - first_chain};
+						.nchains = NUM_BUCKETS(shared->fanout) - first_chain};
 }
 
 int64

@@ -2,8 +2,8 @@
  * pieces.c
  *	  Cutting a spilled join into joins that fit in memory.
  *
- * We claim a partition of the shared first level.  If its build rows fit,
- * they are one piece.  If not, both of its sides are partitioned again, in a
+ * We claim a bucket of the shared first level.  If its build rows fit,
+ * they are one piece.  If not, both of its sides are split again, in a
  * private file, for as long as that helps.  It does not help with one huge
  * key: then the build rows are loaded a memoryful at a time, and the stream
  * rows are replayed for each such piece.  A file with a byte for each stream
@@ -23,9 +23,9 @@ typedef struct Level
 	SpillFiles *files;
 	int fanout;
 	int depth;
-	int next_partition;
+	int next_bucket;
 	Chain *chains[NUM_SIDES];
-	int64 bytes[NUM_SIDES]; /* of the partition that was split into this */
+	int64 bytes[NUM_SIDES]; /* of the bucket that was split into this */
 } Level;
 
 struct Pieces
@@ -36,7 +36,7 @@ struct Pieces
 	Arena arena;
 	Level *level;
 
-	/* The current partition. */
+	/* The current bucket. */
 	Chain *chains[NUM_SIDES];
 	RowClass build_class;
 	BlockAddress next_build_block;
@@ -99,17 +99,15 @@ pop_level(Pieces *pieces)
 static void
 split_side(Pieces *pieces, Side side, Level *child)
 {
-	Partitioning partitioning = {.files = child->files,
-								 .chains = child->chains[side],
-								 .fanout = child->fanout,
-								 .depth = child->depth,
-								 .side = side,
-								 .hash_mask =
-									 pieces->relation_spec.keys->hash_mask,
-								 .buffer_bytes = pieces->budget.limit / 2,
-								 .arena = &pieces->arena,
-								 .layout = pieces->broadcast->layouts[side]};
-	Partitioner *partitioner = partitioner_begin(&partitioning);
+	BucketSpec buckets = {.files = child->files,
+						  .chains = child->chains[side],
+						  .fanout = child->fanout,
+						  .depth = child->depth,
+						  .hash_mask = pieces->relation_spec.keys->hash_mask,
+						  .buffer_bytes = pieces->budget.limit / 2,
+						  .arena = &pieces->arena,
+						  .layout = pieces->broadcast->layouts[side]};
+	BucketWriter *writer = bucket_writer_begin(&buckets);
 	BlockAddress cursor = pieces->chains[side]->newest;
 
 	while (cursor.count > 0)
@@ -119,10 +117,10 @@ split_side(Pieces *pieces, Side side, Level *child)
 		RecordSpan span = {records, cursor.count};
 
 		chain_read(pieces->level->files, &cursor, records);
-		partitioner_add_span(partitioner, span, ROWS_KEYED);
+		bucket_writer_add_span(writer, span, ROWS_KEYED);
 		arena_free(&pieces->arena, &block);
 	}
-	partitioner_end(partitioner);
+	bucket_writer_end(writer);
 }
 
 static Size
@@ -132,20 +130,20 @@ memory_needed(const Chain *build)
 }
 
 static void
-split_partition(Pieces *pieces)
+split_bucket(Pieces *pieces)
 {
 	Level *child = palloc0(sizeof(Level));
 
 	child->parent = pieces->level;
 	child->files =
 		spill_files_private(&pieces->broadcast->spec->stats->disk_bytes);
-	child->fanout = partition_fanout(pieces->budget.limit,
-									 memory_needed(pieces->chains[BUILD]), 0);
+	child->fanout = bucket_fanout(pieces->budget.limit,
+								  memory_needed(pieces->chains[BUILD]), 0);
 	child->depth = pieces->level->depth + 1;
 	for (int side = 0; side < NUM_SIDES; side++)
 	{
 		child->chains[side] =
-			palloc0(NUM_PARTITIONS(child->fanout) * sizeof(Chain));
+			palloc0(NUM_BUCKETS(child->fanout) * sizeof(Chain));
 		child->bytes[side] = pieces->chains[side]->bytes;
 		split_side(pieces, side, child);
 	}
@@ -168,7 +166,7 @@ should_split(const Pieces *pieces)
 }
 
 static bool
-partition_yields_rows(const Pieces *pieces)
+bucket_yields_rows(const Pieces *pieces)
 {
 	JoinKind kind = pieces->broadcast->spec->kind;
 	bool has_stream = pieces->chains[STREAM]->nrows > 0;
@@ -180,35 +178,34 @@ partition_yields_rows(const Pieces *pieces)
 		   (has_build && kind_keeps_unmatched(kind, BUILD));
 }
 
-/* Move to the next partition that is to be joined as it is. */
+/* Move to the next bucket that is to be joined as it is. */
 static bool
-next_partition(Pieces *pieces)
+next_bucket(Pieces *pieces)
 {
 	while (pieces->level != NULL)
 	{
 		Level *level = pieces->level;
-		int partition =
-			level->parent != NULL
-				? level->next_partition++
-				: (int) pg_atomic_fetch_add_u32(
-					  &pieces->broadcast->shared->next_partition, 1);
+		int bucket = level->parent != NULL
+						 ? level->next_bucket++
+						 : (int) pg_atomic_fetch_add_u32(
+							   &pieces->broadcast->shared->next_bucket, 1);
 
-		if (partition >= NUM_PARTITIONS(level->fanout))
+		if (bucket >= NUM_BUCKETS(level->fanout))
 		{
 			pop_level(pieces);
 			continue;
 		}
-		pieces->chains[STREAM] = &level->chains[STREAM][partition];
-		pieces->chains[BUILD] = &level->chains[BUILD][partition];
-		if (!partition_yields_rows(pieces))
+		pieces->chains[STREAM] = &level->chains[STREAM][bucket];
+		pieces->chains[BUILD] = &level->chains[BUILD][bucket];
+		if (!bucket_yields_rows(pieces))
 			continue;
 		if (should_split(pieces))
 		{
-			split_partition(pieces);
+			split_bucket(pieces);
 			continue;
 		}
 		pieces->build_class =
-			partition < level->fanout ? ROWS_KEYED : ROWS_KEYLESS;
+			bucket < level->fanout ? ROWS_KEYED : ROWS_KEYLESS;
 		pieces->next_build_block = pieces->chains[BUILD]->newest;
 		return true;
 	}
@@ -262,10 +259,10 @@ pieces_next(Pieces *pieces, Piece *piece)
 {
 	JoinKind kind = pieces->broadcast->spec->kind;
 	bool settled = kind_stops_at_first_match(kind) && pieces->all_matched;
-	bool same_partition = pieces->next_build_block.count > 0 && !settled;
+	bool same_bucket = pieces->next_build_block.count > 0 && !settled;
 
 	drop_piece(pieces);
-	if (!same_partition && !next_partition(pieces))
+	if (!same_bucket && !next_bucket(pieces))
 		return false;
 	load_piece(pieces);
 	replay_source_start(pieces->stream,
@@ -275,7 +272,7 @@ pieces_next(Pieces *pieces, Piece *piece)
 	*piece = (Piece){pieces->view, pieces->stream,
 					 pieces->next_build_block.count == 0};
 
-	pieces->recalls_matches = same_partition && pieces->remembers_matches;
+	pieces->recalls_matches = same_bucket && pieces->remembers_matches;
 	pieces->remembers_matches =
 		!piece->is_last &&
 		(kind_keeps_unmatched(kind, STREAM) || kind == KIND_SEMI);

@@ -1,6 +1,6 @@
 /*
  * spool.c
- *	  Making records of a source's rows: in memory, then in partitions.
+ *	  Making records of a source's rows: in memory, then in buckets.
  */
 #include "postgres.h"
 
@@ -24,16 +24,18 @@ input_layout(const JoinInput *input, int nkeys, bool with_keys)
 
 /* Records are kept in "arena" for as long as that leaves "headroom". */
 Spool *
-spool_begin(const KeySet *keys, const int *key_columns, bool keeps_keyless,
-			const Partitioning *partitioning, const Arena *arena, Size headroom)
+spool_begin(const KeySet *keys, Side side, const int *key_columns,
+			bool keeps_keyless, const BucketSpec *buckets, const Arena *arena,
+			Size headroom)
 {
-	const RecordLayout *layout = partitioning->layout;
+	const RecordLayout *layout = buckets->layout;
 	Spool *spool = palloc0(sizeof(Spool));
 
 	spool->keys = keys;
+	spool->side = side;
 	spool->key_columns = key_columns;
 	spool->keeps_keyless = keeps_keyless;
-	spool->partitioning = *partitioning;
+	spool->buckets = *buckets;
 	spool->headroom = headroom;
 	spool->store.arena = arena;
 	spool->vectors = palloc((keys->count + layout->nfields) * sizeof(Vector));
@@ -49,15 +51,15 @@ spool_begin(const KeySet *keys, const int *key_columns, bool keeps_keyless,
 	return spool;
 }
 
-/* Move the records to partitions, where all later ones will go too. */
+/* Move the records to buckets, where all later ones will go too. */
 void
 spool_to_disk(Spool *spool)
 {
 	ChunkList lists[NUM_ROW_CLASSES] = {0};
 
-	spool->partitioner = partitioner_begin(&spool->partitioning);
+	spool->writer = bucket_writer_begin(&spool->buckets);
 	row_store_hand_over(&spool->store, lists);
-	partitioner_take_chunks(spool->partitioner, lists, spool->store.arena);
+	bucket_writer_take_chunks(spool->writer, lists, spool->store.arena);
 }
 
 /* How many of the records fit in "room", at least one; and their *bytes. */
@@ -77,7 +79,7 @@ static void
 add_rows(Spool *spool, RowClass row_class, const RowIndex *rows,
 		 const uint64 *words, int count)
 {
-	const RecordLayout *layout = spool->partitioning.layout;
+	const RecordLayout *layout = spool->buckets.layout;
 	MemoryContext caller = MemoryContextSwitchTo(spool->scratch);
 	uint32 sizes[BATCH_ROWS];
 
@@ -90,7 +92,7 @@ add_rows(Spool *spool, RowClass row_class, const RowIndex *rows,
 		Size bytes;
 		char *records;
 
-		if (spool->partitioner == NULL)
+		if (spool->writer == NULL)
 		{
 			room = row_store_room(&spool->store, row_class, sizes[done],
 								  spool->headroom);
@@ -109,8 +111,8 @@ add_rows(Spool *spool, RowClass row_class, const RowIndex *rows,
 					  sizes + done, fitting, records);
 		if (room == 0)
 		{
-			partitioner_add_span(spool->partitioner,
-								 (RecordSpan){records, fitting}, row_class);
+			bucket_writer_add_span(spool->writer,
+								   (RecordSpan){records, fitting}, row_class);
 			pfree(records);
 		}
 	}
@@ -139,7 +141,7 @@ add_keyless(Spool *spool, const RowIndex *keyed, int nkeyed, int count)
 void
 spool_add(Spool *spool, Source *source, const RowIndex *rows, int count)
 {
-	const RecordLayout *layout = spool->partitioning.layout;
+	const RecordLayout *layout = spool->buckets.layout;
 	const KeySet *keys = spool->keys;
 	RowIndex keyed[BATCH_ROWS];
 	uint64 words[BATCH_ROWS];
@@ -153,8 +155,7 @@ spool_add(Spool *spool, Source *source, const RowIndex *rows, int count)
 						spool->field_values[f]);
 
 	nkeyed = keys_select_matchable(keys, spool->vectors, count, keyed);
-	keys_to_words(keys, spool->partitioning.side, spool->vectors, keyed, nkeyed,
-				  words);
+	keys_to_words(keys, spool->side, spool->vectors, keyed, nkeyed, words);
 	add_rows(spool, ROWS_KEYED, keyed, words, nkeyed);
 	if (nkeyed < count)
 	{
@@ -169,8 +170,8 @@ spool_add(Spool *spool, Source *source, const RowIndex *rows, int count)
 void
 spool_end(Spool *spool)
 {
-	if (spool->partitioner != NULL)
-		partitioner_end(spool->partitioner);
+	if (spool->writer != NULL)
+		bucket_writer_end(spool->writer);
 	MemoryContextDelete(spool->scratch);
 	pfree(spool->field_values);
 	pfree(spool->vectors);

@@ -1,23 +1,31 @@
 /*
  * spool.h
- *	  Making records of a source's rows: in memory, then in partitions.
+ *	  Making records of a source's rows: in memory, then in buckets.
  */
 #ifndef HASHREL_SPOOL_H
 #define HASHREL_SPOOL_H
 
 #include "join/spec.h"
-#include "store/partitioner.h"
+#include "store/bucket_writer.h"
+
+/*
+ * A spilled join has "fanout" buckets by hash, and then one for each side's
+ * keyless rows.  There the other side is empty, so they come out unmatched.
+ */
+#define NUM_BUCKETS(fanout) ((fanout) + NUM_SIDES)
+#define KEYLESS_BUCKET(fanout, side) ((fanout) + (int) (side))
 
 typedef struct Spool
 {
 	const KeySet *keys;
+	Side side;
 	const int *key_columns;
 	bool keeps_keyless;
-	Partitioning partitioning;
+	BucketSpec buckets;
 	Size headroom; /* of the budget, not to be filled with records */
 
 	RowStore store;
-	Partitioner *partitioner; /* once rows go to disk */
+	BucketWriter *writer; /* once rows go to disk */
 	int64 nrows;
 	bool saw_keyless;
 
@@ -29,8 +37,8 @@ typedef struct Spool
 extern RecordLayout *input_layout(const JoinInput *input, int nkeys,
 								  bool with_keys);
 
-extern Spool *spool_begin(const KeySet *keys, const int *key_columns,
-						  bool keeps_keyless, const Partitioning *partitioning,
+extern Spool *spool_begin(const KeySet *keys, Side side, const int *key_columns,
+						  bool keeps_keyless, const BucketSpec *buckets,
 						  const Arena *arena, Size headroom);
 extern void spool_to_disk(Spool *spool);
 extern void spool_add(Spool *spool, Source *source, const RowIndex *rows,

@@ -30,7 +30,7 @@ builder_read_keys(Builder *builder, int count)
 
 /*
  * Fetch the next records and their words.  A packed word is not written back:
- * if sealing fails, the records are partitioned by the word they came with.
+ * if sealing fails, the records go to buckets by the word they came with.
  */
 int
 builder_next_batch(Builder *builder)

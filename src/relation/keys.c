@@ -210,7 +210,7 @@ absorb_key(const KeySet *set, Key *key, Side side, const Vector *vector,
 
 /*
  * words[i] is the word of rows[i].  Unlike a packed word it depends on no
- * other row, so it also decides the row's partition.
+ * other row, so it also decides the row's bucket.
  */
 void
 keys_to_words(const KeySet *set, Side side, const Vector *values,

@@ -2,9 +2,9 @@
  * spill_file.c
  *	  Chains of blocks of records, in temporary files.
  *
- * A participant writes the blocks of all partitions to one file.  Each block
+ * A participant writes the blocks of all buckets to one file.  Each block
  * begins with the address of the one added before it to the same chain, by
- * whichever participant.  So a partition that waits its turn takes no file
+ * whichever participant.  So a bucket that waits its turn takes no file
  * descriptor and no buffer, and anyone can read it, as often as needed.
  */
 #include "postgres.h"

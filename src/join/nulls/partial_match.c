@@ -44,11 +44,11 @@ typedef struct PartialMatch
 	/* The rows set aside in this round. */
 	Budget budget;
 	Arena arena;
-	Partitioning partitioning;
+	BucketSpec buckets;
 	Spool *spool;
 	Bitmapset *patterns;
 	ChunkList lists[NUM_ROW_CLASSES];
-	Chain chains[NUM_PARTITIONS(1)];
+	Chain chains[NUM_BUCKETS(1)];
 	uint64 *excluded; /* by position; not NULL while the round is emitted */
 	Source *replay;
 	int64 replay_position;
@@ -103,11 +103,11 @@ set_aside(PartialMatch *self, const RowIndex *rows, int count)
 {
 	if (self->spool == NULL)
 	{
-		self->partitioning.files =
+		self->buckets.files =
 			spill_files_private(&self->spec->stats->disk_bytes);
 		self->spool = spool_begin(
-			self->spec->keys, self->spec->input[STREAM].key_columns, true,
-			&self->partitioning, &self->arena, self->partitioning.buffer_bytes);
+			self->spec->keys, STREAM, self->spec->input[STREAM].key_columns,
+			true, &self->buckets, &self->arena, self->buckets.buffer_bytes);
 	}
 	spool_add(self->spool, self->current, rows, count);
 }
@@ -152,7 +152,7 @@ static StoredRows
 rows_set_aside(PartialMatch *self)
 {
 	return (StoredRows){&self->arena,	 self->lists,
-						NUM_ROW_CLASSES, self->partitioning.files,
+						NUM_ROW_CLASSES, self->buckets.files,
 						self->chains,	 lengthof(self->chains)};
 }
 
@@ -230,9 +230,9 @@ end_round(PartialMatch *self)
 		close_spool(self);
 	for (int row_class = 0; row_class < NUM_ROW_CLASSES; row_class++)
 		chunk_list_free(&self->lists[row_class], &self->arena);
-	if (self->partitioning.files != NULL)
-		spill_files_close(self->partitioning.files);
-	self->partitioning.files = NULL;
+	if (self->buckets.files != NULL)
+		spill_files_close(self->buckets.files);
+	self->buckets.files = NULL;
 	memset(self->chains, 0, sizeof(self->chains));
 	if (self->excluded != NULL)
 		pfree(self->excluded);
@@ -354,13 +354,13 @@ partial_match_create(const JoinSpec *spec, Joiner *exact)
 	budget_init(&self->budget, spec->memory_limit / 4);
 	self->arena = (Arena){NULL, CurrentMemoryContext, &self->budget,
 						  &spec->stats->peak_bytes};
-	self->partitioning = (Partitioning){
-		.chains = self->chains,
-		.fanout = 1,
-		.side = STREAM,
-		.buffer_bytes = partition_buffer_bytes(self->budget.limit),
-		.arena = &self->arena,
-		.layout = layouts[STREAM]};
+	self->buckets =
+		(BucketSpec){.chains = self->chains,
+					 .fanout = 1,
+					 .keyless = &self->chains[KEYLESS_BUCKET(1, STREAM)],
+					 .buffer_bytes = bucket_buffer_bytes(self->budget.limit),
+					 .arena = &self->arena,
+					 .layout = layouts[STREAM]};
 	create_semi_join(self, layouts);
 	return &self->source;
 }

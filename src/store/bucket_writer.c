@@ -1,10 +1,14 @@
 /*
- * partitioner.c
- *	  Distributing records among the chains of a spill file.
+ * bucket_writer.c
+ *	  Spreading records over buckets on disk, by the hash of their words.
+ *
+ * Each bucket has a buffer.  When that is full, it is added to the bucket's
+ * chain as one block.  Records with equal words go to the same bucket in every
+ * writer that has the same fanout and depth.
  */
 #include "postgres.h"
 
-#include "store/partitioner.h"
+#include "store/bucket_writer.h"
 
 #define MIN_BLOCK_BYTES 1024
 #define MAX_BLOCK_BYTES 65536
@@ -18,9 +22,9 @@ typedef struct Block
 	int count;
 } Block;
 
-struct Partitioner
+struct BucketWriter
 {
-	Partitioning to;
+	BucketSpec to;
 	Allocation buffers;
 	Size block_bytes;
 	Block blocks[FLEXIBLE_ARRAY_MEMBER]; /* the last is for keyless rows */
@@ -28,31 +32,31 @@ struct Partitioner
 
 /* The part of the budget that is kept free in case the rows must be spilled. */
 Size
-partition_buffer_bytes(Size memory_limit)
+bucket_buffer_bytes(Size memory_limit)
 {
 	return Min(Max(memory_limit / 8, (MIN_FANOUT + 1) * MIN_BLOCK_BYTES),
 			   MAX_FANOUT * MAX_BLOCK_BYTES);
 }
 
-/* Aim at partitions that fit in memory with their index, with some to spare. */
+/* Aim at buckets that fit in memory with their index, with some to spare. */
 int
-partition_fanout(Size memory_limit, Size data_bytes, int at_least)
+bucket_fanout(Size memory_limit, Size data_bytes, int at_least)
 {
 	Size wanted = Max(data_bytes / (memory_limit / 2) + 1, (Size) at_least);
-	Size possible = partition_buffer_bytes(memory_limit) / MIN_BLOCK_BYTES - 1;
+	Size possible = bucket_buffer_bytes(memory_limit) / MIN_BLOCK_BYTES - 1;
 
 	return Min(Max(wanted, MIN_FANOUT), Min(possible, MAX_FANOUT));
 }
 
-Partitioner *
-partitioner_begin(const Partitioning *partitioning)
+BucketWriter *
+bucket_writer_begin(const BucketSpec *spec)
 {
-	int nblocks = partitioning->fanout + 1;
-	Partitioner *self =
-		palloc0(offsetof(Partitioner, blocks) + nblocks * sizeof(Block));
+	int nblocks = spec->fanout + 1;
+	BucketWriter *self =
+		palloc0(offsetof(BucketWriter, blocks) + nblocks * sizeof(Block));
 	char *buffers;
 
-	self->to = *partitioning;
+	self->to = *spec;
 	self->block_bytes =
 		MAXALIGN_DOWN(Min(self->to.buffer_bytes / nblocks, MAX_BLOCK_BYTES));
 	self->buffers = arena_alloc(self->to.arena, nblocks * self->block_bytes);
@@ -63,15 +67,14 @@ partitioner_begin(const Partitioning *partitioning)
 }
 
 static Chain *
-chain_of_block(Partitioner *self, int b)
+chain_of_block(BucketWriter *self, int b)
 {
-	if (b == self->to.fanout)
-		b = KEYLESS_PARTITION(self->to.fanout, self->to.side);
-	return &self->to.chains[b];
+	Assert(b < self->to.fanout || self->to.keyless != NULL);
+	return b < self->to.fanout ? &self->to.chains[b] : self->to.keyless;
 }
 
 static void
-flush_block(Partitioner *self, int b)
+flush_block(BucketWriter *self, int b)
 {
 	Block *block = &self->blocks[b];
 
@@ -83,10 +86,10 @@ flush_block(Partitioner *self, int b)
 }
 
 static void
-add_records(Partitioner *self, const char *const *fields, int count,
+add_records(BucketWriter *self, const char *const *fields, int count,
 			RowClass row_class)
 {
-	/* With the relation's own hash, a partition would crowd its table. */
+	/* With the relation's own hash, a bucket would crowd its table. */
 	const uint64 seed = hash_spread(self->to.depth + 1);
 
 	for (int i = 0; i < count; i++)
@@ -115,7 +118,7 @@ add_records(Partitioner *self, const char *const *fields, int count,
 }
 
 void
-partitioner_add_span(Partitioner *self, RecordSpan span, RowClass row_class)
+bucket_writer_add_span(BucketWriter *self, RecordSpan span, RowClass row_class)
 {
 	const char *fields[BATCH_ROWS];
 	int count;
@@ -126,7 +129,8 @@ partitioner_add_span(Partitioner *self, RecordSpan span, RowClass row_class)
 
 /* Write out and free a list of chunks for each class of rows. */
 void
-partitioner_take_chunks(Partitioner *self, ChunkList *lists, const Arena *arena)
+bucket_writer_take_chunks(BucketWriter *self, ChunkList *lists,
+						  const Arena *arena)
 {
 	for (int row_class = 0; row_class < NUM_ROW_CLASSES; row_class++)
 	{
@@ -142,7 +146,7 @@ partitioner_take_chunks(Partitioner *self, ChunkList *lists, const Arena *arena)
 }
 
 void
-partitioner_end(Partitioner *self)
+bucket_writer_end(BucketWriter *self)
 {
 	for (int b = 0; b <= self->to.fanout; b++)
 		flush_block(self, b);
