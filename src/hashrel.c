@@ -11,7 +11,7 @@
 #include "batch/vector.h"
 #include "compat.h"
 #include "executor/demand.h"
-#include "executor/node.h"
+#include "executor/join_node.h"
 #include "planner/join/offer.h"
 #include "planner/sublink/not_in.h"
 
@@ -22,7 +22,7 @@ _PG_init(void)
 {
 	settings_define();
 	vector_initialize();
-	node_register();
+	join_node_register();
 	offer_install_hook();
 	not_in_install_hook();
 	demand_install_hook();

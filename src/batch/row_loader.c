@@ -6,6 +6,8 @@
 
 #include "access/sysattr.h"
 #include "optimizer/optimizer.h"
+#include "port/pg_bitutils.h"
+#include "utils/memutils.h"
 
 #include "batch/row_loader.h"
 
@@ -34,7 +36,7 @@ static RowLoader *
 allocate_loader(TupleTableSlot *slot, int ncolumns)
 {
 	RowLoader *loader =
-		palloc(offsetof(RowLoader, columns) + ncolumns * sizeof(LoadedColumn));
+		palloc0(offsetof(RowLoader, columns) + ncolumns * sizeof(LoadedColumn));
 
 	loader->slot = slot;
 	loader->ncolumns = ncolumns;
@@ -73,11 +75,39 @@ row_loader_for_expression(TupleTableSlot *slot, const void *expression,
 	return loader;
 }
 
+/* A whole vector for each column would be megabytes for a wide, small table. */
+static void
+make_room(RowLoader *loader, int count)
+{
+	Size nvalues;
+
+	if (loader->values != NULL)
+		pfree(loader->values);
+
+	/* An odd multiple of a cache line keeps the columns in different sets. */
+	loader->capacity = pg_nextpower2_32(Max(count, 16)) + 8;
+	nvalues = (Size) loader->capacity * loader->ncolumns;
+	loader->values =
+		MemoryContextAlloc(GetMemoryChunkContext(loader),
+						   nvalues * (sizeof(Datum) + sizeof(bool)));
+	loader->isnull = (bool *) (loader->values + nvalues);
+}
+
+/* Read "rows" of the source's batch, for row_loader_store(). */
 void
 row_loader_read(RowLoader *loader, Source *source, const RowIndex *rows,
 				int count)
 {
-	for (int c = 0; c < loader->ncolumns; c++)
+	Vector vector;
+
+	if (count > loader->capacity)
+		make_room(loader, count);
+	for (int c = 0; c < loader->ncolumns && count > 0; c++)
+	{
 		source_read(source, loader->columns[c].source_column, rows, count,
-					&loader->columns[c].vector);
+					&vector);
+		memcpy(&loader->values[c * loader->capacity], vector.values,
+			   count * sizeof(Datum));
+		memcpy(&loader->isnull[c * loader->capacity], vector.isnull, count);
+	}
 }

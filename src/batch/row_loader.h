@@ -11,12 +11,17 @@ typedef struct LoadedColumn
 {
 	int source_column;
 	int slot_column;
-	Vector vector;
+
 } LoadedColumn;
 
 typedef struct RowLoader
 {
 	TupleTableSlot *slot;
+	/* The rows that were read, a column after the other. */
+	int capacity; /* of each column */
+	Datum *values;
+	bool *isnull;
+
 	int ncolumns;
 	LoadedColumn columns[FLEXIBLE_ARRAY_MEMBER];
 } RowLoader;
@@ -38,14 +43,16 @@ row_loader_store(const RowLoader *loader, int i)
 	TupleTableSlot *slot = loader->slot;
 	Datum *values = slot->tts_values;
 	bool *isnull = slot->tts_isnull;
-	const LoadedColumn *column = loader->columns;
+	const int capacity = loader->capacity;
+	const int ncolumns = loader->ncolumns;
 
-	for (int left = loader->ncolumns; left > 0; left--, column++)
+	Assert(i < capacity || ncolumns == 0);
+	for (int c = 0; c < ncolumns; c++, i += capacity)
 	{
-		int position = column->slot_column;
+		int position = loader->columns[c].slot_column;
 
-		values[position] = column->vector.values[i];
-		isnull[position] = column->vector.isnull[i];
+		values[position] = loader->values[i];
+		isnull[position] = loader->isnull[i];
 	}
 	return slot;
 }

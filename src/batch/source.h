@@ -18,10 +18,36 @@
 typedef struct Source Source;
 typedef struct RuntimeFilter RuntimeFilter; /* see filter/runtime_filter.h */
 
+/*
+ * How many rows the consumer is sure to fetch.  Between two resets it may go
+ * from the first value to the second, but not back.
+ */
+typedef enum Demand
+{
+	DEMAND_NEXT_ROW, /* it may stop after any row, as under a LIMIT */
+	DEMAND_ALL_ROWS
+} Demand;
+
+/* What could happen if some work were done for a row ahead of its turn. */
+typedef enum Hazard
+{
+	HAZARD_NONE,
+	HAZARD_ERROR,	/* it might fail on a row that is never wanted */
+	HAZARD_VOLATILE /* it might see, or have, an effect out of order */
+} Hazard;
+
+/* Must that work be done for each row only when the row is wanted? */
+static inline bool
+needs_single_rows(Hazard hazard, Demand demand)
+{
+	return hazard == HAZARD_VOLATILE ||
+		   (hazard == HAZARD_ERROR && demand == DEMAND_NEXT_ROW);
+}
+
 typedef struct SourceOps
 {
 	/* Move to the next batch and return its size.  Zero is final. */
-	int (*next)(Source *source);
+	int (*next)(Source *source, Demand demand);
 
 	/*
 	 * Put a column of rows[i] in element i of "result".  The rows may come in
@@ -32,15 +58,25 @@ typedef struct SourceOps
 
 	/* The rest are optional. */
 
-	/* Start over.  Plan nodes underneath are rescanned by their parent. */
+	/*
+	 * Start over, and let go of any buffer pins.  Plan nodes underneath are
+	 * rescanned by their parent.  This is also called when the node ends.
+	 */
 	void (*reset)(Source *source);
 
 	/*
-	 * Rows whose "columns" fail the filter are of no use to the caller.
-	 * Returns whether any might be dropped.
+	 * Rows whose "columns" fail the runtime filter are of no use to the
+	 * caller.  Returns whether any might be dropped.  Called only before the
+	 * first batch.
 	 */
 	bool (*push_filter)(Source *source, RuntimeFilter *filter,
 						const int *columns, int ncolumns);
+
+	/*
+	 * Cut the batch down to the ascending "rows", which become its first
+	 * rows, and add new ones.  Returns the new size: "count" if none fit.
+	 */
+	int (*top_up)(Source *source, const RowIndex *rows, int count);
 
 	/* Present a row to expressions, if there is a better way than read(). */
 	TupleTableSlot *(*row_slot)(Source *source, RowIndex row);
@@ -55,25 +91,25 @@ struct Source
 };
 
 static inline int
-source_next(Source *source)
+source_next(Source *source, Demand demand)
 {
-	return source->ops->next(source);
+	int count = source->ops->next(source, demand);
+
+	Assert(count >= 0 && count <= BATCH_ROWS);
+	return count;
 }
 
+/*
+ * For a read() that hands its request on to an input, whose rows are
+ * map[rows[i]].  Unlike the functions below, it keeps the type asked for.
+ */
 static inline void
-source_read(Source *source, int column, const RowIndex *rows, int count,
-			Vector *result)
-{
-	source->ops->read(source, column, rows, count, result);
-}
-
-/* Read a column of the rows map[rows[i]]. */
-static inline void
-source_read_mapped(Source *source, int column, const RowIndex *map,
-				   const RowIndex *rows, int count, Vector *result)
+source_pass_read(Source *input, int column, const RowIndex *map,
+				 const RowIndex *rows, int count, Vector *result)
 {
 	RowIndex mapped[BATCH_ROWS];
 
+	Assert(count >= 0 && count <= BATCH_ROWS);
 	if (rows == all_rows)
 		rows = map;
 	else if (map != all_rows)
@@ -82,7 +118,37 @@ source_read_mapped(Source *source, int column, const RowIndex *map,
 			mapped[i] = map[rows[i]];
 		rows = mapped;
 	}
-	source_read(source, column, rows, count, result);
+	input->ops->read(input, column, rows, count, result);
+}
+
+/* Read a column as values of "type", which must be the column's own width. */
+static inline void
+source_read_typed(Source *source, int column, const RowIndex *rows, int count,
+				  VectorType type, Vector *result)
+{
+	Assert(count >= 0 && count <= BATCH_ROWS);
+	result->type = VECTOR_DATUM;
+	result->wanted = type;
+	source->ops->read(source, column, rows, count, result);
+	if (result->type != type)
+		vector_narrow(result, count, type);
+}
+
+/* Read a column as Datums. */
+static inline void
+source_read(Source *source, int column, const RowIndex *rows, int count,
+			Vector *result)
+{
+	source_read_typed(source, column, rows, count, VECTOR_DATUM, result);
+}
+
+/* Read a column of the rows map[rows[i]], as Datums. */
+static inline void
+source_read_mapped(Source *source, int column, const RowIndex *map,
+				   const RowIndex *rows, int count, Vector *result)
+{
+	result->type = result->wanted = VECTOR_DATUM;
+	source_pass_read(source, column, map, rows, count, result);
 }
 
 static inline void
@@ -107,17 +173,5 @@ source_push_filter(Source *source, RuntimeFilter *filter, const int *columns,
 	return source->ops->push_filter != NULL &&
 		   source->ops->push_filter(source, filter, columns, ncolumns);
 }
-
-/*
- * Makes the source for a plan node.  "drained" promises that all of its rows
- * will be fetched; see executor/demand.c.
- */
-typedef Source *(*SourceFactory)(PlanState *node, bool drained);
-
-/* append.c, heap.c and plan.c.  The first two return NULL if they cannot. */
-extern Source *append_source_create(AppendState *node, bool drained,
-									SourceFactory factory);
-extern Source *heap_source_create(SeqScanState *scan, bool drained);
-extern Source *plan_source_create(PlanState *node, bool drained);
 
 #endif

@@ -1,29 +1,51 @@
 /*
  * vector.h
  *	  One column of a batch of rows.
+ *
+ * Most code wants Datums.  A loop that the compiler is to turn into vector
+ * instructions wants the values side by side in their own width, and asks for
+ * that with source_read_typed().
  */
 #ifndef HASHREL_VECTOR_H
 #define HASHREL_VECTOR_H
 
 #include "access/htup_details.h"
 
-/* A batch holds at least the rows of one heap page. */
-#define BATCH_ROWS Max(256, MaxHeapTuplesPerPage)
+#define BATCH_ROWS 1024
 
 /* The position of a row in its batch.  An array of them is a selection. */
 typedef uint16 RowIndex;
 
+/* Which member of a Vector's union holds the values. */
+typedef enum VectorType
+{
+	VECTOR_DATUM,
+	VECTOR_INT16,
+	VECTOR_INT32, /* also the bits of a float4 */
+	VECTOR_INT64  /* also the bits of a float8 */
+} VectorType;
+
+/* The value of a NULL is arbitrary. */
 typedef struct Vector
 {
-	bool has_nulls; /* false promises that isnull[] is all false */
+	VectorType type;
+	VectorType wanted; /* what a source may deliver in place of Datums */
+	bool has_nulls;	   /* false promises that isnull[] is all false */
 	bool isnull[BATCH_ROWS];
-	Datum values[BATCH_ROWS];
+	union
+	{
+		Datum values[BATCH_ROWS];
+		int16 int16s[BATCH_ROWS];
+		int32 int32s[BATCH_ROWS];
+		int64 int64s[BATCH_ROWS];
+	};
 } Vector;
 
 /* The selection 0, 1, 2 ... */
 extern RowIndex all_rows[BATCH_ROWS];
 
 extern void vector_initialize(void);
+extern void vector_narrow(Vector *vector, int count, VectorType type);
 
 static inline void
 vector_fill(Vector *vector, int count, Datum value, bool isnull)

@@ -12,7 +12,7 @@
 
 #include "compat.h"
 #include "executor/demand.h"
-#include "plan/join_desc.h"
+#include "executor/node.h"
 #include "plan/plan_walk.h"
 
 static ExecutorRun_hook_type previous_hook;
@@ -49,8 +49,10 @@ demand_install_hook(void)
 
 /* Does "parent", once it has begun on its n'th input, read all of it? */
 static bool
-drains_child(const Plan *parent, int n, bool parent_is_drained)
+reads_whole_child(const Plan *parent, int n, bool parent_read_whole)
 {
+	const NodeType *type = plan_node_type(parent);
+
 	switch (nodeTag(parent))
 	{
 		case T_Sort:
@@ -58,7 +60,7 @@ drains_child(const Plan *parent, int n, bool parent_is_drained)
 		case T_ModifyTable:
 			return true;
 		case T_Agg:
-			return parent_is_drained ||
+			return parent_read_whole ||
 				   ((const Agg *) parent)->aggstrategy == AGG_PLAIN ||
 				   ((const Agg *) parent)->aggstrategy == AGG_HASHED;
 		case T_Append:
@@ -69,33 +71,36 @@ drains_child(const Plan *parent, int n, bool parent_is_drained)
 		case T_Result:
 		case T_SubqueryScan:
 		case T_Unique:
-			return parent_is_drained;
+			return parent_read_whole;
 		case T_HashJoin:
 		case T_NestLoop:
-			return parent_is_drained && n == 0;
+			return parent_read_whole && n == 0;
 		default:
-			return plan_is_hashrel(parent) && (parent_is_drained || n == BUILD);
+			return type != NULL &&
+				   (parent_read_whole ||
+					type->reads_child_first((const CustomScan *) parent, n));
 	}
 }
 
 static bool
-find_drained(const Plan *plan, bool drained, const Plan *wanted)
+is_read_whole(const Plan *plan, bool whole, const Plan *wanted)
 {
 	List *children;
 
 	if (plan == wanted)
-		return drained;
+		return whole;
 	check_stack_depth();
 	children = plan_children(plan);
 	for (int n = 0; n < list_length(children); n++)
-		if (find_drained(list_nth(children, n), drains_child(plan, n, drained),
-						 wanted))
+		if (is_read_whole(list_nth(children, n),
+						  reads_whole_child(plan, n, whole), wanted))
 			return true;
 	return false;
 }
 
-bool
-node_is_drained(const PlanState *node)
+/* May be called only while the executor is running the node's query. */
+Demand
+demand_on_node(const PlanState *node)
 {
 	const PlannedStmt *statement = node->state->es_plannedstmt;
 	List *plans = statement_plans(statement);
@@ -105,10 +110,10 @@ node_is_drained(const PlanState *node)
 	{
 		const Plan *top = lfirst(cell);
 
-		if (find_drained(
+		if (is_read_whole(
 				top, top == statement->planTree && node->state == wholly_wanted,
 				node->plan))
-			return true;
+			return DEMAND_ALL_ROWS;
 	}
-	return false;
+	return DEMAND_NEXT_ROW;
 }

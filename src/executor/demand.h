@@ -5,9 +5,9 @@
 #ifndef HASHREL_DEMAND_H
 #define HASHREL_DEMAND_H
 
-#include "nodes/execnodes.h"
+#include "batch/source.h"
 
 extern void demand_install_hook(void);
-extern bool node_is_drained(const PlanState *node);
+extern Demand demand_on_node(const PlanState *node);
 
 #endif

@@ -1,91 +1,95 @@
 /*
  * node.c
- *	  The node's life cycle, and handing its rows to a parent one by one.
+ *	  A node's life cycle, and handing its rows to core one by one.
+ *
+ * node.h describes the division of work between this file and a NodeType.
  */
 #include "postgres.h"
 
-#include "catalog/objectaccess.h"
-#include "catalog/pg_proc.h"
 #include "executor/executor.h"
-#include "executor/nodeHash.h"
 #include "miscadmin.h"
 #include "utils/expandeddatum.h"
-#include "utils/lsyscache.h"
 
-#include "base/infallible.h"
 #include "executor/demand.h"
-#include "executor/node.h"
-#include "executor/state.h"
-#include "join/nulls/partial_match.h"
+#include "executor/parallel.h"
 #include "scan/lookahead.h"
 #include "scan/stand_in.h"
 
-/* We may never call the function, but a user who may not must be refused. */
-static void
-check_execute_permission(Oid opno)
+/*
+ * If the target list does nothing but pick from the source's columns, return
+ * which, counting from zero.  Else return NULL.
+ */
+static int *
+picked_columns(const BatchNode *node)
 {
-	Oid function = get_opcode(opno);
-	AclResult result = object_aclcheck(ProcedureRelationId, function,
-									   GetUserId(), ACL_EXECUTE);
+	List *targetlist = node->css.ss.ps.plan->targetlist;
+	int *columns = palloc(list_length(targetlist) * sizeof(int));
 
-	if (result != ACLCHECK_OK)
-		aclcheck_error(result, OBJECT_FUNCTION, get_func_name(function));
-	InvokeFunctionExecuteHook(function);
+	for (int c = 0; c < list_length(targetlist); c++)
+	{
+		Var *var = (Var *) list_nth_node(TargetEntry, targetlist, c)->expr;
+
+		if (!IsA(var, Var) || var->varattno > node->ncolumns)
+			return NULL;
+		Assert(var->varattno > 0);
+		columns[c] = var->varattno - 1;
+	}
+	return columns;
 }
 
+/* Not done earlier, since a node in its parent's pipeline never needs it. */
 static void
-prepare_output(HashrelState *state)
+prepare_output(BatchNode *node)
 {
-	ScanState *node = &state->node.ss;
-	Plan *plan = node->ps.plan;
-	int *columns = plain_columns(plan->targetlist, count_child_columns(state));
-	bool drained = state->drained_in_leader || node_is_drained(&node->ps);
+	ScanState *scan = &node->css.ss;
+	List *used = list_make1(scan->ps.plan->targetlist);
+	int *columns = picked_columns(node);
+	ListCell *cell;
 
-	state->output = pipeline_create(
-		state, NULL, FUSED_CALLED_BY_CORE | (drained ? FUSED_DRAINED : 0));
-	state->projects = columns == NULL;
-	if (state->projects)
-		state->loader = row_loader_for_expression(
-			node->ss_ScanTupleSlot,
-			list_make2(plan->targetlist, state->desc->placeholders), 0,
-			count_child_columns(state));
+	foreach(cell, node->placeholders)
+		used = lappend(used, ((ExprState *) lfirst(cell))->expr);
+	node->demand =
+		node->leader_wants_all ? DEMAND_ALL_ROWS : demand_on_node(&scan->ps);
+	node->projects = columns == NULL;
+	if (node->projects)
+		node->loader = row_loader_for_expression(scan->ss_ScanTupleSlot, used,
+												 0, node->ncolumns);
 	else
-		state->loader = row_loader_create(node->ps.ps_ResultTupleSlot, columns,
-										  list_length(plan->targetlist));
+		node->loader =
+			row_loader_create(scan->ps.ps_ResultTupleSlot, columns,
+							  list_length(scan->ps.plan->targetlist));
 }
 
 static pg_noinline bool
-fetch_batch(HashrelState *state)
+fetch_batch(BatchNode *node)
 {
 	MemoryContext caller =
-		MemoryContextSwitchTo(state->node.ss.ps.state->es_query_cxt);
+		MemoryContextSwitchTo(node->css.ss.ps.state->es_query_cxt);
 
-	if (state->output == NULL)
-		prepare_output(state);
-	state->next_row = 0;
-	state->nrows = source_next(state->output);
-	if (state->nrows > 0)
-		row_loader_read(state->loader, state->output, all_rows, state->nrows);
+	if (node->loader == NULL)
+		prepare_output(node);
+	node->next_row = 0;
+	node->nrows = source_next(node->rows, node->demand);
+	if (node->nrows > 0)
+		row_loader_read(node->loader, node->rows, all_rows, node->nrows);
 	MemoryContextSwitchTo(caller);
-	return state->nrows > 0;
+	return node->nrows > 0;
 }
 
 /* Placeholders are computed last, from columns that may be null-extended. */
 static pg_noinline TupleTableSlot *
-project_row(HashrelState *state)
+project_row(BatchNode *node)
 {
-	PlanState *node = &state->node.ss.ps;
-	ExprContext *context = node->ps_ExprContext;
-	TupleTableSlot *slot = row_loader_store(state->loader, state->next_row++);
-	int column = count_child_columns(state);
+	ExprContext *context = node->css.ss.ps.ps_ExprContext;
+	TupleTableSlot *slot = row_loader_store(node->loader, node->next_row++);
+	int column = node->ncolumns;
 	ListCell *cell;
 
 	ResetExprContext(context);
 	context->ecxt_scantuple = slot;
-	foreach(cell, state->placeholders)
+	foreach(cell, node->placeholders)
 	{
-		ExprState *placeholder = lfirst(cell);
-		Datum value = ExecEvalExprSwitchContext(placeholder, context,
+		Datum value = ExecEvalExprSwitchContext(lfirst(cell), context,
 												&slot->tts_isnull[column]);
 
 		/* It may be used more than once. */
@@ -94,118 +98,110 @@ project_row(HashrelState *state)
 			TupleDescAttr(slot->tts_tupleDescriptor, column)->attlen);
 		column++;
 	}
-	return ExecProject(node->ps_ProjInfo);
+	return ExecProject(node->css.ss.ps.ps_ProjInfo);
 }
 
 static TupleTableSlot *
-node_exec(CustomScanState *node)
+node_exec(CustomScanState *css)
 {
-	HashrelState *state = (HashrelState *) node;
-	TupleTableSlot *slot = node->ss.ps.ps_ResultTupleSlot;
+	BatchNode *node = (BatchNode *) css;
+	TupleTableSlot *slot = css->ss.ps.ps_ResultTupleSlot;
 
 	CHECK_FOR_INTERRUPTS();
-	if (unlikely(state->next_row == state->nrows) && !fetch_batch(state))
+	if (unlikely(node->next_row == node->nrows) && !fetch_batch(node))
 		return NULL;
 	lookahead_step();
-	if (state->projects)
-		return project_row(state);
+	if (node->projects)
+		return project_row(node);
 
 	/* Unless the parent has done something to the slot, just overwrite it. */
 	if (unlikely(slot->tts_flags & (TTS_FLAG_EMPTY | TTS_FLAG_SHOULDFREE)))
 		ExecStoreVirtualTuple(ExecClearTuple(slot));
-	return row_loader_store(state->loader, state->next_row++);
+	return row_loader_store(node->loader, node->next_row++);
 }
 
-/* Expressions are compiled now, since they may hold subplans. */
 static void
-compile_expressions(HashrelState *state)
+init_children(BatchNode *node, EState *estate, int eflags)
 {
-	PlanState *node = &state->node.ss.ps;
-	ListCell *cell;
+	CustomScan *plan = (CustomScan *) node->css.ss.ps.plan;
 
-	foreach(cell, state->desc->keys)
+	for (int n = 0; n < list_length(plan->custom_plans); n++)
 	{
-		KeyDesc *key = lfirst(cell);
+		/* A rescan reuses what was made of such a child, so it need not. */
+		int child_flags = node->type->reads_child_first(plan, n)
+							  ? eflags & ~EXEC_FLAG_REWIND
+							  : eflags;
 
-		check_execute_permission(key->opno);
-		for (int side = 0; side < NUM_SIDES; side++)
-			if (!IsA(strip_relabel(key->expr[side]), Var))
-				state->key_expressions[side] =
-					lappend(state->key_expressions[side],
-							ExecInitExpr(key->expr[side], node));
+		node->css.custom_ps = lappend(
+			node->css.custom_ps,
+			ExecInitNode(list_nth(plan->custom_plans, n), estate, child_flags));
 	}
-	state->join_qual = ExecInitQual(state->desc->join_quals, node);
-	node->qual = ExecInitQual(state->desc->output_quals, node);
-	state->placeholders = ExecInitExprList(state->desc->placeholders, node);
+}
+
+static void
+node_begin(CustomScanState *css, EState *estate, int eflags)
+{
+	BatchNode *node = (BatchNode *) css;
+	PlanState *ps = &css->ss.ps;
+	NodeRows made;
+
+	Assert(!(eflags & (EXEC_FLAG_BACKWARD | EXEC_FLAG_MARK)));
+	init_children(node, estate, eflags);
+	ExecStoreAllNullTuple(css->ss.ss_ScanTupleSlot);
+	made = node->type->begin(node);
+
+	Assert(ps->plan->qual == NIL || ps->plan->qual == made.conditions);
+	if (ps->plan->qual == NIL)
+		ps->qual = ExecInitQual(made.conditions, ps);
+	node->ncolumns = made.ncolumns;
+	node->rows = stand_in_create(ps, made.source, made.conditions, false);
+	node->placeholders = ExecInitExprList(made.placeholders, ps);
 
 	/* Core leaves out a projection that only copies the scan tuple. */
-	if (node->ps_ProjInfo == NULL && state->placeholders != NIL)
-		ExecAssignProjectionInfo(
-			node, state->node.ss.ss_ScanTupleSlot->tts_tupleDescriptor);
-}
-
-static void
-node_begin(CustomScanState *node, EState *estate, int eflags)
-{
-	HashrelState *state = (HashrelState *) node;
-	CustomScan *plan = (CustomScan *) node->ss.ps.plan;
-
-	state->desc = join_desc_load(plan);
-	for (int side = 0; side < NUM_SIDES; side++)
-	{
-		Plan *child = list_nth(plan->custom_plans, side);
-
-		/* A rescan reuses the relation, so its input need not rewind. */
-		state->children[side] = ExecInitNode(
-			child, estate, side == BUILD ? eflags & ~EXEC_FLAG_REWIND : eflags);
-		state->ncolumns[side] = list_length(child->targetlist);
-		node->custom_ps = lappend(node->custom_ps, state->children[side]);
-	}
-	compile_expressions(state);
-	ExecStoreAllNullTuple(node->ss.ss_ScanTupleSlot);
-
-	state->memory_limit = get_hash_memory_limit();
-	if (needs_partial_matching(state->desc->kind,
-							   list_length(state->desc->keys)))
-		state->memory_limit = EXACT_MATCH_MEMORY(state->memory_limit);
+	if (ps->ps_ProjInfo == NULL && node->placeholders != NIL)
+		ExecAssignProjectionInfo(ps,
+								 css->ss.ss_ScanTupleSlot->tts_tupleDescriptor);
 
 	/* ExecCustomScan() would add a call for each row and nothing else. */
-	node->ss.ps.ExecProcNode = (ExecProcNodeMtd) node_exec;
-}
-
-/* Under Gather this may come at any time, so it leaves shared state alone. */
-static void
-node_rescan(CustomScanState *node)
-{
-	HashrelState *state = (HashrelState *) node;
-	PlanState *stream = state->children[STREAM];
-
-	if (node->ss.ps.chgParam != NULL)
-	{
-		UpdateChangedParamSet(stream, node->ss.ps.chgParam);
-		UpdateChangedParamSet(state->children[BUILD], node->ss.ps.chgParam);
-	}
-	if (stream->chgParam == NULL)
-		ExecReScan(stream);
-
-	state->next_row = state->nrows = 0;
-	if (state->output != NULL)
-		source_reset(state->output);
-	pipeline_rescan(state);
+	ps->ExecProcNode = (ExecProcNodeMtd) node_exec;
 }
 
 static void
-node_end(CustomScanState *node)
+node_rescan(CustomScanState *css)
 {
-	HashrelState *state = (HashrelState *) node;
+	BatchNode *node = (BatchNode *) css;
+	ListCell *cell;
 
-	pipeline_discard(state);
-	ExecEndNode(state->children[STREAM]);
-	ExecEndNode(state->children[BUILD]);
+	/* Core does this only for a node's lefttree and righttree. */
+	foreach(cell, css->custom_ps)
+		if (css->ss.ps.chgParam != NULL)
+			UpdateChangedParamSet(lfirst(cell), css->ss.ps.chgParam);
+	node->next_row = node->nrows = 0;
+	source_reset(node->rows);
+	node->type->rescan(node);
+}
+
+static void
+node_end(CustomScanState *css)
+{
+	BatchNode *node = (BatchNode *) css;
+	ListCell *cell;
+
+	node->type->discard(node);
+	foreach(cell, node->child_sources)
+		source_reset(lfirst(cell));
+	foreach(cell, css->custom_ps)
+		ExecEndNode(lfirst(cell));
+}
+
+static void
+node_explain(CustomScanState *css, List *ancestors, struct ExplainState *es)
+{
+	((BatchNode *) css)->type->explain((BatchNode *) css, ancestors, es);
 }
 
 static const CustomExecMethods exec_methods = {
-	.CustomName = NODE_NAME,
+	.CustomName = "hashrel",
 	.BeginCustomScan = node_begin,
 	.ExecCustomScan = node_exec,
 	.EndCustomScan = node_end,
@@ -215,22 +211,31 @@ static const CustomExecMethods exec_methods = {
 	.ReInitializeDSMCustomScan = parallel_reinitialize,
 	.InitializeWorkerCustomScan = parallel_attach_worker,
 	.ShutdownCustomScan = parallel_shutdown,
-	.ExplainCustomScan = explain_node};
+	.ExplainCustomScan = node_explain};
 
-static Node *
+/* The CreateCustomScanState method of every NodeType. */
+Node *
 node_create_state(CustomScan *plan)
 {
-	HashrelState *state =
-		(HashrelState *) newNode(sizeof(HashrelState), T_CustomScanState);
+	const NodeType *type = (const NodeType *) plan->methods;
+	BatchNode *node =
+		(BatchNode *) newNode(type->state_size, T_CustomScanState);
 
-	state->node.methods = &exec_methods;
-	return (Node *) state;
+	Assert(type->stats_size <= MAX_NODE_STATS_BYTES);
+	node->css.methods = &exec_methods;
+	node->type = type;
+	node->stats = palloc0(type->stats_size);
+	return (Node *) node;
 }
 
-const CustomScanMethods node_plan_methods = {NODE_NAME, node_create_state};
-
-void
-node_register(void)
+/* Returns NULL for a node that is not ours. */
+const NodeType *
+plan_node_type(const Plan *plan)
 {
-	RegisterCustomScanMethods(&node_plan_methods);
+	const CustomScan *scan = (const CustomScan *) plan;
+
+	if (!IsA(plan, CustomScan) ||
+		scan->methods->CreateCustomScanState != node_create_state)
+		return NULL;
+	return (const NodeType *) scan->methods;
 }

@@ -1,23 +1,28 @@
 /*
  * parallel.c
- *	  The node's part in setting up and ending a parallel query.
+ *	  A node's part in setting up and ending a parallel query.
  *
- * Our chunk of the query's shared memory holds a SharedNode and then the
- * SharedBuild; broadcast.c has the protocol.  A node that gets no chunk, or
- * one without shared memory behind it, runs alone.
+ * Our chunk of the query's shared memory holds a SharedNode, and then whatever
+ * the node's type wants there.  A parallel-aware node may get no chunk, or one
+ * without shared memory behind it; it then runs alone.
+ *
+ * Core has no way to collect a custom node's statistics from the workers.
+ * Each worker adds its own to a slot in the chunk, and the leader reads the
+ * slots when it detaches from the shared memory.
  */
 #include "postgres.h"
 
 #include "nodes/nodeFuncs.h"
 #include "storage/dsm.h"
+#include "storage/spin.h"
 
 #include "executor/demand.h"
-#include "executor/state.h"
+#include "executor/parallel.h"
 
 typedef struct StatsSlot
 {
 	int plan_node_id;
-	JoinStats stats;
+	int64 stats[MAX_NODE_STATS_BYTES / sizeof(int64)];
 } StatsSlot;
 
 /*
@@ -27,16 +32,16 @@ typedef struct StatsSlot
 typedef struct SharedNode
 {
 	dsm_handle segment; /* that this is in, which core does not tell a worker */
-	bool drained;
+	bool leader_wants_all;
 	slock_t mutex; /* guards the slots' stats */
 	int nslots;
 	StatsSlot slots[FLEXIBLE_ARRAY_MEMBER];
 } SharedNode;
 
-struct WorkerStats
+struct StatsExchange
 {
 	SharedNode *shared;
-	List *nodes;		  /* HashrelStates that may have a slot */
+	List *nodes;		  /* BatchNodes that may have a slot */
 	dsm_segment *segment; /* in the leader, until it is detached */
 	MemoryContextCallback executor_gone;
 };
@@ -44,7 +49,7 @@ struct WorkerStats
 static bool
 find_unaware_nodes(PlanState *node, void *nodes)
 {
-	if (plan_is_hashrel(node->plan))
+	if (plan_node_type(node->plan) != NULL)
 	{
 		if (node->plan->parallel_aware)
 			return false;
@@ -54,41 +59,44 @@ find_unaware_nodes(PlanState *node, void *nodes)
 }
 
 static List *
-nodes_to_report(CustomScanState *node)
+nodes_to_report(BatchNode *node)
 {
 	List *nodes = list_make1(node);
 
-	planstate_tree_walker(&node->ss.ps, find_unaware_nodes, &nodes);
+	planstate_tree_walker(&node->css.ss.ps, find_unaware_nodes, &nodes);
 	return nodes;
 }
 
+/* What follows may hold 64-bit atomics, for which MAXALIGN may be too little.
+ */
 static Size
 shared_node_size(int nslots)
 {
-	return MAXALIGN(offsetof(SharedNode, slots) + nslots * sizeof(StatsSlot));
+	return BUFFERALIGN(offsetof(SharedNode, slots) +
+					   nslots * sizeof(StatsSlot));
 }
 
 /* Add our nodes' statistics to the slots, or the slots' to our nodes. */
 static void
-exchange_stats(WorkerStats *exchange, bool to_slots)
+exchange_stats(StatsExchange *exchange, bool to_slots)
 {
 	SharedNode *shared = exchange->shared;
 	ListCell *cell;
 
 	foreach(cell, exchange->nodes)
 	{
-		HashrelState *state = lfirst(cell);
+		BatchNode *node = lfirst(cell);
 
 		for (int s = 0; s < shared->nslots; s++)
 		{
-			JoinStats *slot = &shared->slots[s].stats;
+			void *slot = shared->slots[s].stats;
 
 			if (shared->slots[s].plan_node_id !=
-				state->node.ss.ps.plan->plan_node_id)
+				node->css.ss.ps.plan->plan_node_id)
 				continue;
 			SpinLockAcquire(&shared->mutex);
-			stats_merge(to_slots ? slot : &state->stats,
-						to_slots ? &state->stats : slot);
+			node->type->merge_stats(to_slots ? slot : node->stats,
+									to_slots ? node->stats : slot);
 			SpinLockRelease(&shared->mutex);
 		}
 	}
@@ -98,7 +106,7 @@ exchange_stats(WorkerStats *exchange, bool to_slots)
 static void
 gather_stats(dsm_segment *segment, Datum arg)
 {
-	WorkerStats *exchange = (WorkerStats *) DatumGetPointer(arg);
+	StatsExchange *exchange = (StatsExchange *) DatumGetPointer(arg);
 
 	exchange_stats(exchange, false);
 	exchange->segment = NULL;
@@ -108,7 +116,7 @@ gather_stats(dsm_segment *segment, Datum arg)
 static void
 cancel_gathering(void *arg)
 {
-	WorkerStats *exchange = arg;
+	StatsExchange *exchange = arg;
 
 	if (exchange->segment != NULL)
 		cancel_on_dsm_detach(exchange->segment, gather_stats,
@@ -116,58 +124,59 @@ cancel_gathering(void *arg)
 }
 
 static void
-attach_to_chunk(HashrelState *state, SharedNode *shared)
+attach_to_chunk(BatchNode *node, SharedNode *shared)
 {
-	EState *estate = state->node.ss.ps.state;
+	EState *estate = node->css.ss.ps.state;
 	MemoryContext caller = MemoryContextSwitchTo(estate->es_query_cxt);
 
-	state->worker_stats = palloc0(sizeof(WorkerStats));
-	state->worker_stats->shared = shared;
-	state->worker_stats->nodes = nodes_to_report(&state->node);
-	state->shared =
-		(SharedBuild *) ((char *) shared + shared_node_size(shared->nslots));
+	node->exchange = palloc0(sizeof(StatsExchange));
+	node->exchange->shared = shared;
+	node->exchange->nodes = nodes_to_report(node);
+	node->shared = (char *) shared + shared_node_size(shared->nslots);
 
 	/* Core clears this again between calls. */
-	state->dsa = estate->es_query_dsa;
+	node->dsa = estate->es_query_dsa;
 	MemoryContextSwitchTo(caller);
 }
 
 Size
-parallel_estimate(CustomScanState *node, ParallelContext *context)
+parallel_estimate(CustomScanState *css, ParallelContext *context)
 {
-	HashrelState *state = (HashrelState *) node;
+	BatchNode *node = (BatchNode *) css;
+	Size size = shared_node_size(list_length(nodes_to_report(node)));
 
-	return shared_node_size(list_length(nodes_to_report(node))) +
-		   shared_build_size(state->memory_limit, expected_bytes(state));
+	if (node->type->shared_size != NULL)
+		size += node->type->shared_size(node, context->nworkers + 1);
+	return size;
 }
 
 void
-parallel_initialize(CustomScanState *node, ParallelContext *context,
+parallel_initialize(CustomScanState *css, ParallelContext *context,
 					void *coordinate)
 {
-	HashrelState *state = (HashrelState *) node;
+	BatchNode *node = (BatchNode *) css;
 	SharedNode *shared = coordinate;
-	WorkerStats *exchange;
+	StatsExchange *exchange;
 
 	if (context->seg == NULL)
 		return;
 	shared->segment = dsm_segment_handle(context->seg);
-	shared->drained = node_is_drained(&node->ss.ps);
+	shared->leader_wants_all = demand_on_node(&css->ss.ps) == DEMAND_ALL_ROWS;
 	SpinLockInit(&shared->mutex);
 	shared->nslots = list_length(nodes_to_report(node));
-	attach_to_chunk(state, shared);
-	shared_build_init(state->shared, state->memory_limit, expected_bytes(state),
-					  context->nworkers + 1, context->seg);
+	attach_to_chunk(node, shared);
+	if (node->type->shared_init != NULL)
+		node->type->shared_init(node, context->nworkers + 1, context->seg);
 
-	exchange = state->worker_stats;
+	exchange = node->exchange;
 	for (int s = 0; s < shared->nslots; s++)
 		shared->slots[s] = (StatsSlot){
 			((PlanState *) list_nth(exchange->nodes, s))->plan->plan_node_id};
-	if (node->ss.ps.instrument == NULL)
+	if (css->ss.ps.instrument == NULL)
 		return;
 	exchange->executor_gone =
 		(MemoryContextCallback){cancel_gathering, exchange};
-	MemoryContextRegisterResetCallback(node->ss.ps.state->es_query_cxt,
+	MemoryContextRegisterResetCallback(css->ss.ps.state->es_query_cxt,
 									   &exchange->executor_gone);
 	on_dsm_detach(context->seg, gather_stats, PointerGetDatum(exchange));
 	exchange->segment = context->seg;
@@ -175,29 +184,28 @@ parallel_initialize(CustomScanState *node, ParallelContext *context,
 
 /* The workers of the last run have finished, and the next are not launched. */
 void
-parallel_reinitialize(CustomScanState *node, ParallelContext *context,
+parallel_reinitialize(CustomScanState *css, ParallelContext *context,
 					  void *coordinate)
 {
-	HashrelState *state = (HashrelState *) node;
+	BatchNode *node = (BatchNode *) css;
 
-	if (state->shared == NULL)
+	if (node->shared == NULL)
 		return;
-	pipeline_discard(state);
-	shared_build_reset(state->shared, state->dsa);
+	node->type->discard(node);
+	if (node->type->shared_reset != NULL)
+		node->type->shared_reset(node);
 }
 
 void
-parallel_attach_worker(CustomScanState *node, shm_toc *toc, void *coordinate)
+parallel_attach_worker(CustomScanState *css, shm_toc *toc, void *coordinate)
 {
-	HashrelState *state = (HashrelState *) node;
+	BatchNode *node = (BatchNode *) css;
 	SharedNode *shared = coordinate;
 
-	attach_to_chunk(state, shared);
-	state->drained_in_leader = shared->drained;
-
-	/* Files are deleted when the last process that may use them detaches. */
-	SharedFileSetAttach(&state->shared->fileset,
-						dsm_find_mapping(shared->segment));
+	attach_to_chunk(node, shared);
+	node->leader_wants_all = shared->leader_wants_all;
+	if (node->type->shared_attach != NULL)
+		node->type->shared_attach(node, dsm_find_mapping(shared->segment));
 }
 
 /*
@@ -205,16 +213,16 @@ parallel_attach_worker(CustomScanState *node, shm_toc *toc, void *coordinate)
  * every FETCH from some cursors, and must carry on.
  */
 void
-parallel_shutdown(CustomScanState *node)
+parallel_shutdown(CustomScanState *css)
 {
-	HashrelState *state = (HashrelState *) node;
+	BatchNode *node = (BatchNode *) css;
 
-	if (state->shared == NULL)
+	if (node->shared == NULL)
 		return;
-	state->next_row = state->nrows = 0;
-	pipeline_discard(state);
-	if (IsParallelWorker() && node->ss.ps.instrument != NULL)
-		exchange_stats(state->worker_stats, true);
-	state->shared = NULL;
-	state->dsa = NULL;
+	node->next_row = node->nrows = 0;
+	node->type->discard(node);
+	if (IsParallelWorker() && css->ss.ps.instrument != NULL)
+		exchange_stats(node->exchange, true);
+	node->shared = NULL;
+	node->dsa = NULL;
 }

@@ -39,7 +39,7 @@ typedef struct ComputedSource
 	ExprContext *context;
 	MemoryContext results;
 	Bitmapset *toastable; /* input columns that results may grow with */
-	bool row_at_a_time;
+	Hazard hazard;
 
 	int input_rows;
 	int slice_start;
@@ -71,12 +71,14 @@ limit_slice(ComputedSource *self, int count)
 }
 
 static int
-computed_next(Source *source)
+computed_next(Source *source, Demand demand)
 {
 	ComputedSource *self = (ComputedSource *) source;
 	int count;
 
-	if (!self->row_at_a_time)
+	if (needs_single_rows(self->hazard, demand))
+		self->slice_rows = 1;
+	else
 	{
 		if (MemoryContextMemAllocated(self->results, false) > MAX_SLICE_BYTES)
 			self->slice_rows = Max(self->slice_rows / 4, 1);
@@ -87,7 +89,7 @@ computed_next(Source *source)
 
 	if (self->slice_end == self->input_rows)
 	{
-		self->input_rows = source_next(self->input);
+		self->input_rows = source_next(self->input, demand);
 		self->slice_end = 0;
 	}
 	self->slice_start = self->slice_end;
@@ -107,8 +109,8 @@ computed_read(Source *source, int column, const RowIndex *rows, int count,
 
 	if (column < self->ncolumns)
 	{
-		source_read_mapped(self->input, column, all_rows + self->slice_start,
-						   rows, count, result);
+		source_pass_read(self->input, column, all_rows + self->slice_start,
+						 rows, count, result);
 		return;
 	}
 
@@ -177,7 +179,7 @@ add_toastable_columns(Bitmapset *set, const RowLoader *loader)
  */
 Source *
 computed_source_create(ScanState *node, Source *input, int first, int ncolumns,
-					   List *expressions, bool row_at_a_time)
+					   List *expressions, Hazard hazard)
 {
 	ComputedSource *self = palloc0(sizeof(ComputedSource));
 
@@ -187,7 +189,7 @@ computed_source_create(ScanState *node, Source *input, int first, int ncolumns,
 	self->context = node->ps.ps_ExprContext;
 	self->results = AllocSetContextCreate(
 		CurrentMemoryContext, "hashrel key values", ALLOCSET_DEFAULT_SIZES);
-	self->row_at_a_time = row_at_a_time;
+	self->hazard = hazard;
 	self->slice_rows = 1;
 	self->computed = palloc(list_length(expressions) * sizeof(Computed));
 	for (int e = 0; e < list_length(expressions); e++)

@@ -9,6 +9,6 @@
 
 extern Source *computed_source_create(ScanState *node, Source *input, int first,
 									  int ncolumns, List *expressions,
-									  bool row_at_a_time);
+									  Hazard hazard);
 
 #endif

@@ -13,6 +13,7 @@ struct RuntimeFilter
 	const KeySet *keys;
 	const RelationView *view; /* NULL while there is nothing to go by */
 	int64 epoch;			  /* advances whenever "view" is withdrawn */
+	bool thins_a_build;		  /* it has reached another join's build side */
 	int64 *rows_removed;
 	int64 *partitions_skipped;
 };

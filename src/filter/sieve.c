@@ -164,11 +164,13 @@ sieve_is_empty(const Sieve *sieve)
 	return sieve->steps == NIL && sieve->rest == NULL;
 }
 
-/* Must the rest be tested on each row only when that row is wanted? */
-bool
-sieve_needs_single_rows(const Sieve *sieve, bool drained)
+/* What could come of testing the rest on a row ahead of its turn. */
+Hazard
+sieve_hazard(const Sieve *sieve)
 {
-	return sieve->rest_is_volatile || (sieve->rest_can_fail && !drained);
+	if (sieve->rest_is_volatile)
+		return HAZARD_VOLATILE;
+	return sieve->rest_can_fail ? HAZARD_ERROR : HAZARD_NONE;
 }
 
 static double

@@ -20,7 +20,7 @@ extern Sieve *sieve_create(PlanState *node, Source *source, List *quals,
 extern void sieve_add_filter(Sieve *sieve, RuntimeFilter *filter,
 							 const int *columns);
 extern bool sieve_is_empty(const Sieve *sieve);
-extern bool sieve_needs_single_rows(const Sieve *sieve, bool drained);
+extern Hazard sieve_hazard(const Sieve *sieve);
 extern int sieve_run(Sieve *sieve, RowIndex *rows, int count);
 extern int sieve_run_steps(Sieve *sieve, RowIndex *rows, int count);
 extern void sieve_begin_rest(Sieve *sieve, const RowIndex *rows, int count);

@@ -255,7 +255,7 @@ collect(Broadcast *broadcast)
 
 	while (!broadcast_is_void(broadcast) &&
 		   !(stop_at_null && spool->saw_keyless) &&
-		   (count = source_next(source)) > 0)
+		   (count = source_next(source, DEMAND_ALL_ROWS)) > 0)
 		spool_add(spool, source, all_rows, count);
 
 	SpinLockAcquire(&shared->mutex);
@@ -328,7 +328,7 @@ spill_stream(Broadcast *broadcast, int count)
 	spool_to_disk(spool);
 	if (count > 0)
 		spool_add(spool, source, all_rows, count);
-	while ((count = source_next(source)) > 0)
+	while ((count = source_next(source, DEMAND_ALL_ROWS)) > 0)
 		spool_add(spool, source, all_rows, count);
 	spool_end(spool);
 	spill_files_stop_writing(broadcast->files);

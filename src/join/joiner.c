@@ -106,7 +106,7 @@ build(Joiner *joiner)
 		/* Others might wait for us while the stream waits for them. */
 		if (spec->stream_first && joiner->shared == NULL)
 		{
-			joiner->rows_in_hand = source_next(stream);
+			joiner->rows_in_hand = source_next(stream, DEMAND_NEXT_ROW);
 			if (joiner->rows_in_hand == 0)
 				return STATE_DONE;
 		}
@@ -120,7 +120,7 @@ build(Joiner *joiner)
 	if (broadcast->shared->spilled)
 	{
 		joiner->rows_in_hand = 0;
-		joiner->pieces = pieces_begin(broadcast, joiner->probe.max_pairs);
+		joiner->pieces = pieces_begin(broadcast);
 		return STATE_NEXT_PIECE;
 	}
 
@@ -175,12 +175,12 @@ stream_done(Joiner *joiner)
 }
 
 static JoinerState
-next_batch(Joiner *joiner)
+next_batch(Joiner *joiner, Demand demand)
 {
 	const JoinSpec *spec = joiner->spec;
 	Probe *probe = &joiner->probe;
 	int count = joiner->rows_in_hand > 0 ? joiner->rows_in_hand
-										 : source_next(probe->stream);
+										 : source_next(probe->stream, demand);
 
 	joiner->rows_in_hand = 0;
 	if (count == 0)
@@ -194,11 +194,15 @@ next_batch(Joiner *joiner)
 }
 
 static int
-joiner_next(Source *source)
+joiner_next(Source *source, Demand demand)
 {
 	Joiner *joiner = (Joiner *) source;
 	Probe *probe = &joiner->probe;
 
+	probe->max_pairs = probe->residual != NULL &&
+							   needs_single_rows(joiner->spec->hazard, demand)
+						   ? 1
+						   : BATCH_ROWS;
 	for (;;)
 	{
 		switch (joiner->state)
@@ -210,7 +214,7 @@ joiner_next(Source *source)
 				joiner->state = next_piece(joiner);
 				break;
 			case STATE_NEXT_BATCH:
-				joiner->state = next_batch(joiner);
+				joiner->state = next_batch(joiner, demand);
 				break;
 			case STATE_PROBE:
 				if (probe_next(probe) > 0)
@@ -265,12 +269,17 @@ joiner_rows(Joiner *joiner)
 	return &joiner->source;
 }
 
-/* With "pair_at_a_time", the stream's batches must be single rows. */
+/* The stream must give single rows where the spec's hazard calls for that. */
 void
-joiner_set_residual(Joiner *joiner, Sieve *residual, bool pair_at_a_time)
+joiner_set_residual(Joiner *joiner, Sieve *residual)
 {
 	joiner->probe.residual = residual;
-	joiner->probe.max_pairs = pair_at_a_time ? 1 : BATCH_ROWS;
+}
+
+RuntimeFilter *
+joiner_own_filter(Joiner *joiner)
+{
+	return &joiner->filter;
 }
 
 /* Offer our keys to the stream.  Returns whether anything there took them. */

@@ -13,8 +13,8 @@ typedef struct Joiner Joiner;
 
 extern Joiner *joiner_create(const JoinSpec *spec);
 extern Source *joiner_rows(Joiner *joiner);
-extern void joiner_set_residual(Joiner *joiner, Sieve *residual,
-								bool pair_at_a_time);
+extern void joiner_set_residual(Joiner *joiner, Sieve *residual);
+extern RuntimeFilter *joiner_own_filter(Joiner *joiner);
 extern bool joiner_push_own_filter(Joiner *joiner);
 
 extern void joiner_start(Joiner *joiner, SharedBuild *shared, dsa_area *dsa);

@@ -52,9 +52,8 @@ struct Pieces
 	RelationView *view;
 };
 
-/* A piece's stream comes in batches of at most "max_rows". */
 Pieces *
-pieces_begin(Broadcast *broadcast, int max_rows)
+pieces_begin(Broadcast *broadcast)
 {
 	Pieces *pieces = palloc0(sizeof(Pieces));
 	SharedBuild *shared = broadcast->shared;
@@ -77,7 +76,8 @@ pieces_begin(Broadcast *broadcast, int max_rows)
 		pieces->level->chains[side] = shared_chains(shared, side);
 		pieces->level->bytes[side] = PG_INT64_MAX;
 	}
-	pieces->stream = replay_source_create(broadcast->layouts[STREAM], max_rows);
+	pieces->stream = replay_source_create(broadcast->layouts[STREAM],
+										  broadcast->spec->hazard);
 	return pieces;
 }
 

@@ -17,7 +17,7 @@ typedef struct Piece
 	bool is_last; /* these stream rows meet no more build rows after this */
 } Piece;
 
-extern Pieces *pieces_begin(Broadcast *broadcast, int max_rows);
+extern Pieces *pieces_begin(Broadcast *broadcast);
 extern bool pieces_next(Pieces *pieces, Piece *piece);
 extern void pieces_recall_matches(Pieces *pieces, bool *matched, int count);
 extern void pieces_remember_matches(Pieces *pieces, const bool *matched,

@@ -363,8 +363,8 @@ probe_read(const Probe *probe, int column, const RowIndex *rows, int count,
 	if (build_column < 0 ? probe->stream_is_absent : npaired == 0)
 		vector_fill_nulls(result, count);
 	else if (build_column < 0)
-		source_read_mapped(probe->stream, column, probe->stream_rows, rows,
-						   count, result);
+		source_pass_read(probe->stream, column, probe->stream_rows, rows, count,
+						 result);
 	else
 	{
 		records_read(probe->view->spec->layout, build_column, probe->fields,

@@ -27,6 +27,7 @@ typedef struct JoinSpec
 	bool partial_build;		/* see JoinDesc */
 	bool stream_first;		/* do not build until the stream has a row */
 	bool timed;
+	Hazard hazard;	   /* of joining a stream row ahead of its turn */
 	Size memory_limit; /* for one participant */
 	Size expected_bytes;
 	JoinStats *stats;

@@ -12,7 +12,7 @@
 #include "optimizer/pathnode.h"
 #include "utils/spccache.h"
 
-#include "base/infallible.h"
+#include "plan/pipeline_member.h"
 #include "planner/input_cost.h"
 #include "planner/join/candidate.h"
 
@@ -39,21 +39,6 @@ parallel_divisor(int workers)
 		return 1;
 	return workers +
 		   (parallel_leader_participation ? Max(1 - 0.3 * workers, 0) : 0);
-}
-
-static bool
-has_only_columns(const PathTarget *target)
-{
-	ListCell *cell;
-
-	foreach(cell, target->exprs)
-	{
-		Expr *expr = strip_relabel(lfirst(cell));
-
-		if (IsA(expr, Var) ? ((Var *) expr)->varattno < 1 : !IsA(expr, Const))
-			return false;
-	}
-	return true;
 }
 
 /*
@@ -115,12 +100,18 @@ append_saving(const PlannerInfo *root, const AppendPath *append)
 static Cost
 fusion_saving(const PlannerInfo *root, const Path *path)
 {
-	if (IsA(path, AppendPath))
-		return append_saving(root, (const AppendPath *) path);
-	if (path->pathtype == T_SeqScan && has_only_columns(path->pathtarget))
-		return scan_saving(root, path);
-	if (path_is_hashrel(path) && has_only_columns(path->pathtarget))
-		return path->rows * EMIT_OPS * cpu_operator_cost;
+	switch (pipeline_member_kind(path->pathtype, path_is_hashrel(path),
+								 path->pathtarget->exprs))
+	{
+		case MEMBER_APPEND:
+			return append_saving(root, (const AppendPath *) path);
+		case MEMBER_HEAP_SCAN:
+			return scan_saving(root, path);
+		case MEMBER_OURS:
+			return path->rows * EMIT_OPS * cpu_operator_cost;
+		case MEMBER_NONE:
+			break;
+	}
 	return 0;
 }
 

@@ -2,9 +2,9 @@
  * any_node.c
  *	  Any plan node as a source, through ExecProcNode().
  *
- * Usually a batch is the one row in the node's slot.  If the node will be
- * drained anyway, rows are copied into larger batches so that their probes
- * overlap.
+ * We cannot tell what the node may do when it is asked for a row, so a batch
+ * is the one row in its slot, unless all rows are going to be fetched.  Then
+ * they are copied into larger batches.
  */
 #include "postgres.h"
 
@@ -12,138 +12,161 @@
 #include "utils/datum.h"
 #include "utils/memutils.h"
 
-#include "batch/source.h"
+#include "scan/scan.h"
 
-/* A batch ends once its copied values take this much. */
-#define MAX_BATCH_BYTES 16384
+/* A batch ends once it has this many values, or their copies this size. */
+#define MAX_BATCH_VALUES 4096
+#define MAX_BATCH_BYTES 32768
 
-typedef struct PlanSource
+typedef struct AnyNodeSource
 {
 	Source source;
 	PlanState *node;
-	TupleTableSlot *slot; /* one row at a time */
-
-	/* reading ahead */
-	TupleDesc descriptor;
-	Vector *columns;
-	MemoryContext copies;
-	int batch_rows;
+	TupleTableSlot *slot; /* if set, this is the batch */
 	bool exhausted;
-} PlanSource;
 
-static int
-single_next(Source *source)
-{
-	PlanSource *plan = (PlanSource *) source;
-
-	plan->slot = ExecProcNode(plan->node);
-	return TupIsNull(plan->slot) ? 0 : 1;
-}
-
-static void
-single_read(Source *source, int column, const RowIndex *rows, int count,
-			Vector *result)
-{
-	bool isnull;
-	Datum value =
-		slot_getattr(((PlanSource *) source)->slot, column + 1, &isnull);
-
-	vector_fill(result, count, value, isnull);
-}
+	/* Otherwise the batch is here, row by row.  Allocated on first use. */
+	TupleDesc descriptor;
+	MemoryContext memory;
+	MemoryContext copies;
+	int capacity;
+	NullableDatum *values;
+} AnyNodeSource;
 
 /* Returns the number of bytes copied. */
 static Size
-copy_row(PlanSource *plan, TupleTableSlot *slot, int row)
+copy_row(AnyNodeSource *self, TupleTableSlot *slot, int row)
 {
+	const int ncolumns = self->descriptor->natts;
+	NullableDatum *values = &self->values[row * ncolumns];
 	Size bytes = 0;
 
-	slot_getsomeattrs(slot, plan->descriptor->natts);
-	for (int c = 0; c < plan->descriptor->natts; c++)
+	slot_getsomeattrs(slot, ncolumns);
+	for (int c = 0; c < ncolumns; c++)
 	{
-		Form_pg_attribute attribute = TupleDescAttr(plan->descriptor, c);
-		Datum value = slot->tts_values[c];
+		Form_pg_attribute attribute = TupleDescAttr(self->descriptor, c);
 
-		if (!attribute->attbyval && !slot->tts_isnull[c])
+		values[c] = (NullableDatum){slot->tts_values[c], slot->tts_isnull[c]};
+		if (!attribute->attbyval && !values[c].isnull)
 		{
-			MemoryContext caller = MemoryContextSwitchTo(plan->copies);
+			MemoryContext caller = MemoryContextSwitchTo(self->copies);
 
-			value = datumCopy(value, false, attribute->attlen);
-			bytes += datumGetSize(value, false, attribute->attlen);
+			values[c].value =
+				datumCopy(values[c].value, false, attribute->attlen);
+			bytes += datumGetSize(values[c].value, false, attribute->attlen);
 			MemoryContextSwitchTo(caller);
 		}
-		plan->columns[c].values[row] = value;
-		plan->columns[c].isnull[row] = slot->tts_isnull[c];
 	}
 	return bytes;
 }
 
-static int
-ahead_next(Source *source)
+static void
+begin_batch(AnyNodeSource *self)
 {
-	PlanSource *plan = (PlanSource *) source;
+	int ncolumns = Max(self->descriptor->natts, 1);
+
+	if (self->memory == NULL)
+	{
+		self->memory = AllocSetContextCreate(GetMemoryChunkContext(self),
+											 "hashrel read-ahead",
+											 ALLOCSET_START_SMALL_SIZES);
+		self->copies = AllocSetContextCreate(self->memory, "hashrel row copies",
+											 ALLOCSET_DEFAULT_SIZES);
+		self->capacity = Min(MAX_BATCH_VALUES / ncolumns + 1, BATCH_ROWS);
+		self->values = MemoryContextAlloc(
+			self->memory, self->capacity * ncolumns * sizeof(NullableDatum));
+	}
+	MemoryContextReset(self->copies);
+}
+
+static int
+read_ahead(AnyNodeSource *self)
+{
 	Size bytes = 0;
 	int count = 0;
 
-	MemoryContextReset(plan->copies);
-	while (count < plan->batch_rows && bytes < MAX_BATCH_BYTES &&
-		   !plan->exhausted)
+	do
 	{
-		TupleTableSlot *slot = ExecProcNode(plan->node);
+		TupleTableSlot *slot = ExecProcNode(self->node);
 
-		if (TupIsNull(slot))
-			plan->exhausted = true;
-		else
-			bytes += copy_row(plan, slot, count++);
+		self->exhausted = TupIsNull(slot);
+		if (self->exhausted)
+			break;
+		if (count == 0)
+			begin_batch(self);
+		bytes += copy_row(self, slot, count++);
+	} while (count < self->capacity && bytes < MAX_BATCH_BYTES);
+	return count;
+}
+
+static int
+any_node_next(Source *source, Demand demand)
+{
+	AnyNodeSource *self = (AnyNodeSource *) source;
+	int count = 0;
+
+	self->slot = NULL;
+	if (demand == DEMAND_NEXT_ROW && !self->exhausted)
+	{
+		self->slot = ExecProcNode(self->node);
+		self->exhausted = TupIsNull(self->slot);
+		count = !self->exhausted;
 	}
+	else if (!self->exhausted)
+		count = read_ahead(self);
 
-	/* Start small: a join may want only to know whether there is a row. */
-	plan->batch_rows = Min(plan->batch_rows * 4, BATCH_ROWS);
+	/* An Append may have thousands of us, of which it uses one at a time. */
+	if (count == 0 && self->memory != NULL)
+	{
+		MemoryContextDelete(self->memory);
+		self->memory = NULL;
+	}
 	return count;
 }
 
 static void
-ahead_read(Source *source, int column, const RowIndex *rows, int count,
-		   Vector *result)
+any_node_read(Source *source, int column, const RowIndex *rows, int count,
+			  Vector *result)
 {
-	const Vector *copied = &((PlanSource *) source)->columns[column];
+	AnyNodeSource *self = (AnyNodeSource *) source;
+	const int ncolumns = self->descriptor->natts;
 	bool has_nulls = false;
 
+	Assert(column < ncolumns);
+	if (self->slot != NULL)
+	{
+		Datum value = slot_getattr(self->slot, column + 1, &has_nulls);
+
+		vector_fill(result, count, value, has_nulls);
+		return;
+	}
 	for (int i = 0; i < count; i++)
 	{
-		result->values[i] = copied->values[rows[i]];
-		result->isnull[i] = copied->isnull[rows[i]];
-		has_nulls |= copied->isnull[rows[i]];
+		NullableDatum copy = self->values[rows[i] * ncolumns + column];
+
+		result->values[i] = copy.value;
+		result->isnull[i] = copy.isnull;
+		has_nulls |= copy.isnull;
 	}
 	result->has_nulls = has_nulls;
 }
 
 static void
-ahead_reset(Source *source)
+any_node_reset(Source *source)
 {
-	PlanSource *plan = (PlanSource *) source;
-
-	plan->batch_rows = 1;
-	plan->exhausted = false;
+	((AnyNodeSource *) source)->exhausted = false;
 }
 
-static const SourceOps single_ops = {.next = single_next, .read = single_read};
-static const SourceOps ahead_ops = {
-	.next = ahead_next, .read = ahead_read, .reset = ahead_reset};
+static const SourceOps any_node_ops = {
+	.next = any_node_next, .read = any_node_read, .reset = any_node_reset};
 
 Source *
-plan_source_create(PlanState *node, bool drained)
+any_node_source_create(PlanState *node)
 {
-	PlanSource *plan = palloc0(sizeof(PlanSource));
+	AnyNodeSource *self = palloc0(sizeof(AnyNodeSource));
 
-	plan->source.ops = drained ? &ahead_ops : &single_ops;
-	plan->node = node;
-	if (drained)
-	{
-		plan->descriptor = ExecGetResultType(node);
-		plan->columns = palloc(plan->descriptor->natts * sizeof(Vector));
-		plan->copies = AllocSetContextCreate(
-			CurrentMemoryContext, "hashrel read-ahead", ALLOCSET_DEFAULT_SIZES);
-		ahead_reset(&plan->source);
-	}
-	return &plan->source;
+	self->source.ops = &any_node_ops;
+	self->node = node;
+	self->descriptor = ExecGetResultType(node);
+	return &self->source;
 }

@@ -11,6 +11,7 @@
 #include "executor/executor.h"
 
 #include "filter/partition_reach.h"
+#include "scan/scan.h"
 #include "scan/stand_in.h"
 
 typedef struct PushedFilter
@@ -25,10 +26,9 @@ typedef struct AppendSource
 {
 	Source source;
 	AppendState *node;
-	bool drained;
-	SourceFactory factory;
-	List *filters;	   /* of PushedFilter */
-	Source **children; /* made on first use */
+
+	List *filters; /* of PushedFilter */
+	Source **children;
 	Source *current;
 } AppendSource;
 
@@ -67,42 +67,28 @@ child_is_unreachable(AppendSource *append, int child)
 	return false;
 }
 
-static Source *
-child_source(AppendSource *append, int child)
-{
-	ListCell *cell;
-
-	if (append->children[child] != NULL)
-		return append->children[child];
-	append->children[child] =
-		append->factory(append->node->appendplans[child], append->drained);
-	foreach(cell, append->filters)
-	{
-		PushedFilter *pushed = lfirst(cell);
-
-		source_push_filter(append->children[child], pushed->filter,
-						   pushed->columns, pushed->filter->keys->count);
-	}
-	return append->children[child];
-}
-
 static int
-append_next(Source *source)
+append_next(Source *source, Demand demand)
 {
 	AppendSource *append = (AppendSource *) source;
 	AppendState *node = append->node;
 
 	for (;;)
 	{
-		int count = append->current != NULL ? source_next(append->current) : 0;
+		int count = 0;
 
+		/* A join may have begun to read the child before it had its keys. */
+		if (append->current != NULL &&
+			child_is_unreachable(append, node->as_whichplan))
+			source_reset(append->current);
+		else if (append->current != NULL)
+			count = source_next(append->current, demand);
 		if (count > 0)
 			return count;
 		append->current = NULL;
 		if (node->as_nplans == 0 || !node->choose_next_subplan(node))
 			return 0;
-		if (!child_is_unreachable(append, node->as_whichplan))
-			append->current = child_source(append, node->as_whichplan);
+		append->current = append->children[node->as_whichplan];
 	}
 }
 
@@ -110,8 +96,8 @@ static void
 append_read(Source *source, int column, const RowIndex *rows, int count,
 			Vector *result)
 {
-	source_read(((AppendSource *) source)->current, column, rows, count,
-				result);
+	source_pass_read(((AppendSource *) source)->current, column, all_rows, rows,
+					 count, result);
 }
 
 static void
@@ -121,11 +107,9 @@ append_reset(Source *source)
 
 	append->current = NULL;
 	for (int child = 0; child < append->node->as_nplans; child++)
-		if (append->children[child] != NULL)
-			source_reset(append->children[child]);
+		source_reset(append->children[child]);
 }
 
-/* Filters arrive before the first batch is fetched. */
 static bool
 append_push_filter(Source *source, RuntimeFilter *filter, const int *columns,
 				   int ncolumns)
@@ -135,6 +119,8 @@ append_push_filter(Source *source, RuntimeFilter *filter, const int *columns,
 
 	*pushed = (PushedFilter){.filter = filter, .columns = columns, .epoch = -1};
 	append->filters = lappend(append->filters, pushed);
+	for (int child = 0; child < append->node->as_nplans; child++)
+		source_push_filter(append->children[child], filter, columns, ncolumns);
 	return true;
 }
 
@@ -144,17 +130,14 @@ static const SourceOps append_ops = {.next = append_next,
 									 .push_filter = append_push_filter};
 
 Source *
-append_source_create(AppendState *node, bool drained, SourceFactory factory)
+append_source_create(AppendState *node, Source **children)
 {
-	AppendSource *append;
+	AppendSource *append = palloc0(sizeof(AppendSource));
 
-	if (node->as_nasyncplans > 0)
-		return NULL;
-	append = palloc0(sizeof(AppendSource));
+	Assert(node->as_nasyncplans == 0);
 	append->source.ops = &append_ops;
 	append->node = node;
-	append->drained = drained;
-	append->factory = factory;
-	append->children = palloc0(node->as_nplans * sizeof(Source *));
-	return fused_source_create(&node->ps, &append->source, NIL, NULL, 0);
+	append->children = children;
+	return stand_in_bypass(
+		stand_in_create(&node->ps, &append->source, NIL, false), NIL);
 }

@@ -6,8 +6,7 @@
  * the first tuple of a page makes core do all that matters for the page as a
  * whole: visibility, pruning, serialization checks, read-ahead, sharing the
  * blocks among workers.  We then take its list of visible tuples as a batch.
- * The columns of this source are the table's attributes, and then the
- * constants of the target list, with which a UNION ALL often tags its rows.
+ * The columns of this source are the table's attributes.
  */
 #include "postgres.h"
 
@@ -18,9 +17,9 @@
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
 
-#include "base/infallible.h"
 #include "scan/deform.h"
 #include "scan/lookahead.h"
+#include "scan/scan.h"
 #include "scan/stand_in.h"
 
 typedef struct HeapSource
@@ -30,12 +29,11 @@ typedef struct HeapSource
 	HeapScanDesc scan;
 	HeapTupleData tuple; /* what the scan slot points to */
 	TupleBatch *batch;
-	int nattributes;
-	List *constants;
+
 } HeapSource;
 
 static int
-heap_next(Source *source)
+heap_next(Source *source, Demand demand)
 {
 	HeapSource *heap = (HeapSource *) source;
 	ScanState *node = &heap->node->ss;
@@ -80,16 +78,8 @@ static void
 heap_read(Source *source, int column, const RowIndex *rows, int count,
 		  Vector *result)
 {
-	HeapSource *heap = (HeapSource *) source;
-	const Const *constant;
-
-	if (column < heap->nattributes)
-	{
-		tuple_batch_read(heap->batch, column, rows, count, result);
-		return;
-	}
-	constant = list_nth(heap->constants, column - heap->nattributes);
-	vector_fill(result, count, constant->constvalue, constant->constisnull);
+	tuple_batch_read(((HeapSource *) source)->batch, column, rows, count,
+					 result);
 }
 
 static TupleTableSlot *
@@ -110,11 +100,7 @@ heap_row_slot(Source *source, RowIndex row)
 static int
 heap_distance(Source *source, int column)
 {
-	HeapSource *heap = (HeapSource *) source;
-
-	return column < heap->nattributes
-			   ? tuple_batch_distance(heap->batch, column)
-			   : 0;
+	return tuple_batch_distance(((HeapSource *) source)->batch, column);
 }
 
 static const SourceOps heap_ops = {.next = heap_next,
@@ -122,55 +108,27 @@ static const SourceOps heap_ops = {.next = heap_next,
 								   .row_slot = heap_row_slot,
 								   .distance = heap_distance};
 
-/* Our column for each entry of a target list, or NULL if one has none. */
-static int *
-map_columns(List *targetlist, int nattributes, List **constants)
+/* Only with an MVCC snapshot does core list a page's visible tuples. */
+bool
+heap_source_can_read(const ScanState *node)
 {
-	int *columns = palloc(list_length(targetlist) * sizeof(int));
-
-	for (int c = 0; c < list_length(targetlist); c++)
-	{
-		Expr *expr =
-			strip_relabel(list_nth_node(TargetEntry, targetlist, c)->expr);
-
-		if (IsA(expr, Var) && ((Var *) expr)->varattno > 0)
-			columns[c] = ((Var *) expr)->varattno - 1;
-		else if (IsA(expr, Const))
-		{
-			columns[c] = nattributes + list_length(*constants);
-			*constants = lappend(*constants, expr);
-		}
-		else
-			return NULL;
-	}
-	return columns;
+	return node->ss_currentRelation->rd_tableam == GetHeapamTableAmRoutine() &&
+		   IsMVCCSnapshot(node->ps.state->es_snapshot) &&
+		   !contain_volatile_functions((Node *) node->ps.plan->qual);
 }
 
 Source *
-heap_source_create(SeqScanState *scan, bool drained)
+heap_source_create(ScanState *node)
 {
-	PlanState *node = &scan->ss.ps;
-	Relation table = scan->ss.ss_currentRelation;
-	int nattributes = RelationGetDescr(table)->natts;
-	List *constants = NIL;
-	int *columns = map_columns(node->plan->targetlist, nattributes, &constants);
-	HeapSource *heap;
+	HeapSource *heap = palloc0(sizeof(HeapSource));
+	Plan *plan = node->ps.plan;
 
-	/* Only with an MVCC snapshot does core list a page's visible tuples. */
-	if (columns == NULL || table->rd_tableam != GetHeapamTableAmRoutine() ||
-		!IsMVCCSnapshot(node->state->es_snapshot) ||
-		contain_volatile_functions((Node *) node->plan->qual))
-		return NULL;
-
-	heap = palloc0(sizeof(HeapSource));
 	heap->source.ops = &heap_ops;
-	heap->node = scan;
-	heap->nattributes = nattributes;
-	heap->constants = constants;
-	heap->tuple.t_tableOid = RelationGetRelid(table);
-	heap->batch = tuple_batch_create(RelationGetDescr(table));
-
-	return fused_source_create(node, &heap->source, node->plan->qual, columns,
-							   FUSED_TAKES_FILTERS |
-								   (drained ? FUSED_DRAINED : 0));
+	heap->node = (SeqScanState *) node;
+	heap->tuple.t_tableOid = RelationGetRelid(node->ss_currentRelation);
+	heap->batch =
+		tuple_batch_create(RelationGetDescr(node->ss_currentRelation));
+	return stand_in_bypass(
+		stand_in_create(&node->ps, &heap->source, plan->qual, true),
+		plan->targetlist);
 }

@@ -2,191 +2,251 @@
  * stand_in.c
  *	  Standing in for a plan node whose rows are taken in batches.
  *
- * This does what ExecProcNode() and ExecScan() would have done for the node:
- * a pending rescan, its conditions, its choice of columns, and its counts and
- * times for EXPLAIN.
+ * A node in a pipeline is not called through ExecProcNode().  This source does
+ * what that call and ExecScan() would have done for it: a pending rescan, its
+ * conditions, its choice of columns, and its counts and times for EXPLAIN.
+ *
+ * Where the conditions leave few rows of a batch, the input is asked to top it
+ * up, so that the sources above still get full batches.
  */
 #include "postgres.h"
 
 #include "executor/executor.h"
 #include "miscadmin.h"
 
+#include "base/infallible.h"
 #include "filter/sieve.h"
 #include "scan/stand_in.h"
 
-typedef struct FusedSource
+/* A batch with fewer rows than this is topped up. */
+#define FULL_ENOUGH_ROWS (BATCH_ROWS / 4)
+
+typedef struct StandIn
 {
 	Source source;
 	PlanState *node;
 	Source *input;
-	const int *columns; /* the input's column for each of ours; NULL if alike */
-	int flags;
 	Sieve *sieve;
-	bool row_at_a_time;
+	bool takes_filters; /* runtime filters run here, not in the input */
+	bool bypassed;		/* core does not call the node */
+	Expr **columns;		/* a Var or Const for each; NULL if as the input's */
 
-	/* Rows of the input's batch that have passed the sieve's batch steps. */
-	RowIndex sifted[BATCH_ROWS];
-	int nsifted;
+	/* Our batch: all_rows, or a stretch of "passed". */
+	const RowIndex *batch;
+
+	/*
+	 * Rows of the input's batch that have passed the sieve's batch steps.
+	 * From "ntested" on, they have yet to meet its other conditions.
+	 */
+	int npassed;
 	int ntested;
-	const RowIndex *batch; /* ours: a stretch of "sifted", or all_rows */
-} FusedSource;
+	RowIndex passed[BATCH_ROWS];
+} StandIn;
 
-/*
- * If a target list does nothing but pick from the first "max_columns"
- * columns, return which, counting from zero.  Else return NULL.
- */
-int *
-plain_columns(List *targetlist, int max_columns)
+/* Keep those of the input's rows [first, end) that pass, from "first" on. */
+static int
+sift(StandIn *self, int first, int end)
 {
-	int *columns = palloc(list_length(targetlist) * sizeof(int));
+	RowIndex *rows = self->passed + first;
 
-	for (int c = 0; c < list_length(targetlist); c++)
-	{
-		Var *var = (Var *) list_nth_node(TargetEntry, targetlist, c)->expr;
-
-		if (!IsA(var, Var) || var->varattno < 1 || var->varattno > max_columns)
-			return NULL;
-		columns[c] = var->varattno - 1;
-	}
-	return columns;
+	memcpy(rows, all_rows + first, (end - first) * sizeof(RowIndex));
+	return first + sieve_run(self->sieve, rows, end - first);
 }
 
 static int
-next_qualifying_batch(FusedSource *fused)
+top_up(StandIn *self, int count)
+{
+	while (count > 0 && count < FULL_ENOUGH_ROWS)
+	{
+		int end = self->input->ops->top_up(self->input, self->passed, count);
+
+		CHECK_FOR_INTERRUPTS();
+		Assert(end >= count && end <= BATCH_ROWS);
+		memcpy(self->passed, all_rows, count * sizeof(RowIndex));
+		if (end == count)
+			break;
+		count = sift(self, count, end);
+	}
+	return count;
+}
+
+static int
+next_batch(StandIn *self, Demand demand)
 {
 	for (;;)
 	{
 		int count;
 
 		CHECK_FOR_INTERRUPTS();
-		count = source_next(fused->input);
-		fused->batch = all_rows;
-		if (count == 0 || sieve_is_empty(fused->sieve))
+		count = source_next(self->input, demand);
+		self->batch = all_rows;
+		if (count == 0 || sieve_is_empty(self->sieve))
 			return count;
-		fused->batch =
-			memcpy(fused->sifted, all_rows, count * sizeof(RowIndex));
-		count = sieve_run(fused->sieve, fused->sifted, count);
+		count = sift(self, 0, count);
+		if (demand == DEMAND_ALL_ROWS && self->input->ops->top_up != NULL)
+			count = top_up(self, count);
+		self->batch = self->passed;
 		if (count > 0)
 			return count;
 	}
 }
 
-static int
-next_qualifying_row(FusedSource *fused)
+/* Returns whether one of the rows that await their test passes it. */
+static bool
+next_waiting_row(StandIn *self)
 {
-	for (;;)
+	while (self->ntested < self->npassed)
+	{
+		self->batch = &self->passed[self->ntested];
+		if (sieve_test_rest(self->sieve, self->passed, self->ntested++))
+			return true;
+	}
+	return false;
+}
+
+static int
+next_qualifying(StandIn *self, Demand demand)
+{
+	while (!next_waiting_row(self))
 	{
 		int count;
 
-		while (fused->ntested < fused->nsifted)
-		{
-			fused->batch = &fused->sifted[fused->ntested];
-			if (sieve_test_rest(fused->sieve, fused->sifted, fused->ntested++))
-				return 1;
-		}
+		if (!needs_single_rows(sieve_hazard(self->sieve), demand))
+			return next_batch(self, demand);
 
 		CHECK_FOR_INTERRUPTS();
-		count = source_next(fused->input);
+		count = source_next(self->input, demand);
 		if (count == 0)
 			return 0;
-		memcpy(fused->sifted, all_rows, count * sizeof(RowIndex));
-		fused->nsifted = sieve_run_steps(fused->sieve, fused->sifted, count);
-		fused->ntested = 0;
-		sieve_begin_rest(fused->sieve, fused->sifted, fused->nsifted);
+		memcpy(self->passed, all_rows, count * sizeof(RowIndex));
+		self->npassed = sieve_run_steps(self->sieve, self->passed, count);
+		self->ntested = 0;
+		sieve_begin_rest(self->sieve, self->passed, self->npassed);
 	}
+	return 1;
 }
 
 static int
-next_qualifying(FusedSource *fused)
+stand_in_next(Source *source, Demand demand)
 {
-	return fused->row_at_a_time ? next_qualifying_row(fused)
-								: next_qualifying_batch(fused);
-}
-
-static int
-fused_next(Source *source)
-{
-	FusedSource *fused = (FusedSource *) source;
-	PlanState *node = fused->node;
-	bool bypassed = !(fused->flags & FUSED_CALLED_BY_CORE);
+	StandIn *self = (StandIn *) source;
+	PlanState *node = self->node;
 	SieveCounts counts;
 	int count;
 
-	if (bypassed && node->chgParam != NULL)
+	check_stack_depth();
+	if (self->bypassed && node->chgParam != NULL)
 		ExecReScan(node);
 	if (node->instrument == NULL)
-		return next_qualifying(fused);
+		return next_qualifying(self, demand);
 
-	if (bypassed)
+	if (self->bypassed)
 		InstrStartNode(node->instrument);
-	count = next_qualifying(fused);
-	counts = sieve_take_counts(fused->sieve);
+	count = next_qualifying(self, demand);
+	counts = sieve_take_counts(self->sieve);
 	InstrCountFiltered1(node, counts.rejected);
-	if (bypassed)
+	if (self->bypassed)
 		InstrStopNode(node->instrument, count + counts.qualified_but_filtered);
 	return count;
 }
 
+/* The input's column behind one of ours, or -1 for a constant. */
 static int
-input_column(const FusedSource *fused, int column)
+input_column(const StandIn *self, int column)
 {
-	return fused->columns != NULL ? fused->columns[column] : column;
+	if (self->columns == NULL)
+		return column;
+	if (IsA(self->columns[column], Const))
+		return -1;
+	return castNode(Var, self->columns[column])->varattno - 1;
 }
 
 static void
-fused_read(Source *source, int column, const RowIndex *rows, int count,
-		   Vector *result)
+stand_in_read(Source *source, int column, const RowIndex *rows, int count,
+			  Vector *result)
 {
-	FusedSource *fused = (FusedSource *) source;
+	StandIn *self = (StandIn *) source;
+	int underlying = input_column(self, column);
 
-	source_read_mapped(fused->input, input_column(fused, column), fused->batch,
-					   rows, count, result);
+	if (underlying >= 0)
+		source_pass_read(self->input, underlying, self->batch, rows, count,
+						 result);
+	else
+	{
+		const Const *constant = (const Const *) self->columns[column];
+
+		vector_fill(result, count, constant->constvalue, constant->constisnull);
+	}
 }
 
 static void
-fused_reset(Source *source)
+stand_in_reset(Source *source)
 {
-	FusedSource *fused = (FusedSource *) source;
+	StandIn *self = (StandIn *) source;
 
-	fused->nsifted = fused->ntested = 0;
-	sieve_reset(fused->sieve);
-	source_reset(fused->input);
+	self->npassed = self->ntested = 0;
+	sieve_reset(self->sieve);
+	source_reset(self->input);
 }
 
 static bool
-fused_push_filter(Source *source, RuntimeFilter *filter, const int *columns,
-				  int ncolumns)
+stand_in_push_filter(Source *source, RuntimeFilter *filter, const int *columns,
+					 int ncolumns)
 {
-	FusedSource *fused = (FusedSource *) source;
-	int *mapped = palloc(ncolumns * sizeof(int));
+	StandIn *self = (StandIn *) source;
+	int *underlying = palloc(ncolumns * sizeof(int));
 
 	for (int k = 0; k < ncolumns; k++)
-		mapped[k] = input_column(fused, columns[k]);
-	if (!(fused->flags & FUSED_TAKES_FILTERS))
-		return source_push_filter(fused->input, filter, mapped, ncolumns);
-	sieve_add_filter(fused->sieve, filter, mapped);
+		if ((underlying[k] = input_column(self, columns[k])) < 0)
+			return false;
+	if (!self->takes_filters)
+		return sieve_hazard(self->sieve) != HAZARD_VOLATILE &&
+			   source_push_filter(self->input, filter, underlying, ncolumns);
+	sieve_add_filter(self->sieve, filter, underlying);
 	return true;
 }
 
-static const SourceOps fused_ops = {.next = fused_next,
-									.read = fused_read,
-									.reset = fused_reset,
-									.push_filter = fused_push_filter};
+static const SourceOps stand_in_ops = {.next = stand_in_next,
+									   .read = stand_in_read,
+									   .reset = stand_in_reset,
+									   .push_filter = stand_in_push_filter};
 
-/* "quals" are what node->qual was compiled from, over the input's columns. */
+/*
+ * Returns the rows of "input" that pass the node's "conditions", from which
+ * node->qual was compiled.  Runtime filters are applied along with them if
+ * "takes_filters" is set, and otherwise handed on to the input.
+ */
 Source *
-fused_source_create(PlanState *node, Source *input, List *quals,
-					const int *columns, int flags)
+stand_in_create(PlanState *node, Source *input, List *conditions,
+				bool takes_filters)
 {
-	FusedSource *fused = palloc0(sizeof(FusedSource));
+	StandIn *self = palloc(sizeof(StandIn));
 
-	fused->source.ops = &fused_ops;
-	fused->node = node;
-	fused->input = input;
-	fused->columns = columns;
-	fused->flags = flags;
-	fused->sieve = sieve_create(node, input, quals, node->qual);
-	fused->row_at_a_time =
-		sieve_needs_single_rows(fused->sieve, flags & FUSED_DRAINED);
-	return &fused->source;
+	memset(self, 0, offsetof(StandIn, passed));
+	self->source.ops = &stand_in_ops;
+	self->node = node;
+	self->input = input;
+	self->takes_filters = takes_filters;
+	self->sieve = sieve_create(node, input, conditions, node->qual);
+	return &self->source;
+}
+
+/*
+ * Say that a consumer will read the stand-in instead of calling its node.  Its
+ * columns become those of "targetlist", which must be the input's columns or
+ * constants.  NIL keeps the input's columns.
+ */
+Source *
+stand_in_bypass(Source *stand_in, List *targetlist)
+{
+	StandIn *self = (StandIn *) stand_in;
+
+	Assert(stand_in->ops == &stand_in_ops && !self->bypassed);
+	self->bypassed = true;
+	if (targetlist != NIL)
+		self->columns = palloc(list_length(targetlist) * sizeof(Expr *));
+	for (int c = 0; c < list_length(targetlist); c++)
+		self->columns[c] =
+			strip_relabel(list_nth_node(TargetEntry, targetlist, c)->expr);
+	return stand_in;
 }

@@ -7,12 +7,8 @@
 
 #include "batch/source.h"
 
-#define FUSED_DRAINED 0x01		  /* all rows will be fetched */
-#define FUSED_TAKES_FILTERS 0x02  /* runtime filters run here, not below */
-#define FUSED_CALLED_BY_CORE 0x04 /* ExecProcNode() does the book-keeping */
-
-extern int *plain_columns(List *targetlist, int max_columns);
-extern Source *fused_source_create(PlanState *node, Source *input, List *quals,
-								   const int *columns, int flags);
+extern Source *stand_in_create(PlanState *node, Source *input, List *conditions,
+							   bool takes_filters);
+extern Source *stand_in_bypass(Source *stand_in, List *targetlist);
 
 #endif

@@ -24,7 +24,7 @@ typedef struct ReplaySource
 	int nfields;
 
 	/* Our batch is a stretch of "fields". */
-	int max_rows;
+	Hazard hazard;
 	int start;
 	int end;
 } ReplaySource;
@@ -77,7 +77,7 @@ find_records(ReplaySource *self)
 }
 
 static int
-replay_next(Source *source)
+replay_next(Source *source, Demand demand)
 {
 	ReplaySource *self = (ReplaySource *) source;
 
@@ -87,7 +87,9 @@ replay_next(Source *source)
 		self->end = 0;
 	}
 	self->start = self->end;
-	self->end = Min(self->start + self->max_rows, self->nfields);
+	self->end = needs_single_rows(self->hazard, demand)
+					? Min(self->start + 1, self->nfields)
+					: self->nfields;
 	return self->end - self->start;
 }
 
@@ -103,14 +105,15 @@ replay_read(Source *source, int column, const RowIndex *rows, int count,
 
 static const SourceOps replay_ops = {.next = replay_next, .read = replay_read};
 
+/* "hazard" is that of what the consumer does with a row. */
 Source *
-replay_source_create(const RecordLayout *layout, int max_rows)
+replay_source_create(const RecordLayout *layout, Hazard hazard)
 {
 	ReplaySource *self = palloc0(sizeof(ReplaySource));
 
 	self->source.ops = &replay_ops;
 	self->layout = layout;
-	self->max_rows = max_rows;
+	self->hazard = hazard;
 	return &self->source;
 }
 

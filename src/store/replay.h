@@ -20,7 +20,7 @@ typedef struct StoredRows
 	int nchains;
 } StoredRows;
 
-extern Source *replay_source_create(const RecordLayout *layout, int max_rows);
+extern Source *replay_source_create(const RecordLayout *layout, Hazard hazard);
 extern void replay_source_start(Source *source, StoredRows rows);
 extern void replay_source_free(Source *source);
 

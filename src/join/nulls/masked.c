@@ -27,7 +27,7 @@ read_null_patterns(Source *source, const KeySet *keys, const int *key_columns,
 }
 
 static int
-masked_next(Source *source)
+masked_next(Source *source, Demand demand)
 {
 	MaskedSource *self = (MaskedSource *) source;
 
@@ -36,7 +36,7 @@ masked_next(Source *source)
 		NullPattern patterns[BATCH_ROWS];
 
 		self->first_position += self->input_rows;
-		self->input_rows = source_next(self->input);
+		self->input_rows = source_next(self->input, demand);
 		if (self->input_rows == 0)
 			return 0;
 		read_null_patterns(self->input, self->keys, self->key_columns,
@@ -85,7 +85,7 @@ masked_source_create(const KeySet *keys, const int *key_columns,
 	self->source.ops = &masked_ops;
 	self->keys = keys;
 	self->key_columns = key_columns;
-	self->input = replay_source_create(layout, BATCH_ROWS);
+	self->input = replay_source_create(layout, HAZARD_NONE);
 	return self;
 }
 

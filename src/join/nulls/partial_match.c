@@ -77,7 +77,7 @@ survey_list(PartialMatch *self)
 	int count;
 
 	replay_source_start(list, joiner_build_rows(self->exact, true));
-	while ((count = source_next(list)) > 0)
+	while ((count = source_next(list, DEMAND_ALL_ROWS)) > 0)
 	{
 		read_null_patterns(list, spec->keys, spec->input[BUILD].key_columns,
 						   count, patterns);
@@ -186,7 +186,7 @@ exclude_rows_with_pattern(PartialMatch *self, NullPattern pattern)
 						joiner_build_rows(self->exact, pattern == 0), -1,
 						&pattern, 1);
 	joiner_start(self->semi, NULL, NULL);
-	while ((count = source_next(partnered)) > 0)
+	while ((count = source_next(partnered, DEMAND_ALL_ROWS)) > 0)
 	{
 		source_read(partnered, self->spec->keys->count, all_rows, count,
 					&positions);
@@ -244,7 +244,7 @@ end_round(PartialMatch *self)
 static int
 next_of_round(PartialMatch *self)
 {
-	int count = source_next(self->replay);
+	int count = source_next(self->replay, DEMAND_ALL_ROWS);
 	int kept = 0;
 
 	self->current = self->replay;
@@ -259,7 +259,7 @@ next_of_round(PartialMatch *self)
 }
 
 static int
-partial_match_next(Source *source)
+partial_match_next(Source *source, Demand demand)
 {
 	PartialMatch *self = (PartialMatch *) source;
 	int count = 0;
@@ -277,7 +277,7 @@ partial_match_next(Source *source)
 		else
 		{
 			self->current = joiner_rows(self->exact);
-			count = source_next(self->current);
+			count = source_next(self->current, demand);
 			self->exact_is_done = count == 0;
 			if (count > 0)
 				count = sort_out_batch(self, count);
@@ -348,7 +348,7 @@ partial_match_create(const JoinSpec *spec, Joiner *exact)
 	self->source.ops = &partial_match_ops;
 	self->spec = spec;
 	self->exact = exact;
-	self->replay = replay_source_create(layouts[STREAM], BATCH_ROWS);
+	self->replay = replay_source_create(layouts[STREAM], HAZARD_NONE);
 
 	/* spec->memory_limit is the exact join's half; we have the other. */
 	budget_init(&self->budget, spec->memory_limit / 4);

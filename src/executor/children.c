@@ -1,0 +1,89 @@
+/*
+ * children.c
+ *	  Making sources of a node's children.
+ *
+ * A child that is a heap scan, an Append or another of our nodes is not called
+ * through ExecProcNode() but becomes part of its parent's pipeline.  It stays
+ * in the plan, so its locks, parallel set-up and EXPLAIN lines are core's.
+ */
+#include "postgres.h"
+
+#include "executor/executor.h"
+#include "miscadmin.h"
+
+#include "executor/node.h"
+#include "plan/pipeline_member.h"
+#include "scan/scan.h"
+#include "scan/stand_in.h"
+
+static Source *source_of(PlanState *node);
+
+static Source *
+source_of_append(AppendState *node)
+{
+	Source **children = palloc(node->as_nplans * sizeof(Source *));
+
+	for (int n = 0; n < node->as_nplans; n++)
+		children[n] = source_of(node->appendplans[n]);
+	return append_source_create(node, children);
+}
+
+static Source *
+source_of(PlanState *node)
+{
+	Plan *plan = node->plan;
+
+	check_stack_depth();
+
+	/* A recheck of a locked row substitutes tuples within ExecScan(). */
+	if (node->state->es_epq_active != NULL)
+		return any_node_source_create(node);
+
+	switch (pipeline_member_kind(nodeTag(plan), plan_node_type(plan) != NULL,
+								 plan->targetlist))
+	{
+		case MEMBER_HEAP_SCAN:
+			if (heap_source_can_read((ScanState *) node))
+				return heap_source_create((ScanState *) node);
+			break;
+		case MEMBER_APPEND:
+			if (((AppendState *) node)->as_nasyncplans == 0)
+				return source_of_append((AppendState *) node);
+			break;
+		case MEMBER_OURS:
+			/* Placeholders are computed only as a row is handed to core. */
+			if (((BatchNode *) node)->placeholders == NIL)
+				return stand_in_bypass(((BatchNode *) node)->rows,
+									   plan->targetlist);
+			break;
+		case MEMBER_NONE:
+			break;
+	}
+	return any_node_source_create(node);
+}
+
+/*
+ * The rows of the n'th child, with the columns of its target list.  Call this
+ * once, from begin().
+ */
+Source *
+node_child_source(BatchNode *node, int n)
+{
+	Source *source = source_of(node_child(node, n));
+
+	node->child_sources = lappend(node->child_sources, source);
+	return source;
+}
+
+/* Make the n'th child, which "source" reads, start over. */
+void
+node_restart_child(BatchNode *node, int n, Source *source)
+{
+	PlanState *child = node_child(node, n);
+
+	source_reset(source);
+
+	/* With changed parameters, it will be rescanned at its next fetch. */
+	if (child->chgParam == NULL)
+		ExecReScan(child);
+}

@@ -1,0 +1,87 @@
+/*
+ * join_explain.c
+ *	  The join's lines in EXPLAIN.
+ */
+#include "postgres.h"
+
+#include "executor/join_node.h"
+
+/* Rows, batches and disk use are for one build, as core's are for one loop. */
+static void
+show_build(const JoinStats *stats, ExplainState *es)
+{
+	static const char *const kinds[] = {[RELATION_DENSE] = "long dense",
+										[RELATION_SPARSE] = "long sparse",
+										[RELATION_BYTES] = "bytes"};
+
+	if (stats->batches > 0)
+	{
+		ExplainPropertyText("Hashed Relation", kinds[stats->kind], es);
+		ExplainPropertyBool("Unique Keys", !stats->has_duplicates, es);
+	}
+	ExplainPropertyFloat("Build Rows", NULL,
+						 (double) stats->build_rows / (double) stats->builds, 0,
+						 es);
+	ExplainPropertyInteger("Builds", NULL, stats->builds, es);
+	ExplainPropertyInteger("Hash Batches", NULL,
+						   (stats->batches + stats->builds - 1) / stats->builds,
+						   es);
+	ExplainPropertyInteger("Relation Size", "kB",
+						   kilobytes(stats->relation_bytes), es);
+	ExplainPropertyInteger("Peak Memory Usage", "kB",
+						   kilobytes(stats->peak_bytes), es);
+	explain_count("Disk Usage", "kB",
+				  (double) kilobytes(stats->disk_bytes / stats->builds), es);
+	if (es->timing)
+		ExplainPropertyFloat("Build Time", "ms",
+							 (double) stats->build_microseconds / 1000 /
+								 (double) stats->builds,
+							 3, es);
+}
+
+static void
+show_analysis(JoinNode *join, ExplainState *es)
+{
+	const Instrumentation *instrument = join->node.css.ss.ps.instrument;
+	const JoinStats *stats = join->node.stats;
+	double loops = Max(instrument->nloops, 1);
+
+	if (join->desc->join_quals != NIL)
+		explain_count("Rows Removed by Join Filter", NULL,
+					  instrument->nfiltered2 / loops, es);
+	if (join->desc->output_quals != NIL)
+		explain_count(join->desc->kind == KIND_INNER
+						  ? "Rows Removed by Join Filter"
+						  : "Rows Removed by Filter",
+					  NULL, instrument->nfiltered1 / loops, es);
+	if (stats->has_filter)
+	{
+		explain_count("Rows Removed by Runtime Filter", NULL,
+					  (double) stats->rows_filtered / loops, es);
+		explain_count("Partitions Skipped", NULL,
+					  (double) stats->partitions_skipped, es);
+	}
+	if (stats->builds > 0)
+		show_build(stats, es);
+}
+
+void
+join_explain(BatchNode *node, List *ancestors, ExplainState *es)
+{
+	JoinNode *join = (JoinNode *) node;
+	const JoinDesc *desc = join->desc;
+	List *key_clauses = NIL;
+	ListCell *cell;
+
+	foreach(cell, desc->keys)
+		key_clauses = lappend(key_clauses, ((KeyDesc *) lfirst(cell))->clause);
+
+	ExplainPropertyText("Join Type", join_kind_name(desc->kind), es);
+	explain_conditions("Hash Cond", key_clauses, node, ancestors, es);
+	explain_conditions("Join Filter", desc->join_quals, node, ancestors, es);
+	explain_conditions(desc->kind == KIND_INNER ? "Join Filter" : "Filter",
+					   desc->output_quals, node, ancestors, es);
+	ExplainPropertyText("Build Side", desc->build_name, es);
+	if (es->analyze && node->css.ss.ps.instrument != NULL)
+		show_analysis(join, es);
+}

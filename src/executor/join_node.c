@@ -1,0 +1,231 @@
+/*
+ * join_node.c
+ *	  The BroadcastHashJoin, as a NodeType and a source.
+ *
+ * The join itself is in join/.  Here we decide when a rescan can reuse the
+ * relation, and where the runtime filters of joins above may go.
+ */
+#include "postgres.h"
+
+#include "optimizer/clauses.h"
+#include "optimizer/optimizer.h"
+
+#include "executor/join_node.h"
+#include "join/nulls/partial_match.h"
+
+#define JOIN_OF(pointer) \
+	((JoinNode *) ((char *) (pointer) -offsetof(JoinNode, source)))
+
+static void
+join_discard(BatchNode *node)
+{
+	JoinNode *join = (JoinNode *) node;
+
+	if (join->partial_match != NULL)
+		partial_match_discard(join->partial_match);
+	joiner_discard(join->joiner);
+}
+
+static void
+begin_run(JoinNode *join)
+{
+	BatchNode *node = &join->node;
+	int64 epoch = 0;
+	ListCell *cell;
+
+	foreach(cell, join->build_filters)
+		epoch += ((RuntimeFilter *) lfirst(cell))->epoch;
+
+	if (join->has_run &&
+		(join->build_params_changed || epoch != join->filters_epoch ||
+		 node->shared != NULL || !joiner_has_reusable_relation(join->joiner)))
+	{
+		join_discard(node);
+		node_restart_child(node, BUILD, join->spec.input[BUILD].source);
+	}
+	join->filters_epoch = epoch;
+	join->build_params_changed = false;
+	join->running = join->has_run = true;
+	joiner_start(join->joiner, node->shared, node->dsa);
+}
+
+static int
+join_next(Source *source, Demand demand)
+{
+	JoinNode *join = JOIN_OF(source);
+	int count;
+
+	if (!join->running)
+		begin_run(join);
+	count = source_next(join->joined,
+						join->desc->has_volatile ? DEMAND_NEXT_ROW : demand);
+	if (join->residual != NULL)
+		InstrCountFiltered2(join, sieve_take_counts(join->residual).rejected);
+	return count;
+}
+
+static void
+join_read(Source *source, int column, const RowIndex *rows, int count,
+		  Vector *result)
+{
+	JoinNode *join = JOIN_OF(source);
+
+	if (join->partial_match != NULL && column >= join->ncolumns[STREAM])
+		vector_fill_nulls(result, count);
+	else
+		source_pass_read(join->joined, column, all_rows, rows, count, result);
+}
+
+/*
+ * A filter from above passes to the side that has all its columns, if a row
+ * dropped there can only remove output rows that the filter would reject.
+ */
+static bool
+join_push_filter(Source *source, RuntimeFilter *filter, const int *columns,
+				 int ncolumns)
+{
+	JoinNode *join = JOIN_OF(source);
+	const JoinDesc *desc = join->desc;
+	Side side = columns[0] < join->ncolumns[STREAM] ? STREAM : BUILD;
+	int *side_columns = palloc(ncolumns * sizeof(int));
+
+	if (desc->kind != KIND_INNER &&
+		desc->kind != (side == STREAM ? KIND_SEMI : KIND_RIGHT_SEMI))
+		return false;
+	if (desc->behind_barrier[side] ||
+		(join->residual != NULL &&
+		 sieve_hazard(join->residual) == HAZARD_VOLATILE))
+		return false;
+	for (int k = 0; k < ncolumns; k++)
+	{
+		side_columns[k] = columns[k] - first_column(join, side);
+		if (side_columns[k] < 0 || side_columns[k] >= join->ncolumns[side])
+			return false;
+	}
+	if (!source_push_filter(join->spec.input[side].source, filter, side_columns,
+							ncolumns))
+		return false;
+	if (side == BUILD)
+	{
+		join->build_filters = lappend(join->build_filters, filter);
+		filter->thins_a_build = true;
+	}
+	return true;
+}
+
+static const SourceOps join_ops = {
+	.next = join_next, .read = join_read, .push_filter = join_push_filter};
+
+static NodeRows
+join_begin(BatchNode *node)
+{
+	JoinNode *join = (JoinNode *) node;
+
+	join->source.ops = &join_ops;
+	join->desc = join_desc_load((CustomScan *) node->css.ss.ps.plan);
+	join_set_up(join);
+	return (NodeRows){&join->source,
+					  join->ncolumns[STREAM] + join->ncolumns[BUILD],
+					  join->desc->output_quals, join->desc->placeholders};
+}
+
+static bool
+join_reads_child_first(const CustomScan *plan, int n)
+{
+	return n == BUILD;
+}
+
+/* Core's Hash node gets this for free, since those keys live in it. */
+static bool
+build_keys_changed(const JoinNode *join)
+{
+	Bitmapset *changed = join->node.css.ss.ps.chgParam;
+	ListCell *cell;
+
+	foreach(cell, join->desc->keys)
+	{
+		Expr *key = ((KeyDesc *) lfirst(cell))->expr[BUILD];
+		Bitmapset *used = pull_paramids(key);
+		bool affected = contain_subplans((Node *) key)
+							? changed != NULL
+							: bms_overlap(used, changed);
+
+		bms_free(used);
+		if (affected)
+			return true;
+	}
+	return false;
+}
+
+/* The build side is seen to at the next fetch, in begin_run(). */
+static void
+join_rescan(BatchNode *node)
+{
+	JoinNode *join = (JoinNode *) node;
+
+	join->running = false;
+	join->build_params_changed |=
+		node_child(node, BUILD)->chgParam != NULL || build_keys_changed(join);
+	node_restart_child(node, STREAM, join->spec.input[STREAM].source);
+	if (join->residual != NULL)
+		sieve_reset(join->residual);
+	if (join->partial_match != NULL)
+		partial_match_discard(join->partial_match);
+}
+
+static Size
+join_shared_size(BatchNode *node, int nparticipants)
+{
+	const JoinSpec *spec = &((JoinNode *) node)->spec;
+
+	return shared_build_size(spec->memory_limit, spec->expected_bytes);
+}
+
+static void
+join_shared_init(BatchNode *node, int nparticipants, dsm_segment *segment)
+{
+	const JoinSpec *spec = &((JoinNode *) node)->spec;
+
+	shared_build_init(node->shared, spec->memory_limit, spec->expected_bytes,
+					  nparticipants, segment);
+}
+
+static void
+join_shared_reset(BatchNode *node)
+{
+	shared_build_reset(node->shared, node->dsa);
+}
+
+/* Files are deleted when the last process that may use them detaches. */
+static void
+join_shared_attach(BatchNode *node, dsm_segment *segment)
+{
+	SharedFileSetAttach(&((SharedBuild *) node->shared)->fileset, segment);
+}
+
+static void
+join_merge_stats(void *total, const void *part)
+{
+	stats_merge(total, part);
+}
+
+static const NodeType join_type = {
+	.plan_methods = {NODE_NAME, node_create_state},
+	.state_size = sizeof(JoinNode),
+	.stats_size = sizeof(JoinStats),
+	.begin = join_begin,
+	.reads_child_first = join_reads_child_first,
+	.rescan = join_rescan,
+	.discard = join_discard,
+	.shared_size = join_shared_size,
+	.shared_init = join_shared_init,
+	.shared_reset = join_shared_reset,
+	.shared_attach = join_shared_attach,
+	.merge_stats = join_merge_stats,
+	.explain = join_explain};
+
+void
+join_node_register(void)
+{
+	RegisterCustomScanMethods(&join_type.plan_methods);
+}

@@ -1,0 +1,211 @@
+/*
+ * join_setup.c
+ *	  From a join's description to the sources that its rows pass through.
+ *
+ *	  stream child -> key expressions -\
+ *										joiner -> [partial match]
+ *	  build child  -> key expressions -/
+ */
+#include "postgres.h"
+
+#include "catalog/objectaccess.h"
+#include "catalog/pg_proc.h"
+#include "executor/nodeHash.h"
+#include "miscadmin.h"
+#include "nodes/nodeFuncs.h"
+#include "utils/lsyscache.h"
+
+#include "base/infallible.h"
+#include "executor/join_node.h"
+#include "expr/computed.h"
+#include "join/nulls/partial_match.h"
+
+/* We may never call the function, but a user who may not must be refused. */
+static void
+check_execute_permission(Oid opno)
+{
+	Oid function = get_opcode(opno);
+	AclResult result = object_aclcheck(ProcedureRelationId, function,
+									   GetUserId(), ACL_EXECUTE);
+
+	if (result != ACLCHECK_OK)
+		aclcheck_error(result, OBJECT_FUNCTION, get_func_name(function));
+	InvokeFunctionExecuteHook(function);
+}
+
+static ColumnType
+column_type(Expr *expr)
+{
+	ColumnType type;
+
+	get_typlenbyvalalign(exprType((Node *) expr), &type.length, &type.by_value,
+						 &type.align);
+	return type;
+}
+
+/* Everything but the source.  Key expressions follow the child's columns. */
+static JoinInput
+describe_input(JoinNode *join, Side side)
+{
+	const JoinDesc *desc = join->desc;
+	Plan *plan = join->node.css.ss.ps.plan;
+	List *targetlist = node_child(&join->node, side)->plan->targetlist;
+	int first = first_column(join, side);
+	int ncolumns = join->ncolumns[side];
+	ColumnType *types =
+		palloc((ncolumns + list_length(desc->keys)) * sizeof(ColumnType));
+	int *key_columns = palloc(list_length(desc->keys) * sizeof(int));
+	List *users = list_make1(desc->join_quals);
+
+	for (int c = 0; c < ncolumns; c++)
+		types[c] = column_type(list_nth_node(TargetEntry, targetlist, c)->expr);
+	for (int k = 0; k < list_length(desc->keys); k++)
+	{
+		Expr *key =
+			strip_relabel(((KeyDesc *) list_nth(desc->keys, k))->expr[side]);
+
+		if (IsA(key, Var))
+			key_columns[k] = ((Var *) key)->varattno - 1 - first;
+		else
+		{
+			key_columns[k] = ncolumns;
+			types[ncolumns++] = column_type(key);
+		}
+	}
+
+	/* Above an anti join, the side that did not match is all NULLs. */
+	if (!kind_is_anti(desc->kind) || kind_keeps_unmatched(desc->kind, side))
+		users = list_make4(users, plan->targetlist, desc->output_quals,
+						   desc->placeholders);
+	return (JoinInput){NULL, ncolumns, types, key_columns,
+					   expression_columns(users, first, join->ncolumns[side])};
+}
+
+static KeySet *
+create_keys(const JoinDesc *desc)
+{
+	int count = list_length(desc->keys);
+	Key *keys = palloc0(count * sizeof(Key));
+
+	for (int k = 0; k < count; k++)
+	{
+		KeyDesc *key = list_nth(desc->keys, k);
+
+		check_execute_permission(key->opno);
+		key_init(&keys[k], key->opno, key->collation, key->stream_is_left,
+				 key->null_rule);
+	}
+	return key_set_create(keys, count, desc->collide_hashes);
+}
+
+/* Could finding a stream row's candidates raise an error? */
+static bool
+lookup_can_fail(const JoinDesc *desc)
+{
+	ListCell *cell;
+
+	foreach(cell, desc->keys)
+	{
+		KeyDesc *key = lfirst(cell);
+
+		if (key->opno >= FirstGenbkiObjectId ||
+			!expression_is_infallible((Node *) key->expr[STREAM]))
+			return true;
+	}
+	return false;
+}
+
+/* "hazard" is that of joining a row of this side ahead of its turn. */
+static Source *
+input_source(JoinNode *join, Side side, Hazard hazard)
+{
+	ScanState *scan = &join->node.css.ss;
+	Source *source = node_child_source(&join->node, side);
+	List *expressions = NIL;
+	ListCell *cell;
+
+	foreach(cell, join->desc->keys)
+	{
+		Expr *key = ((KeyDesc *) lfirst(cell))->expr[side];
+
+		if (!IsA(strip_relabel(key), Var))
+			expressions = lappend(expressions, ExecInitExpr(key, &scan->ps));
+	}
+	if (expressions == NIL && hazard == HAZARD_NONE)
+		return source;
+	return computed_source_create(scan, source, first_column(join, side),
+								  join->ncolumns[side], expressions, hazard);
+}
+
+/*
+ * An empty stream makes the build needless, so look at the stream first where
+ * core would.  The exception is a stream that has a build of its own to do,
+ * which our keys would make smaller.
+ */
+static bool
+should_try_stream_first(const JoinNode *join)
+{
+	const Plan *stream = node_child(&join->node, STREAM)->plan;
+	const Plan *build = node_child(&join->node, BUILD)->plan;
+
+	if (kind_keeps_unmatched(join->desc->kind, BUILD))
+		return false;
+	if (kind_keeps_unmatched(join->desc->kind, STREAM))
+		return true;
+	return (joiner_own_filter(join->joiner)->thins_a_build
+				? stream->total_cost
+				: stream->startup_cost) < build->total_cost;
+}
+
+/* Fill in a JoinNode whose description has been loaded. */
+void
+join_set_up(JoinNode *join)
+{
+	PlanState *node = &join->node.css.ss.ps;
+	const JoinDesc *desc = join->desc;
+	JoinSpec *spec = &join->spec;
+	bool partial_matching =
+		needs_partial_matching(desc->kind, list_length(desc->keys));
+
+	for (int side = 0; side < NUM_SIDES; side++)
+		join->ncolumns[side] =
+			list_length(node_child(&join->node, side)->plan->targetlist);
+	*spec = (JoinSpec){
+		.kind = desc->kind,
+		.keys = create_keys(desc),
+		.input = {describe_input(join, STREAM), describe_input(join, BUILD)},
+		.first_build_column = join->ncolumns[STREAM],
+		.has_residual = desc->join_quals != NIL,
+		.partial_build = desc->partial_build,
+		.timed = (node->state->es_instrument & INSTRUMENT_TIMER) != 0,
+		.hazard = lookup_can_fail(desc) ? HAZARD_ERROR : HAZARD_NONE,
+		.memory_limit = get_hash_memory_limit(),
+		.expected_bytes = (Size) desc->expected_kb * 1024,
+		.stats = join->node.stats};
+	if (partial_matching)
+	{
+		/* It reads no build column, but does read key expressions. */
+		spec->first_build_column = spec->input[STREAM].ncolumns;
+		spec->memory_limit = EXACT_MATCH_MEMORY(spec->memory_limit);
+	}
+
+	join->joiner = joiner_create(spec);
+	join->joined = joiner_rows(join->joiner);
+	if (spec->has_residual)
+	{
+		join->residual = sieve_create(node, join->joined, desc->join_quals,
+									  ExecInitQual(desc->join_quals, node));
+		spec->hazard = Max(spec->hazard, sieve_hazard(join->residual));
+		joiner_set_residual(join->joiner, join->residual);
+	}
+	if (partial_matching)
+		join->joined = join->partial_match =
+			partial_match_create(spec, join->joiner);
+
+	spec->input[STREAM].source = input_source(join, STREAM, spec->hazard);
+	spec->input[BUILD].source = input_source(join, BUILD, HAZARD_NONE);
+	spec->stats->has_filter = !desc->behind_barrier[STREAM] &&
+							  !key_set_has_opaque(spec->keys) &&
+							  joiner_push_own_filter(join->joiner);
+	spec->stream_first = should_try_stream_first(join);
+}

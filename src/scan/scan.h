@@ -1,0 +1,22 @@
+/*
+ * scan.h
+ *	  Making sources of core's plan nodes.
+ *
+ * These are called while the plan is being initialized, after the node itself.
+ */
+#ifndef HASHREL_SCAN_H
+#define HASHREL_SCAN_H
+
+#include "batch/source.h"
+
+/* any_node.c */
+extern Source *any_node_source_create(PlanState *node);
+
+/* append.c.  "children" has a source for each of the node's subplans. */
+extern Source *append_source_create(AppendState *node, Source **children);
+
+/* heap.c */
+extern bool heap_source_can_read(const ScanState *node);
+extern Source *heap_source_create(ScanState *node);
+
+#endif
