@@ -77,7 +77,8 @@ SELECT executed($$SELECT * FROM large s JOIN small b
   ON s.id = b.id AND nextval('calls') + s.v > b.v - 9 LIMIT 5$$);
 SELECT currval('calls');
 
--- A UNION ALL that tags its rows stays on this path: only there can a filter run.
+-- A UNION ALL that tags its rows stays in the pipeline.  A runtime filter can
+-- run there, if its keys are columns of the table.
 CREATE TABLE tagged_rows AS SELECT g AS id, g % 500 AS k FROM generate_series(1, 5000) g;
 CREATE TABLE tags AS SELECT g AS k, 'first'::text AS tag FROM generate_series(1, 9) g;
 ANALYZE tagged_rows, tags;

@@ -13,12 +13,16 @@
 #include "executor/nodeHash.h"
 #include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
 #include "utils/lsyscache.h"
 
 #include "base/infallible.h"
 #include "executor/join_node.h"
 #include "expr/computed.h"
 #include "join/nulls/partial_match.h"
+
+/* The cost of scanning about a thousand rows, in cpu_operator_cost. */
+#define TRIVIAL_BUILD_OPS 10000
 
 /* We may never call the function, but a user who may not must be refused. */
 static void
@@ -137,10 +141,31 @@ input_source(JoinNode *join, Side side, Hazard hazard)
 								  join->ncolumns[side], expressions, hazard);
 }
 
+/* Would nobody notice if the relation were built in vain? */
+static bool
+build_is_trivial(const JoinNode *join)
+{
+	const Plan *build = node_child(&join->node, BUILD)->plan;
+	List *expressions = list_copy(build->qual);
+	ListCell *cell;
+
+	if (!IsA(build, SeqScan) ||
+		build->total_cost > TRIVIAL_BUILD_OPS * cpu_operator_cost)
+		return false;
+	foreach(cell, build->targetlist)
+		expressions =
+			lappend(expressions, lfirst_node(TargetEntry, cell)->expr);
+	foreach(cell, join->desc->keys)
+		expressions =
+			lappend(expressions, ((KeyDesc *) lfirst(cell))->expr[BUILD]);
+	return expression_is_infallible((Node *) expressions);
+}
+
 /*
  * An empty stream makes the build needless, so look at the stream first where
- * core would.  The exception is a stream that has a build of its own to do,
- * which our keys would make smaller.
+ * core would.  But the stream then starts without our runtime filter, which is
+ * not worth it for a trivial build, or if the stream has a build of its own
+ * that our keys would make smaller.
  */
 static bool
 should_try_stream_first(const JoinNode *join)
@@ -152,9 +177,9 @@ should_try_stream_first(const JoinNode *join)
 		return false;
 	if (kind_keeps_unmatched(join->desc->kind, STREAM))
 		return true;
-	return (joiner_own_filter(join->joiner)->thins_a_build
-				? stream->total_cost
-				: stream->startup_cost) < build->total_cost;
+	if (joiner_own_filter(join->joiner)->thins_a_build)
+		return stream->total_cost < build->total_cost;
+	return stream->startup_cost < build->total_cost && !build_is_trivial(join);
 }
 
 /* Fill in a JoinNode whose description has been loaded. */
