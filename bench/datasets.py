@@ -8,9 +8,11 @@ from pathlib import Path
 
 from psql import Session, run_script
 
-SQL_DIR = Path(__file__).resolve().parent / "sql"
-BUILD_DIR = SQL_DIR.parent.parent / "build" / "bench"
+CHECKOUT = Path(__file__).resolve().parent.parent
+SQL_DIR = CHECKOUT / "bench" / "sql"
+BUILD_DIR = CHECKOUT / "build" / "bench"
 FULL_ROWS = 5_000_000
+FIRST_USER_OID = 16384
 
 
 @dataclass(frozen=True)
@@ -62,8 +64,12 @@ def load_if_absent(dataset: Dataset) -> None:
         admin.rows("CHECKPOINT")
 
 
+def server_programs(session: Session) -> Path:
+    return Path(session.value("SELECT setting FROM pg_config WHERE name = 'BINDIR'"))
+
+
 def warm(session: Session) -> None:
-    relations = "FROM pg_class WHERE relnamespace = 'public'::regnamespace"
+    relations = f"FROM pg_class WHERE oid >= {FIRST_USER_OID} AND relpersistence = 'p'"
     session.configure(
         {"client_min_messages": "warning", "max_parallel_workers_per_gather": "0"}
     )

@@ -1,20 +1,75 @@
-"""DuckDB on its own storage, as a yardstick."""
+"""DuckDB: the generator of the TPC data sets, a yardstick and a second opinion.
 
-import re
+It runs in a Python of its own, which is installed from conda-forge on first use.
+"""
+
+import json
+import math
+import os
+import shutil
 import subprocess
+import sys
 import tempfile
+from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 from datasets import BUILD_DIR
-from measure import Samples
 from psql import Session, literal
 
-TIMER_LINE = re.compile(r"Run Time \(s\): real ([\d.]+)")
+VERSION = "1.1"  # the last whose package has the TPC generators built in
+PYTHON_VARIABLE = "HASHREL_TPCH_PYTHON"
+RUN_STATEMENTS = """
+import duckdb, json, sys, time
+database = duckdb.connect(sys.argv[1])
+database.execute("SET enable_progress_bar = false")
+times = []
+for statement in json.load(sys.stdin):
+    start = time.perf_counter()
+    rows = database.execute(statement).fetchall()
+    times.append(1000 * (time.perf_counter() - start))
+json.dump([times, [["" if v is None else str(v) for v in r] for r in rows]], sys.stdout)
+"""
+
+Rows = list[list[str]]
 
 
-def execute(database: Path, script: str) -> list[str]:
-    command = ["duckdb", "-batch", "-bail", "-list", "-noheader", str(database)]
-    return subprocess.check_output(command, input=script, text=True).splitlines()
+class DuckDBMissingError(Exception):
+    """There is no python-duckdb here, and no way to get it."""
+
+
+@cache
+def find_python() -> str | None:
+    if chosen := os.environ.get(PYTHON_VARIABLE):
+        return chosen
+    caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    prefix = caches / "hashrel" / f"python-duckdb-{VERSION}"
+    python = prefix / "bin" / "python"
+    if not python.exists() and shutil.which("micromamba"):
+        print(f"installing python-duckdb {VERSION} in {prefix}", file=sys.stderr)
+        create = ["micromamba", "create", "--quiet", "--yes", "--prefix", str(prefix)]
+        channel = ["--override-channels", "-c", "conda-forge"]
+        command = [*create, *channel, f"python-duckdb={VERSION}"]
+        subprocess.run(command, stdout=sys.stderr, check=False)
+    return str(python) if python.exists() else None
+
+
+def run(database: Path, statements: Sequence[str]) -> tuple[list[float], Rows]:
+    """Each statement's milliseconds, and the last one's rows, with NULL as ""."""
+    python = find_python()
+    if not python:
+        raise DuckDBMissingError(
+            f"It needs conda-forge's python-duckdb {VERSION}. Put micromamba on PATH,"
+            f" or set {PYTHON_VARIABLE} to a Python that has it."
+        )
+    command = [python, "-c", RUN_STATEMENTS, str(database)]
+    output = subprocess.check_output(command, input=json.dumps(statements), text=True)
+    times, rows = json.loads(output)
+    return times, rows
+
+
+def execute(database: Path, statement: str) -> Rows:
+    return run(database, [statement])[1]
 
 
 def copy_of(session: Session) -> Path:
@@ -23,34 +78,41 @@ def copy_of(session: Session) -> Path:
     if database.exists():
         return database
     BUILD_DIR.mkdir(parents=True, exist_ok=True)
+    session.configure({})
     tables = session.rows(
         "SELECT relname, string_agg(format('%I %s', attname,"
         "       format_type(atttypid, atttypmod)), ', ' ORDER BY attnum)"
         " FROM pg_class c JOIN pg_attribute ON attrelid = c.oid AND attnum > 0"
-        " WHERE relnamespace = 'public'::regnamespace AND relkind = 'r' GROUP BY 1"
+        " WHERE relnamespace = 'public'::regnamespace AND relkind = 'r'"
+        "   AND relname NOT LIKE '%_query' GROUP BY 1"
     )
     with tempfile.TemporaryDirectory(dir=BUILD_DIR) as scratch:
         unfinished = Path(scratch) / "copy.duckdb"
         csv = literal(f"{scratch}/table.csv")
         for table, columns in (row.split("|") for row in tables):
             session.rows(f"\\copy {table} TO {csv} (FORMAT csv, HEADER)")
-            execute(
-                unfinished,
-                f"CREATE TABLE {table} ({columns}); COPY {table} FROM {csv} (HEADER);",
-            )
+            create = f"CREATE TABLE {table} ({columns})"
+            run(unfinished, [create, f"COPY {table} FROM {csv} (HEADER)"])
         unfinished.rename(database)
     return database
 
 
-def time_query(database: Path, sql: str, threads: int, runs: int) -> Samples:
-    script = f"SET threads = {threads};\n.timer on\n" + f"{sql};\n" * (runs + 1)
-    samples = Samples()
-    rows: list[str] = []
-    for line in execute(database, script):
-        if timer := TIMER_LINE.match(line):
-            samples.add(float(timer[1]) * 1000, rows)
-            rows = []
+def same_value(ours: str, theirs: str) -> bool:
+    """DuckDB divides and averages in floating point, so numbers need only be close."""
+    try:
+        return math.isclose(float(ours), float(theirs), rel_tol=1e-9, abs_tol=1e-9)
+    except ValueError:
+        return ours == theirs
+
+
+def same_rows(psql_rows: Sequence[str], duckdb_rows: Rows) -> bool:
+    """Whether the two results agree as multisets."""
+    unmatched = list(duckdb_rows)
+    for values in (row.split("|") for row in psql_rows):
+        for other in unmatched:
+            if len(other) == len(values) and all(map(same_value, values, other)):
+                unmatched.remove(other)
+                break
         else:
-            rows.append(line)
-    del samples.times[0]  # the first run reads the file
-    return samples
+            return False
+    return not unmatched

@@ -1,12 +1,17 @@
 """Reading EXPLAIN's JSON."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from psql import Session
 
 Node = dict[str, Any]
+
+JOIN = "BroadcastHashJoin"
+AGGREGATE = "BatchAggregate"
+TRANSACTION = re.compile(r"BEGIN;(.*?);", re.DOTALL)
 
 
 def explain(session: Session, sql: str, options: str = "COSTS") -> Node:
@@ -28,11 +33,17 @@ def walk(node: Node) -> Iterator[Node]:
 
 
 def hashrel_joins(plan: Node) -> list[Node]:
-    return [
-        node
-        for node in walk(plan)
-        if node.get("Custom Plan Provider") == "BroadcastHashJoin"
-    ]
+    return [node for node in walk(plan) if node.get("Custom Plan Provider") == JOIN]
+
+
+def uses_hashrel(session: Session, sql: str) -> bool:
+    """Whether the plan has a node of ours. Of a transaction, its first statement's."""
+    if transaction := TRANSACTION.search(sql):
+        sql = transaction[1]
+    providers = (
+        n.get("Custom Plan Provider") for n in walk(explain(session, sql)["Plan"])
+    )
+    return any(provider in (JOIN, AGGREGATE) for provider in providers)
 
 
 def core_hash_tables(plan: Node) -> list[Node]:

@@ -3,14 +3,18 @@
 from collections.abc import Mapping, Sequence
 from statistics import geometric_mean
 
-from measure import Comparison
+from measure import Comparison, Samples
 
 Columns = Mapping[str, Mapping[str, str]]  # heading -> query name -> cell
 NO_FIGURE = "-"
 
 
 def milliseconds(ms: float) -> str:
-    return f"{ms:.0f}" if ms >= 100 else f"{ms:.1f}"
+    return f"{ms:.0f}" if ms >= 100 else f"{ms:.1f}" if ms >= 2 else f"{ms:.2f}"
+
+
+def duration(samples: Samples) -> str:
+    return ("> " if samples.timed_out else "") + milliseconds(samples.ms)
 
 
 def times(ratio: float) -> str:
@@ -41,6 +45,7 @@ def print_table(title: str, head: Sequence[str], rows: Sequence[Sequence[str]]) 
 def notes(*results: Comparison) -> str:
     remarks = {
         "ROWS DIFFER": not all(result.same_rows for result in results),
+        "TIMED OUT": any(result.hashrel.timed_out for result in results),
         "node not used": not all(result.node_used for result in results),
         "repeated": any(result.repeated for result in results),
     }
@@ -48,23 +53,27 @@ def notes(*results: Comparison) -> str:
 
 
 def summary(results: Sequence[Comparison]) -> str:
+    """A query that stock does not finish has no ratio, and is left out."""
+    results = [result for result in results if not result.stock.timed_out]
+    if not results:
+        return "Stock finishes none."
     worst = min(results, key=lambda result: result.ratio)
     mean = geometric_mean(result.ratio for result in results)
     return f"Geometric mean {times(mean)}; worst {times(worst.ratio)} ({worst.name})."
 
 
 def print_comparisons(
-    title: str, results: Sequence[Comparison], extra: Columns
+    title: str, results: Sequence[Comparison], extra: Columns, baseline: str = "stock"
 ) -> None:
     print_table(
         title,
-        ["query", "stock ms", "hashrel ms", "speed-up", *extra, "notes"],
+        ["query", f"{baseline} ms", "hashrel ms", "speed-up", *extra, "notes"],
         [
             [
                 result.name,
-                milliseconds(result.stock.ms),
-                milliseconds(result.hashrel.ms),
-                times(result.ratio),
+                duration(result.stock),
+                duration(result.hashrel),
+                NO_FIGURE if result.stock.timed_out else times(result.ratio),
                 *(column.get(result.name, NO_FIGURE) for column in extra.values()),
                 notes(result),
             ]

@@ -13,21 +13,43 @@ import sys
 import time
 from pathlib import Path
 
-from chart import write_chart
+from chart import write_bar_chart
 from datasets import BUILD_DIR, FULL_ROWS, load_if_absent
+from duck import DuckDBMissingError
 from harness import Harness
 from measure import DEFAULT_RUNS, SLOW_MS, Timer
 from memo import Memo
 from psql import BenchError, Session
-from suites import costs, kernels, memory, nulls, overhead, star, tpch
-from tpch_data import GeneratorMissingError
+from suites import (
+    costs,
+    footprint,
+    grouping,
+    kernels,
+    memory,
+    nulls,
+    overhead,
+    pitfalls,
+    release,
+    shop,
+    star,
+    sweep,
+    tpcds,
+    tpch,
+)
 
 SUITES = {
-    "kernels": kernels,
-    "memory": memory,
-    "nulls": nulls,
+    "shop": shop,
     "tpch": tpch,
+    "tpcds": tpcds,
     "star": star,
+    "kernels": kernels,
+    "grouping": grouping,
+    "nulls": nulls,
+    "sweep": sweep,
+    "pitfalls": pitfalls,
+    "release": release,
+    "memory": memory,
+    "footprint": footprint,
     "costs": costs,
     "overhead": overhead,
 }
@@ -58,15 +80,15 @@ def parse_arguments() -> argparse.Namespace:
         "--runs",
         type=positive,
         metavar="N",
-        help=f"runs to take the median of (default: {DEFAULT_RUNS}, but one of a stock"
-        f" query that takes over {SLOW_MS} ms)",
+        help=f"runs to take the median of (default: {DEFAULT_RUNS}, but more of a quick"
+        f" query, and one of a stock query that takes over {SLOW_MS} ms)",
     )
     add(
         "--rows",
         type=positive,
         default=FULL_ROWS,
         metavar="N",
-        help="rows of a fact table; other data sets scale with it (default: %(default)s)",
+        help="rows of a fact table; most data sets scale with it (default: %(default)s)",
     )
     add("--quick", action="store_true", help="reuse stock's figures from earlier runs")
     add("--jit", action="store_true", help="turn jit on, on both sides")
@@ -88,7 +110,8 @@ def parse_arguments() -> argparse.Namespace:
         type=Path,
         default=BUILD_DIR / "speedups.svg",
         metavar="PATH",
-        help="where to write the chart (default: build/bench/speedups.svg)",
+        help="where to write the chart of speed-ups; sweep.svg goes beside it"
+        " (default: build/bench/speedups.svg)",
     )
     add("--load-only", action="store_true", help="load the data sets, and time nothing")
     arguments = parser.parse_args()
@@ -116,7 +139,7 @@ def run_suite(name: str, harness: Harness, *, load_only: bool) -> None:
             load_if_absent(dataset)
         if not load_only:
             SUITES[name].run(harness)
-    except GeneratorMissingError as reason:
+    except DuckDBMissingError as reason:
         print(f"\nSkipped {name}. {reason}")
     except (BenchError, OSError, subprocess.CalledProcessError) as error:
         harness.fail(f"{name}: {error}")
@@ -139,6 +162,7 @@ def main() -> int:
         title_part=arguments.table,
         overrides={"jit": jit, **dict(arguments.set)},
         count_instructions=arguments.instructions,
+        chart=arguments.chart,
     )
 
     overrides = ", ".join(f"{k} {v}" for k, v in harness.overrides.items())
@@ -151,8 +175,7 @@ def main() -> int:
     if (arguments.only or arguments.table) and not harness.matched:
         harness.fail("--only and --table select no query")
     if harness.panels:
-        write_chart(arguments.chart, harness.panels)
-        print(f"chart: {arguments.chart}", file=sys.stderr)
+        write_bar_chart(arguments.chart, harness.panels)
     if harness.failures:
         print("\n### Failures\n")
         print("\n".join(f"- {failure.splitlines()[0]}" for failure in harness.failures))

@@ -12,7 +12,7 @@ KINDS = ("dense", "sparse", "bytes", "opaque")
 SIZES = ("small", "medium", "large")
 # A LIMIT that is never reached keeps the scan out of the join's pipeline.
 STREAMS = {
-    "fused scan": "stream_{size}",
+    "scan in the pipeline": "stream_{size}",
     "other child": "(SELECT {kind} FROM stream_{size} LIMIT 1e12)",
 }
 

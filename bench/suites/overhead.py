@@ -6,10 +6,9 @@ import shutil
 import subprocess
 from collections.abc import Callable, Sequence
 from functools import partial
-from pathlib import Path
 from statistics import median
 
-from datasets import SQL_DIR, Dataset, connect, from_script
+from datasets import SQL_DIR, Dataset, connect, from_script, server_programs
 from harness import Harness
 from instructions import throwaway_backend
 from measure import switch_hashrel
@@ -29,10 +28,6 @@ PLANNING_ROUNDS_PER_RUN = 20
 
 def datasets(_rows: int) -> list[Dataset]:
     return [from_script("hashrel_overhead", DATA_SCRIPT)]
-
-
-def server_programs(session: Session) -> Path:
-    return Path(session.value("SELECT setting FROM pg_config WHERE name = 'BINDIR'"))
 
 
 def uncommented(sql: str) -> str:
@@ -80,12 +75,9 @@ def print_instructions(
 ) -> None:
     title = "Overhead, thousands of instructions per statement"
     cases = {
-        query.name: uncommented(query.sql).replace(":id", "4321")
+        query.name: query.sql.replace(":id", "4321")
         for query in harness.select(title, lookups)
-    } | {
-        query.name: f"EXPLAIN {uncommented(query.sql)}"
-        for query in harness.select(title, joins)
-    }
+    } | {query.name: f"EXPLAIN {query.sql}" for query in harness.select(title, joins)}
     if not cases:
         return
     # Load the very file that the server does, wherever that is installed.

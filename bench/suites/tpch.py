@@ -1,27 +1,24 @@
-"""The twenty TPC-H queries that have a join."""
+"""The 22 queries of TPC-H."""
 
-import tpch_data
 from datasets import Dataset, connect
 from harness import ONE_WORKER, Harness
-from psql import Session
-from queries import Query, bare
+from report import summary
+from tpc_data import TPCH
+from yardsticks import publish_with_yardsticks
 
-WITH_A_JOIN = [number for number in range(1, 23) if number not in (1, 6)]
+WITHOUT_A_JOIN = ("q01", "q06")
 
 
 def datasets(rows: int) -> list[Dataset]:
-    return [tpch_data.dataset(rows)]
-
-
-def stored_query(session: Session, number: int) -> Query:
-    text = session.value(f"SELECT statement FROM tpch_query WHERE number = {number}")
-    return Query(f"q{number:02}", bare(text))
+    return [TPCH.dataset(rows)]
 
 
 def run(harness: Harness) -> None:
     with connect(*datasets(harness.rows)) as session:
-        queries = [stored_query(session, number) for number in WITH_A_JOIN]
+        queries = TPCH.queries(session)
         for work_mem in ("128MB", "4MB"):
             title = f"TPC-H, work_mem {work_mem}"
-            settings = {**ONE_WORKER, "random_page_cost": "1.1", "work_mem": work_mem}
-            harness.publish(title, harness.compare(title, session, queries, settings))
+            mode = {**ONE_WORKER, "random_page_cost": "1.1", "work_mem": work_mem}
+            results = publish_with_yardsticks(harness, title, session, queries, mode)
+            if joins := [r for r in results.values() if r.name not in WITHOUT_A_JOIN]:
+                print(f"Those with a join: {summary(joins)}")
