@@ -117,3 +117,30 @@ demand_on_node(const PlanState *node)
 	}
 	return DEMAND_NEXT_ROW;
 }
+
+static const Plan *
+find_parent(const Plan *plan, const Plan *wanted)
+{
+	List *children = plan_children(plan);
+	const Plan *parent = list_member_ptr(children, wanted) ? plan : NULL;
+
+	check_stack_depth();
+	for (int n = 0; n < list_length(children) && parent == NULL; n++)
+		parent = find_parent(list_nth(children, n), wanted);
+	return parent;
+}
+
+/*
+ * Is the node's parent sure to fetch all its rows in one go, without emitting
+ * a row or waiting for another participant meanwhile?  A Hash is not: under a
+ * Parallel Hash Join it waits for the others whenever its table grows.
+ */
+bool
+parent_holds_all_rows(const PlanState *node)
+{
+	const Plan *parent =
+		find_parent(node->state->es_plannedstmt->planTree, node->plan);
+
+	return parent != NULL && (IsA(parent, Sort) || IsA(parent, Agg)) &&
+		   reads_whole_child(parent, 0, false);
+}

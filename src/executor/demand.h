@@ -9,5 +9,6 @@
 
 extern void demand_install_hook(void);
 extern Demand demand_on_node(const PlanState *node);
+extern bool parent_holds_all_rows(const PlanState *node);
 
 #endif

@@ -17,6 +17,7 @@
 #include "utils/lsyscache.h"
 
 #include "base/infallible.h"
+#include "executor/demand.h"
 #include "executor/join_node.h"
 #include "expr/computed.h"
 #include "join/nulls/partial_match.h"
@@ -202,6 +203,8 @@ join_set_up(JoinNode *join)
 		.first_build_column = join->ncolumns[STREAM],
 		.has_residual = desc->join_quals != NIL,
 		.partial_build = desc->partial_build,
+		.parent_holds_rows =
+			node->plan->parallel_aware && parent_holds_all_rows(node),
 		.timed = (node->state->es_instrument & INSTRUMENT_TIMER) != 0,
 		.hazard = lookup_can_fail(desc) ? HAZARD_ERROR : HAZARD_NONE,
 		.memory_limit = get_hash_memory_limit(),

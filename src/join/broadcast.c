@@ -7,25 +7,31 @@
  *
  * PHASE_COLLECT	Build rows become records in shared chunks.  Everyone reads
  *					a partial build side; only the first to come reads any
- *					other.  Whoever finds the budget full sends its records to
- *					buckets on disk instead.
- * PHASE_SEAL		One participant indexes the records.  If there is no room
- *					for that, or some are on disk already, it writes out the
- *					rest: the join is spilled.
- * PHASE_SPILL	Only if spilled: everyone writes the stream to buckets.
- *
- * Nobody waits after that.  In memory, each participant probes with its share
- * of the stream; spilled, each claims whole buckets and joins them alone.
+ *					other.  Once someone finds the budget full, records go to
+ *					buckets on disk instead: the join is spilled.
+ * PHASE_SEAL		One participant seals the relation, and the others help it
+ *					(relation/seal_team.c).  If there is no room for an index,
+ *					it writes the records out, and the join is spilled too.
+ * PHASE_STREAM		If the join is spilled, everyone writes its share of the
+ *					stream to buckets, and waits for the others to do so.  Each
+ *					then claims whole buckets and joins them alone.  If not,
+ *					everyone probes the relation with its share.
  *
  * This cannot deadlock, because a participant detaches from the barrier before
- * it emits a row.  So nobody waits for one that is blocked on a full tuple
- * queue, or that its parent will never call again.
+ * any of its rows can leave the process.  So nobody waits for one that is
+ * blocked on a full tuple queue, or that its parent will never call again.
+ *
+ * Unmatched build rows are known only when the whole stream has been probed.
+ * A right anti join emits nothing before then, and under a parent such as a
+ * sort no row can leave the process before then.  In those cases participants
+ * stay attached while they probe, wait for each other, and share out the
+ * unmatched rows.  In any other, the last participant to leave emits them all.
  *
  * A participant leaves when it finds no more stream rows.  All that were
  * claimed are then with participants still attached, so when the last one
- * leaves, the whole stream has been probed.  It alone emits unmatched build
- * rows and frees the relation.  One that is stopped early by a LIMIT never
- * leaves, and then nobody does either, which is as it should be.
+ * leaves, the whole stream has been probed, and it frees the relation.  One
+ * that is stopped early by a LIMIT never leaves.  Then nobody is the last, so
+ * no row is wrongly taken for unmatched, and the end of the query frees all.
  *
  * Without workers the same steps run with a barrier of one.
  */
@@ -44,10 +50,14 @@ enum
 {
 	PHASE_COLLECT,
 	PHASE_SEAL,
-	PHASE_SPILL
+	PHASE_STREAM,
+	PHASE_DONE
 };
 
-/* The estimate is known to be wrong by the time that buckets are used. */
+/* Fewer unmatched rows are emitted in less time than it takes to wait. */
+#define MIN_SHARED_UNMATCHED 16384
+
+/* A spill may mean that the estimate was too low, so allow for more rows. */
 #define MIN_FIRST_FANOUT 32
 
 static int
@@ -62,6 +72,7 @@ chains_size(int fanout)
 	return NUM_SIDES * sizeof(Chain) * NUM_BUCKETS(fanout);
 }
 
+/* The bytes that shared_build_init() needs, given the same arguments. */
 Size
 shared_build_size(Size memory_limit, Size expected_bytes)
 {
@@ -77,7 +88,9 @@ start_afresh(SharedBuild *shared)
 			   chains_size(shared->fanout));
 	SpinLockInit(&shared->mutex);
 	BarrierInit(&shared->barrier, 0);
+	seal_team_init(&shared->seal_team);
 	pg_atomic_init_u32(&shared->next_bucket, 0);
+	pg_atomic_init_u32(&shared->matches.next_stretch, 0);
 	budget_init(&shared->budget,
 				Min((uint64) shared->member_limit * shared->nparticipants,
 					MAX_RELATION_BYTES));
@@ -100,7 +113,7 @@ static void
 free_build(SharedBuild *shared, const Arena *arena)
 {
 	relation_free(&shared->relation, arena);
-	arena_free(arena, &shared->matches);
+	arena_free(arena, &shared->matches.bits);
 	if (arena->dsa != NULL && shared->spilled)
 		SharedFileSetDeleteAll(&shared->fileset);
 }
@@ -111,10 +124,12 @@ shared_build_reset(SharedBuild *shared, dsa_area *dsa)
 {
 	Arena arena = {.dsa = dsa, .budget = &shared->budget};
 
+	Assert(BarrierParticipants(&shared->barrier) == 0);
 	free_build(shared, &arena);
 	start_afresh(shared);
 }
 
+/* The spec's sources need not be set yet. */
 void
 broadcast_init(Broadcast *broadcast, const JoinSpec *spec)
 {
@@ -165,6 +180,7 @@ broadcast_attach(Broadcast *broadcast, SharedBuild *shared, dsa_area *dsa)
 	Size allowance = shared != NULL ? shared_memory_allowance() : SIZE_MAX;
 	bool closed;
 
+	Assert(broadcast->shared == NULL && (shared == NULL) == (dsa == NULL));
 	if (shared == NULL)
 	{
 		if (broadcast->own == NULL)
@@ -179,6 +195,7 @@ broadcast_attach(Broadcast *broadcast, SharedBuild *shared, dsa_area *dsa)
 	closed = shared->closed;
 	if (!closed && shared->attached++ == 0)
 		shared->budget.limit = Min(shared->budget.limit, allowance);
+	Assert(shared->attached <= shared->nparticipants);
 	SpinLockRelease(&shared->mutex);
 	if (closed)
 		return false;
@@ -256,29 +273,22 @@ collect(Broadcast *broadcast)
 	while (!broadcast_is_void(broadcast) &&
 		   !(stop_at_null && spool->saw_keyless) &&
 		   (count = source_next(source, DEMAND_ALL_ROWS)) > 0)
+	{
 		spool_add(spool, source, all_rows, count);
+
+		/* If anyone spills, all do, so as not to leave that to the sealer. */
+		if (spool->writer != NULL && !shared->spilled)
+			shared->spilled = true;
+		else if (spool->writer == NULL && shared->spilled)
+			spool_to_disk(spool);
+	}
 
 	SpinLockAcquire(&shared->mutex);
 	row_store_hand_over(&spool->store, shared->relation.records);
 	shared->nrows += spool->nrows;
-	shared->spilled |= spool->writer != NULL;
 	shared->saw_null_key |= spool->saw_keyless;
 	SpinLockRelease(&shared->mutex);
 	spool_end(spool);
-}
-
-static void
-allocate_shared_matches(Broadcast *broadcast)
-{
-	SharedBuild *shared = broadcast->shared;
-	Size nwords = BITSET_WORDS(shared->relation.row_limit);
-	pg_atomic_uint64 *words;
-
-	shared->matches = arena_alloc(&broadcast->relation_arena,
-								  nwords * sizeof(pg_atomic_uint64));
-	words = arena_address(&broadcast->relation_arena, shared->matches.pointer);
-	for (Size i = 0; i < nwords; i++)
-		pg_atomic_init_u64(&words[i], 0);
 }
 
 static void
@@ -286,7 +296,10 @@ seal(Broadcast *broadcast)
 {
 	SharedBuild *shared = broadcast->shared;
 	JoinStats *stats = broadcast->spec->stats;
+	SealTeam *team = broadcast_is_shared(broadcast) ? &shared->seal_team : NULL;
 
+	Assert(BarrierPhase(&shared->barrier) == PHASE_SEAL);
+	shared->seal_team.nmembers = BarrierParticipants(&shared->barrier);
 	stats->builds++;
 	stats->build_rows += shared->nrows;
 	if (broadcast_is_void(broadcast))
@@ -294,12 +307,14 @@ seal(Broadcast *broadcast)
 
 	if (!shared->spilled &&
 		relation_seal(&shared->relation, &broadcast->relation_spec,
-					  &broadcast->relation_arena, shared->nrows == 0))
+					  &broadcast->relation_arena, shared->nrows == 0, team))
 	{
 		stats_count_relation(stats, &shared->relation);
 		if (broadcast_is_shared(broadcast) &&
 			broadcast->relation_spec.match_bitsets > 0)
-			allocate_shared_matches(broadcast);
+			shared_matches_allocate(&shared->matches,
+									shared->relation.row_limit,
+									&broadcast->relation_arena);
 	}
 	else
 	{
@@ -334,25 +349,78 @@ spill_stream(Broadcast *broadcast, int count)
 	spill_files_stop_writing(broadcast->files);
 }
 
-/* Returns true in one of the participants. */
-static bool
-wait_for_others(Broadcast *broadcast)
+static uint32
+wait_event(const Broadcast *broadcast, int phase)
 {
-	static uint32 events[PHASE_SPILL + 1];
+	static uint32 collect_event;
+	static uint32 spill_event;
+	static uint32 probe_event;
+
+	if (!broadcast_is_shared(broadcast))
+		return 0;
+	if (collect_event == 0)
+	{
+		probe_event = WaitEventExtensionNew("HashrelProbe");
+		spill_event = WaitEventExtensionNew("HashrelPartition");
+		collect_event = WaitEventExtensionNew("HashrelCollect");
+	}
+	if (phase == PHASE_STREAM)
+		return broadcast->shared->spilled ? spill_event : probe_event;
+	return phase == PHASE_COLLECT ? collect_event : seal_wait_event();
+}
+
+/* Wait for the end of a phase.  Returns true in one of the participants. */
+static bool
+finish_phase(Broadcast *broadcast, int phase)
+{
 	Barrier *barrier = &broadcast->shared->barrier;
 
-	if (broadcast_is_shared(broadcast) && events[PHASE_COLLECT] == 0)
+	Assert(BarrierPhase(barrier) == phase);
+	return BarrierArriveAndWait(barrier, wait_event(broadcast, phase));
+}
+
+static void
+collect_and_seal(Broadcast *broadcast)
+{
+	SharedBuild *shared = broadcast->shared;
+	bool is_sealer = false;
+
+	if (BarrierPhase(&shared->barrier) == PHASE_COLLECT)
 	{
-		events[PHASE_SPILL] = WaitEventExtensionNew("HashrelPartition");
-		events[PHASE_SEAL] = WaitEventExtensionNew("HashrelSeal");
-		events[PHASE_COLLECT] = WaitEventExtensionNew("HashrelCollect");
+		if (should_collect(broadcast))
+			collect(broadcast);
+		is_sealer = finish_phase(broadcast, PHASE_COLLECT);
 	}
-	return BarrierArriveAndWait(barrier, events[BarrierPhase(barrier)]);
+	if (BarrierPhase(&shared->barrier) != PHASE_SEAL)
+		return;
+
+	if (is_sealer)
+	{
+		seal(broadcast);
+		seal_team_dismiss(&shared->seal_team);
+	}
+	else
+		seal_team_help(&shared->seal_team, &shared->relation,
+					   &broadcast->relation_spec, &broadcast->relation_arena);
+	finish_phase(broadcast, PHASE_SEAL);
+}
+
+/* Will the participants wait for each other, to share out unmatched rows? */
+static bool
+shares_unmatched_rows(const Broadcast *broadcast)
+{
+	const JoinSpec *spec = broadcast->spec;
+
+	return broadcast_is_shared(broadcast) && !broadcast->shared->spilled &&
+		   kind_keeps_unmatched(spec->kind, BUILD) &&
+		   (spec->kind == KIND_RIGHT_ANTI || spec->parent_holds_rows) &&
+		   broadcast->shared->relation.nrows >= MIN_SHARED_UNMATCHED;
 }
 
 /*
  * Afterwards the relation is sealed, or both sides are in buckets, or the
- * result is void.  The stream's current batch may have been fetched already.
+ * join has no rows (broadcast_is_void).  The stream's current batch may have
+ * been fetched already.
  */
 void
 broadcast_build(Broadcast *broadcast, int stream_rows_in_hand)
@@ -366,15 +434,8 @@ broadcast_build(Broadcast *broadcast, int stream_rows_in_hand)
 	if (broadcast->spec->timed)
 		INSTR_TIME_SET_CURRENT(start);
 
-	if (BarrierAttach(barrier) == PHASE_COLLECT)
-	{
-		if (should_collect(broadcast))
-			collect(broadcast);
-		if (wait_for_others(broadcast))
-			seal(broadcast);
-	}
-	if (BarrierPhase(barrier) == PHASE_SEAL)
-		wait_for_others(broadcast);
+	BarrierAttach(barrier);
+	collect_and_seal(broadcast);
 
 	if (broadcast->spec->timed)
 	{
@@ -384,42 +445,78 @@ broadcast_build(Broadcast *broadcast, int stream_rows_in_hand)
 			(int64) INSTR_TIME_GET_MICROSEC(elapsed);
 	}
 
-	if (BarrierPhase(barrier) == PHASE_SPILL && shared->spilled &&
+	Assert(BarrierPhase(barrier) == PHASE_STREAM ||
+		   BarrierPhase(barrier) == PHASE_DONE);
+	if (BarrierPhase(barrier) == PHASE_STREAM && shared->spilled &&
 		!broadcast_is_void(broadcast))
 	{
 		spill_stream(broadcast, stream_rows_in_hand);
-		wait_for_others(broadcast);
+		finish_phase(broadcast, PHASE_STREAM);
 	}
-	BarrierDetach(barrier);
+	broadcast->awaited = shares_unmatched_rows(broadcast);
+	if (!broadcast->awaited)
+		BarrierDetach(barrier);
 }
 
-/* Say that we are through with a shared build.  Returns true in the last. */
+/*
+ * Call this after probing a shared relation with our share of the stream, and
+ * publishing the matches.  Returns whether we are to emit unmatched build rows;
+ * if so, the matches of all participants have been published.
+ */
+bool
+broadcast_finish_probing(Broadcast *broadcast)
+{
+	Barrier *barrier = &broadcast->shared->barrier;
+
+	if (!broadcast->awaited)
+		return broadcast_leave(broadcast);
+
+	/* One that came too late for this phase has found no stream rows. */
+	if (BarrierPhase(barrier) == PHASE_STREAM)
+		finish_phase(broadcast, PHASE_STREAM);
+	BarrierDetach(barrier);
+	broadcast->awaited = false;
+	return true;
+}
+
+/*
+ * Say that we are through with a shared build, unless we have said so already.
+ * Returns true in the last participant to do so.
+ */
 bool
 broadcast_leave(Broadcast *broadcast)
 {
 	SharedBuild *shared = broadcast->shared;
-	bool last;
+
+	Assert(broadcast_is_shared(broadcast) && !broadcast->awaited);
+	if (broadcast->has_left)
+		return broadcast->left_last;
 
 	/* The last to leave deletes the files. */
 	spill_files_close(broadcast->files);
 	broadcast->files = NULL;
 
 	SpinLockAcquire(&shared->mutex);
-	last = shared->closed = --shared->attached == 0;
+	Assert(shared->attached > 0 && !shared->closed);
+	broadcast->left_last = shared->closed = --shared->attached == 0;
 	SpinLockRelease(&shared->mutex);
-	return last;
+	broadcast->has_left = true;
+	return broadcast->left_last;
 }
 
 /* Forget the build, and free it unless others may still be using it. */
 void
-broadcast_release(Broadcast *broadcast, bool was_last)
+broadcast_release(Broadcast *broadcast)
 {
 	if (broadcast->shared == NULL)
 		return;
+	if (broadcast->awaited)
+		elog(ERROR, "broadcast hash join was stopped while others wait for it");
 	if (broadcast->files != NULL)
 		spill_files_close(broadcast->files);
 	broadcast->files = NULL;
-	if (was_last || !broadcast_is_shared(broadcast))
+	if (broadcast->left_last || !broadcast_is_shared(broadcast))
 		free_build(broadcast->shared, &broadcast->relation_arena);
 	broadcast->shared = NULL;
+	broadcast->has_left = broadcast->left_last = false;
 }

@@ -8,7 +8,9 @@
 #include "storage/barrier.h"
 #include "storage/sharedfileset.h"
 
+#include "join/matches.h"
 #include "join/spool.h"
+#include "relation/seal_team.h"
 
 /*
  * What the participants have in common.  A join that has no others uses the
@@ -24,7 +26,8 @@ typedef struct SharedBuild
 
 	Barrier barrier;
 	Budget budget;
-	pg_atomic_uint32 next_bucket;
+	SealTeam seal_team;
+	pg_atomic_uint32 next_bucket; /* to be claimed, if spilled */
 
 	/*
 	 * The mutex guards the rest while rows are collected or spilled.  The
@@ -35,11 +38,11 @@ typedef struct SharedBuild
 	int attached;
 	bool closed; /* the last participant has left: the stream is used up */
 	bool collector_chosen;
-	bool spilled;
+	volatile bool spilled; /* never cleared, so may be set without the mutex */
 	bool saw_null_key;
 	int64 nrows;
 	HashedRelation relation;
-	Allocation matches; /* pg_atomic_uint64s: a bit for each row number */
+	SharedMatches matches; /* if build rows' matches are tracked */
 	Chain chains[FLEXIBLE_ARRAY_MEMBER]; /* by side, then bucket */
 } SharedBuild;
 
@@ -55,6 +58,9 @@ typedef struct Broadcast
 	Arena relation_arena;
 	Arena local_arena; /* backend memory, on the same budget */
 	SpillFiles *files;
+	bool awaited; /* others will wait for broadcast_finish_probing() */
+	bool has_left;
+	bool left_last;
 } Broadcast;
 
 extern Size shared_build_size(Size memory_limit, Size expected_bytes);
@@ -67,8 +73,9 @@ extern void broadcast_init(Broadcast *broadcast, const JoinSpec *spec);
 extern bool broadcast_attach(Broadcast *broadcast, SharedBuild *shared,
 							 dsa_area *dsa);
 extern void broadcast_build(Broadcast *broadcast, int stream_rows_in_hand);
+extern bool broadcast_finish_probing(Broadcast *broadcast);
 extern bool broadcast_leave(Broadcast *broadcast);
-extern void broadcast_release(Broadcast *broadcast, bool was_last);
+extern void broadcast_release(Broadcast *broadcast);
 
 static inline bool
 broadcast_is_shared(const Broadcast *broadcast)

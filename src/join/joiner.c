@@ -3,7 +3,10 @@
  *	  A whole hash join of two sources, itself a source.
  *
  * This is the state machine around the build (broadcast.c), the probe
- * (probe.c) and, if the build spilled, the series of pieces (pieces.c).
+ * (probe.c) and, if the build spilled, the series of pieces (pieces.c).  A
+ * relation in memory is joined as a single piece, whose stream is the whole
+ * stream.  For each piece we probe with one batch of stream rows after
+ * another, and then emit the build rows that are left unmatched, if wanted.
  */
 #include "postgres.h"
 
@@ -35,15 +38,13 @@ struct Joiner
 	Pieces *pieces;		/* if not */
 	RuntimeFilter filter;
 	int rows_in_hand; /* a stream batch that was fetched before the build */
-	bool left_last;
-	const Arena *match_arena;
 	Probe probe;
 };
 
 static void
 withdraw_view(Joiner *joiner)
 {
-	probe_detach(&joiner->probe, joiner->match_arena);
+	probe_detach(&joiner->probe);
 	if (joiner->pieces != NULL)
 		pieces_end(joiner->pieces);
 	joiner->pieces = NULL;
@@ -58,8 +59,7 @@ void
 joiner_discard(Joiner *joiner)
 {
 	withdraw_view(joiner);
-	broadcast_release(&joiner->broadcast, joiner->left_last);
-	joiner->left_last = false;
+	broadcast_release(&joiner->broadcast);
 	joiner->filter.epoch++;
 	joiner->state = STATE_DONE;
 }
@@ -77,21 +77,10 @@ finish(Joiner *joiner)
 		joiner_has_reusable_relation(joiner))
 		return STATE_DONE;
 	withdraw_view(joiner);
-	if (broadcast_is_shared(broadcast) && !joiner->left_last)
-		joiner->left_last = broadcast_leave(broadcast);
+	if (broadcast_is_shared(broadcast))
+		broadcast_leave(broadcast);
 	joiner_discard(joiner);
 	return STATE_DONE;
-}
-
-static void
-attach_probe(Joiner *joiner, Piece piece, const Arena *arena)
-{
-	Broadcast *broadcast = &joiner->broadcast;
-
-	joiner->match_arena = arena;
-	probe_attach(&joiner->probe, piece.view, piece.stream, piece.is_last, arena,
-				 arena_address(&broadcast->relation_arena,
-							   broadcast->shared->matches.pointer));
 }
 
 static JoinerState
@@ -129,8 +118,9 @@ build(Joiner *joiner)
 									   &broadcast->relation_spec,
 									   &broadcast->relation_arena);
 	joiner->filter.view = joiner->view;
-	attach_probe(joiner, (Piece){joiner->view, stream, true},
-				 &broadcast->local_arena);
+	probe_attach(
+		&joiner->probe, joiner->view, stream, true, &broadcast->local_arena,
+		broadcast_is_shared(broadcast) ? &broadcast->shared->matches : NULL);
 	if (joiner->view->relation.nrows == 0 &&
 		!kind_keeps_unmatched(spec->kind, STREAM))
 		return STATE_STREAM_DONE;
@@ -142,10 +132,11 @@ next_piece(Joiner *joiner)
 {
 	Piece piece;
 
-	probe_detach(&joiner->probe, joiner->match_arena);
+	probe_detach(&joiner->probe);
 	if (!pieces_next(joiner->pieces, &piece))
 		return finish(joiner);
-	attach_probe(joiner, piece, piece.view->arena);
+	probe_attach(&joiner->probe, piece.view, piece.stream, piece.is_last,
+				 piece.view->arena, NULL);
 	return STATE_NEXT_BATCH;
 }
 
@@ -160,18 +151,14 @@ stream_done(Joiner *joiner)
 {
 	if (!kind_keeps_unmatched(joiner->spec->kind, BUILD))
 		return relation_done(joiner);
-	if (joiner->probe.shared_matched == NULL)
+	if (joiner->probe.matches.shared == NULL)
 		return STATE_UNMATCHED_BUILD;
 
-	probe_publish_matches(&joiner->probe);
-	joiner->left_last = broadcast_leave(&joiner->broadcast);
-	if (!joiner->left_last)
-	{
-		joiner_discard(joiner);
-		return STATE_DONE;
-	}
-	probe_adopt_matches(&joiner->probe);
-	return STATE_UNMATCHED_BUILD;
+	matches_publish(&joiner->probe.matches);
+	if (broadcast_finish_probing(&joiner->broadcast))
+		return STATE_UNMATCHED_BUILD;
+	joiner_discard(joiner);
+	return STATE_DONE;
 }
 
 static JoinerState
@@ -179,9 +166,13 @@ next_batch(Joiner *joiner, Demand demand)
 {
 	const JoinSpec *spec = joiner->spec;
 	Probe *probe = &joiner->probe;
-	int count = joiner->rows_in_hand > 0 ? joiner->rows_in_hand
-										 : source_next(probe->stream, demand);
+	int count = joiner->rows_in_hand;
 
+	/* A piece's stream is only a replay, so nobody misses the rest of it. */
+	if (joiner->pieces != NULL && probe_is_saturated(probe))
+		return STATE_STREAM_DONE;
+	if (count == 0)
+		count = source_next(probe->stream, demand);
 	joiner->rows_in_hand = 0;
 	if (count == 0)
 		return STATE_STREAM_DONE;
@@ -247,6 +238,7 @@ joiner_read(Source *source, int column, const RowIndex *rows, int count,
 
 static const SourceOps joiner_ops = {.next = joiner_next, .read = joiner_read};
 
+/* The spec must outlive the joiner.  Its sources may be filled in later. */
 Joiner *
 joiner_create(const JoinSpec *spec)
 {
@@ -295,6 +287,7 @@ joiner_push_own_filter(Joiner *joiner)
 	return joiner->broadcast.relation_spec.wants_filter;
 }
 
+/* Could another run over the stream use the relation of the last one? */
 bool
 joiner_has_reusable_relation(const Joiner *joiner)
 {
@@ -311,7 +304,7 @@ joiner_has_reusable_relation(const Joiner *joiner)
 void
 joiner_start(Joiner *joiner, SharedBuild *shared, dsa_area *dsa)
 {
-	probe_detach(&joiner->probe, joiner->match_arena);
+	probe_detach(&joiner->probe);
 	joiner->shared = shared;
 	joiner->dsa = dsa;
 	joiner->rows_in_hand = 0;
@@ -324,6 +317,7 @@ joiner_build_layout(const Joiner *joiner)
 	return joiner->broadcast.layouts[BUILD];
 }
 
+/* The build rows again.  They stay valid until joiner_discard(). */
 StoredRows
 joiner_build_rows(Joiner *joiner, bool keyless_only)
 {

@@ -239,7 +239,7 @@ load_piece(Pieces *pieces)
 	}
 	row_store_hand_over(&store, pieces->relation.records);
 	relation_seal(&pieces->relation, &pieces->relation_spec, &pieces->arena,
-				  true);
+				  true, NULL);
 	stats_count_relation(pieces->broadcast->spec->stats, &pieces->relation);
 	pieces->view = relation_attach(&pieces->relation, &pieces->relation_spec,
 								   &pieces->arena);

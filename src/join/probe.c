@@ -14,7 +14,6 @@
 
 #include "miscadmin.h"
 
-#include "base/bitset.h"
 #include "join/probe.h"
 
 void
@@ -26,38 +25,34 @@ probe_init(Probe *probe, const JoinSpec *spec, const RecordLayout *layout)
 	probe->absent_fields = palloc0(layout->fields_end);
 }
 
-/* "is_last" is false if the stream rows will meet further build rows. */
+/*
+ * Prepare to join "stream" to a relation.  "is_last" is false if the stream's
+ * rows will meet further build rows afterwards.  "arena" is backend memory, and
+ * "shared_matches" is NULL unless other participants probe the same relation.
+ */
 void
 probe_attach(Probe *probe, const RelationView *view, Source *stream,
-			 bool is_last, const Arena *arena, pg_atomic_uint64 *shared_matched)
+			 bool is_last, const Arena *arena, SharedMatches *shared_matches)
 {
 	const JoinSpec *spec = probe->spec;
 	bool verifies = view->relation.kind == RELATION_BYTES;
 
+	Assert(probe->view == NULL && arena->dsa == NULL);
 	probe->view = view;
 	probe->stream = stream;
 	probe->emits_unmatched =
 		is_last && kind_keeps_unmatched(spec->kind, STREAM);
 	probe->tests_pairs = verifies || spec->has_residual;
 	probe->fetches_rows = verifies || !bms_is_empty(spec->input[BUILD].wanted);
-	probe->shared_matched = shared_matched;
-	probe->unmatched_position = 0;
-	probe->keyless =
-		chunk_cursor(&view->relation.records[ROWS_KEYLESS], view->arena);
+	probe->keyless = (ChunkCursor){0};
 	if (kind_tracks_build_matches(spec->kind))
-	{
-		probe->match_memory =
-			arena_alloc_zero(arena, BITSET_BYTES(view->relation.row_limit));
-		probe->build_matched =
-			arena_address(arena, probe->match_memory.pointer);
-	}
+		matches_begin(&probe->matches, view, arena, shared_matches);
 }
 
 void
-probe_detach(Probe *probe, const Arena *arena)
+probe_detach(Probe *probe)
 {
-	arena_free(arena, &probe->match_memory);
-	probe->build_matched = NULL;
+	matches_end(&probe->matches);
 	probe->view = NULL;
 }
 
@@ -91,6 +86,7 @@ probe_begin_batch(Probe *probe, int count, bool null_keys_match)
 {
 	const JoinSpec *spec = probe->spec;
 
+	Assert(count > 0 && count <= BATCH_ROWS);
 	probe->nstream = count;
 	probe->ncandidates = probe->next_candidate = 0;
 	probe->owes_unmatched = probe->emits_unmatched;
@@ -180,10 +176,10 @@ pair_unmarked(Probe *probe)
 		uint32 end = candidates->end[i];
 		uint32 number = end;
 
-		/* Without tests the rows of a key are marked in order, and all. */
-		if (probe->tests_pairs || !bitset_test(probe->build_matched, end - 1))
-			number = bitset_find(probe->build_matched, false,
-								 candidates->first[i], end);
+		/* Without tests, a key's rows are all marked, and in order. */
+		if (probe->tests_pairs || !bitset_test(probe->matches.bits, end - 1))
+			number = matches_find_unmatched(&probe->matches,
+											candidates->first[i], end);
 		if (number == end)
 		{
 			probe->next_candidate++;
@@ -266,18 +262,8 @@ keep_first_matches(Probe *probe)
 	int count = 0;
 
 	for (int i = 0; i < probe->count; i++)
-	{
-		uint32 number = probe->row_numbers[i];
-		uint64 bit = BITSET_MASK(number);
-
-		if (bitset_test(probe->build_matched, number))
-			continue;
-		bitset_add(probe->build_matched, number);
-		if (probe->shared_matched == NULL ||
-			!(pg_atomic_fetch_or_u64(&probe->shared_matched[number / 64], bit) &
-			  bit))
+		if (matches_claim(&probe->matches, probe->row_numbers[i]))
 			pairs[count++] = i;
-	}
 	keep_pairs(probe, pairs, count);
 }
 
@@ -288,7 +274,7 @@ mark_matches(Probe *probe)
 	const int count = probe->count;
 	const RowIndex *rows = probe->stream_rows;
 	const uint32 *numbers = probe->row_numbers;
-	uint64 *build_matched = probe->build_matched;
+	uint64 *build_matched = probe->matches.bits;
 
 	if (kind_keeps_unmatched(kind, STREAM) || kind == KIND_SEMI)
 		for (int i = 0; i < count; i++)
@@ -377,39 +363,46 @@ probe_read(const Probe *probe, int column, const RowIndex *rows, int count,
 	}
 }
 
-/* Add this participant's matches to the shared ones. */
-void
-probe_publish_matches(Probe *probe)
+/* Is it certain that no further stream row would make a difference? */
+bool
+probe_is_saturated(Probe *probe)
 {
-	Size nwords = BITSET_WORDS(probe->view->relation.row_limit);
+	JoinKind kind = probe->spec->kind;
+	const HashedRelation *relation = &probe->view->relation;
 
-	for (Size i = 0; i < nwords; i++)
-		if (probe->build_matched[i] != 0)
-			pg_atomic_fetch_or_u64(&probe->shared_matched[i],
-								   probe->build_matched[i]);
+	/* Other relations may have row numbers that are not in use. */
+	return (kind == KIND_RIGHT_SEMI || kind == KIND_RIGHT_ANTI) &&
+		   relation->grouped &&
+		   matches_find_unmatched(&probe->matches, 0, relation->row_limit) ==
+			   relation->row_limit;
 }
 
-/* Take over everyone's matches, once all have published theirs. */
-void
-probe_adopt_matches(Probe *probe)
-{
-	Size nwords = BITSET_WORDS(probe->view->relation.row_limit);
-
-	for (Size i = 0; i < nwords; i++)
-		probe->build_matched[i] = pg_atomic_read_u64(&probe->shared_matched[i]);
-}
-
-/* After the whole stream: make an output batch of unmatched build rows. */
+/*
+ * After the whole stream: make an output batch of unmatched build rows.  Zero
+ * means that none are left for this participant.
+ */
 int
 probe_next_unmatched_build(Probe *probe)
 {
 	const RelationView *view = probe->view;
-	int count = relation_next_unmatched(
-		view, probe->build_matched, &probe->unmatched_position, probe->fields);
+	Matches *matches = &probe->matches;
+	int count;
 
-	if (count == 0)
-		count = chunk_cursor_next(&probe->keyless, view->spec->layout,
-								  probe->fields);
+	for (;;)
+	{
+		count = relation_next_unmatched(view, matches->bits, &matches->position,
+										matches->stretch_end, probe->fields);
+		if (count == 0)
+			count = chunk_cursor_next(&probe->keyless, view->spec->layout,
+									  probe->fields);
+		if (count > 0 || !matches_claim_stretch(matches))
+			break;
+
+		/* Whoever gets the last stretch also emits the keyless rows. */
+		if (matches->stretch_end == view->relation.row_limit)
+			probe->keyless = chunk_cursor(&view->relation.records[ROWS_KEYLESS],
+										  view->arena);
+	}
 	probe->stream_is_absent = true;
 	probe->count = probe->npaired = count;
 	return count;

@@ -6,6 +6,7 @@
 #define HASHREL_PROBE_H
 
 #include "filter/sieve.h"
+#include "join/matches.h"
 #include "join/spec.h"
 
 typedef struct Probe
@@ -22,11 +23,8 @@ typedef struct Probe
 	bool emits_unmatched;
 	bool tests_pairs;
 	bool fetches_rows;
-	Allocation match_memory;
-	uint64 *build_matched; /* by row number; this participant's only */
-	pg_atomic_uint64 *shared_matched;
-	uint64 unmatched_position;
-	ChunkCursor keyless;
+	Matches matches;	 /* of build rows, if the kind of join tracks them */
+	ChunkCursor keyless; /* build rows that are yet to be emitted */
 
 	/* The stream batch. */
 	int nstream;
@@ -51,16 +49,15 @@ extern void probe_init(Probe *probe, const JoinSpec *spec,
 					   const RecordLayout *layout);
 extern void probe_attach(Probe *probe, const RelationView *view, Source *stream,
 						 bool is_last, const Arena *arena,
-						 pg_atomic_uint64 *shared_matched);
-extern void probe_detach(Probe *probe, const Arena *arena);
+						 SharedMatches *shared_matches);
+extern void probe_detach(Probe *probe);
 
 extern void probe_begin_batch(Probe *probe, int count, bool null_keys_match);
 extern int probe_next(Probe *probe);
 extern void probe_read(const Probe *probe, int column, const RowIndex *rows,
 					   int count, Vector *result);
 
-extern void probe_publish_matches(Probe *probe);
-extern void probe_adopt_matches(Probe *probe);
+extern bool probe_is_saturated(Probe *probe);
 extern int probe_next_unmatched_build(Probe *probe);
 
 #endif

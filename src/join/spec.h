@@ -24,8 +24,9 @@ typedef struct JoinSpec
 	JoinInput input[NUM_SIDES];
 	int first_build_column; /* in the join's output; the stream's come first */
 	bool has_residual;		/* equal keys do not yet make a match */
-	bool partial_build;		/* see JoinDesc */
-	bool stream_first;		/* do not build until the stream has a row */
+	bool partial_build; /* each participant reads a share of the build side */
+	bool stream_first;	/* do not build until the stream has a row */
+	bool parent_holds_rows; /* it fetches all before it waits or emits any */
 	bool timed;
 	Hazard hazard;	   /* of joining a stream row ahead of its turn */
 	Size memory_limit; /* for one participant */

@@ -1,6 +1,10 @@
 /*
  * spool.c
  *	  Making records of a source's rows: in memory, then in buckets.
+ *
+ * A spool reads the columns that must be kept, works out each row's word, and
+ * writes the records into chunks of memory.  When the budget is full it moves
+ * them to buckets on disk, and all later records go there too.
  */
 #include "postgres.h"
 
@@ -11,6 +15,7 @@
 /* Records on their way to disk are made this many bytes at a time. */
 #define STAGING_BYTES 4096
 
+/* The layout for the wanted columns of one side, and perhaps its keys. */
 RecordLayout *
 input_layout(const JoinInput *input, int nkeys, bool with_keys)
 {
@@ -57,6 +62,7 @@ spool_to_disk(Spool *spool)
 {
 	ChunkList lists[NUM_ROW_CLASSES] = {0};
 
+	Assert(spool->writer == NULL);
 	spool->writer = bucket_writer_begin(&spool->buckets);
 	row_store_hand_over(&spool->store, lists);
 	bucket_writer_take_chunks(spool->writer, lists, spool->store.arena);
@@ -170,6 +176,8 @@ spool_add(Spool *spool, Source *source, const RowIndex *rows, int count)
 void
 spool_end(Spool *spool)
 {
+	for (int row_class = 0; row_class < NUM_ROW_CLASSES; row_class++)
+		Assert(spool->store.lists[row_class].head == 0);
 	if (spool->writer != NULL)
 		bucket_writer_end(spool->writer);
 	MemoryContextDelete(spool->scratch);

@@ -1,9 +1,6 @@
 /*
  * builder.c
- *	  Passes over the records, and what both kinds of index do with them.
- *
- * Rows of one key are grouped by a counting sort.  Where the budget is tight,
- * entries are references rather than copies.
+ *	  What every step of sealing needs: passes over the records, and memory.
  */
 #include "postgres.h"
 
@@ -11,42 +8,121 @@
 
 #include "relation/builder.h"
 
+#define CLEARED_BETWEEN_INTERRUPTS ((Size) 32 * 1024 * 1024)
+
+/* A helper may do this before the sealer has filled in the relation. */
 void
-builder_begin_pass(Builder *builder, RowClass row_class)
+builder_begin(Builder *builder, HashedRelation *relation,
+			  const RelationSpec *spec, const Arena *arena, SealTeam *team,
+			  SealPlan *plan)
 {
-	builder->cursor =
-		chunk_cursor(&builder->relation->records[row_class], builder->arena);
+	memset(builder, 0, offsetof(Builder, fields));
+	builder->relation = relation;
+	builder->spec = spec;
+	builder->arena = arena;
+	builder->team = team;
+	builder->plan = plan;
+	if (spec->keys->coding == CODING_PACKABLE)
+		builder->key_values = palloc(spec->keys->count * sizeof(Vector));
 }
 
+void
+builder_end(Builder *builder)
+{
+	if (builder->chunks != NULL)
+		pfree(builder->chunks);
+	if (builder->key_values != NULL)
+		pfree(builder->key_values);
+}
+
+/* Begin a pass over all records in the chunks [first, end). */
+void
+builder_begin_chunks(Builder *builder, int first, int end)
+{
+	const ChunkList *list = &builder->relation->records[ROWS_KEYED];
+
+	Assert(first >= 0 && first <= end && end <= list->nchunks);
+	if (builder->chunks == NULL)
+		builder->chunks = chunk_list_addresses(list, builder->arena);
+	builder->region = ALL_REGIONS;
+	builder->chunk = first - 1;
+	builder->end_chunk = end;
+	builder->rest.count = 0;
+}
+
+/* Begin a pass over the records of one region, in all chunks. */
+void
+builder_begin_region(Builder *builder, int region)
+{
+	Assert(region >= 0 && region < builder->plan->nregions);
+	builder_begin_chunks(builder, 0,
+						 builder->relation->records[ROWS_KEYED].nchunks);
+	if (builder->plan->nregions > 1)
+		builder->region = region;
+}
+
+static RecordSpan
+records_of_pass(const Builder *builder)
+{
+	const SealPlan *plan = builder->plan;
+	const Chunk *chunk = builder->chunks[builder->chunk];
+	const Run *runs;
+	Run run;
+
+	if (builder->region == ALL_REGIONS)
+		return chunk_records(chunk);
+	runs = arena_address(builder->arena, plan->runs.pointer);
+	run = runs[builder->chunk * plan->nregions + builder->region];
+	Assert(run.offset <= chunk->used && run.count <= chunk->count);
+	return (RecordSpan){(const char *) chunk + run.offset, run.count};
+}
+
+/* Read the keys of the current batch into key_values. */
 void
 builder_read_keys(Builder *builder, int count)
 {
 	const RelationSpec *spec = builder->spec;
 
+	Assert(spec->keys->coding == CODING_PACKABLE);
 	for (int k = 0; k < spec->keys->count; k++)
 		records_read(spec->layout, spec->key_columns[k], builder->fields,
 					 all_rows, count, true, &builder->key_values[k]);
 }
 
 /*
- * Fetch the next records and their words.  A packed word is not written back:
- * if sealing fails, the records go to buckets by the word they came with.
+ * Fetch the next records of the pass, all from one chunk, and their words.
+ * Returns zero at the end.
+ *
+ * A packed word is not written back to its record.  If sealing fails, the
+ * records must go to buckets by the word that the stream's rows will have.
  */
 int
 builder_next_batch(Builder *builder)
 {
 	const RelationSpec *spec = builder->spec;
-	int count =
-		chunk_cursor_next(&builder->cursor, spec->layout, builder->fields);
+	int count;
+
+	CHECK_FOR_INTERRUPTS();
+	while (builder->rest.count == 0)
+	{
+		if (builder->chunk + 1 == builder->end_chunk)
+			return 0;
+		builder->chunk++;
+		builder->rest = records_of_pass(builder);
+	}
+	count = record_span_next(spec->layout, &builder->rest, builder->fields);
 
 	if (builder->relation->packed)
 	{
 		RowIndex rows[BATCH_ROWS];
+		int npacked PG_USED_FOR_ASSERTS_ONLY;
 
 		builder_read_keys(builder, count);
 		memcpy(rows, all_rows, count * sizeof(RowIndex));
-		return keys_pack(spec->keys, &builder->relation->packing, BUILD,
-						 builder->key_values, rows, count, builder->words);
+		npacked = keys_pack(spec->keys, &builder->relation->packing, BUILD,
+							builder->key_values, rows, count, builder->words);
+		Assert(npacked == count);
+		return count;
 	}
 	for (int i = 0; i < count; i++)
 		builder->words[i] = record_word(builder->fields[i]);
@@ -63,141 +139,44 @@ builder_room(const Builder *builder, Size row_limit)
 	return left > bitsets ? left - bitsets : 0;
 }
 
-void *
-builder_allocate(Builder *builder, Allocation *allocation, Size size)
-{
-	*allocation = arena_alloc_zero(builder->arena, size);
-	return arena_address(builder->arena, allocation->pointer);
-}
-
-/* Prefer copies, if "count" of them fit in "bytes". */
 void
-builder_choose_entries(Builder *builder, Size count, Size bytes)
+task_clear(Builder *builder, int task)
 {
-	HashedRelation *relation = builder->relation;
-	int width = builder->copy_width;
+	Allocation allocation = builder->plan->to_clear;
+	char *memory = arena_address(builder->arena, allocation.pointer);
+	Size end = share_start(builder, allocation.size, task + 1);
 
-	relation->referenced =
-		width < 0 || (width > (int) sizeof(uint32) && count * width > bytes);
-	relation->entry_width = relation->referenced ? (int) sizeof(uint32) : width;
+	for (Size done = share_start(builder, allocation.size, task); done < end;
+		 done += CLEARED_BETWEEN_INTERRUPTS)
+	{
+		CHECK_FOR_INTERRUPTS();
+		memset(memory + done, 0, Min(CLEARED_BETWEEN_INTERRUPTS, end - done));
+	}
 }
 
-/* Make the entries of the current batch, at row numbers "indexes". */
+/* The first touch of new pages is costly enough to be worth sharing. */
 void
-builder_write_entries(Builder *builder, int count, char *entries, Size stride)
+builder_allocate_zeroed(Builder *builder, Allocation *allocation, Size size)
 {
-	const bool referenced = builder->relation->referenced;
-	const int width = builder->relation->entry_width;
-
-	if (width == 0)
-		return;
-	for (int i = 0; i < count; i++)
-		prefetch(entries + builder->indexes[i] * stride);
-	for (int i = 0; i < count; i++)
-	{
-		char *entry = entries + builder->indexes[i] * stride;
-		const char *fields = builder->fields[i];
-
-		if (referenced)
-			store_uint32(entry,
-						 chunk_cursor_reference(&builder->cursor, fields));
-		else if (width == sizeof(uint32))
-			memcpy(entry, fields, sizeof(uint32));
-		else
-			memcpy(entry, fields, width);
-	}
+	Assert(allocation->pointer == 0);
+	*allocation = builder->plan->to_clear = arena_alloc(builder->arena, size);
+	builder_run_step(builder, STEP_CLEAR);
 }
 
-/* Set "indexes" for a batch whose words are all in the index. */
-void
-builder_find_key_indexes(Builder *builder, int count)
+/* Replace each task's total by the sum of those before it; return all. */
+uint32
+builder_accumulate_totals(Builder *builder)
 {
-	const HashedRelation *relation = builder->relation;
-	const Arena *arena = builder->arena;
+	SealPlan *plan = builder->plan;
+	uint32 sum = 0;
 
-	if (relation->kind == RELATION_DENSE)
+	for (int task = 0; task < plan->nregions; task++)
 	{
-		const uint64 *bitmap = arena_address(arena, relation->bitmap.pointer);
-		const uint32 *ranks = arena_address(arena, relation->ranks.pointer);
-		const uint64 base = relation->base;
+		uint32 total = plan->totals[task];
 
-		for (int i = 0; i < count; i++)
-			builder->indexes[i] =
-				dense_rank(bitmap, ranks, builder->words[i] - base);
+		plan->totals[task] = sum;
+		sum += total;
 	}
-	else
-	{
-		SlotTable table =
-			slot_table(relation, arena_address(arena, relation->slots.pointer),
-					   builder->spec->keys);
-
-		slots_prefetch(table, builder->words, count, builder->indexes);
-		for (int i = 0; i < count; i++)
-			builder->indexes[i] =
-				slot_search(table, builder->words[i], builder->indexes[i]);
-	}
-}
-
-void
-builder_count_rows_of_keys(Builder *builder, int count, char *counters,
-						   Size stride)
-{
-	for (int i = 0; i < count; i++)
-	{
-		char *counter = counters + builder->indexes[i] * stride;
-
-		store_uint32(counter, load_uint32(counter) + 1);
-	}
-}
-
-/*
- * Finish the counting sort.  Each of "ncounters" row counts becomes the key's
- * first row number, and one more counter closes the last key.
- */
-void
-builder_group_rows(Builder *builder, char *counters, Size stride,
-				   uint32 ncounters)
-{
-	HashedRelation *relation = builder->relation;
-	uint32 end = 0;
-	char *entries;
-	int count;
-
-	relation->grouped = true;
-	relation->row_limit = relation->nrows;
-	builder_choose_entries(builder, relation->nrows,
-						   builder_room(builder, relation->nrows));
-	entries = builder_allocate(builder, &relation->entries,
-							   (Size) relation->nrows * relation->entry_width);
-
-	for (Size i = 0; i <= ncounters; i++)
-	{
-		if (i % 65536 == 0)
-			CHECK_FOR_INTERRUPTS();
-		end += load_uint32(counters + i * stride);
-		store_uint32(counters + i * stride, end);
-	}
-
-	builder_begin_pass(builder, ROWS_KEYED);
-	while ((count = builder_next_batch(builder)) > 0)
-	{
-		builder_find_key_indexes(builder, count);
-		for (int i = 0; i < count; i++)
-		{
-			char *counter = counters + builder->indexes[i] * stride;
-
-			builder->indexes[i] = load_uint32(counter) - 1;
-			store_uint32(counter, builder->indexes[i]);
-		}
-		builder_write_entries(builder, count, entries, relation->entry_width);
-	}
-}
-
-/* The narrowest that an entry can be. */
-Size
-builder_least_entry_width(const Builder *builder)
-{
-	if (builder->copy_width < 0)
-		return sizeof(uint32);
-	return Min((Size) builder->copy_width, sizeof(uint32));
+	Assert(sum <= builder->relation->nrows);
+	return sum;
 }

@@ -11,10 +11,10 @@
 
 #include "relation/index.h"
 
-/* The keyed rows whose numbers are not in "matched", which may be NULL. */
+/* The keyed rows with numbers below "end" that are not in "matched", if any. */
 int
 relation_next_unmatched(const RelationView *view, const uint64 *matched,
-						uint64 *position, const char **fields)
+						uint64 *position, uint64 end, const char **fields)
 {
 	const HashedRelation *relation = &view->relation;
 	SlotTable table = slot_table(relation, view->slots, view->spec->keys);
@@ -23,12 +23,13 @@ relation_next_unmatched(const RelationView *view, const uint64 *matched,
 	uint64 row = *position;
 	int count = 0;
 
+	Assert(row <= end && end <= relation->row_limit);
 	for (; count < BATCH_ROWS; row++)
 	{
 		CHECK_FOR_INTERRUPTS();
 		if (matched != NULL)
-			row = bitset_find(matched, false, row, relation->row_limit);
-		if (row >= relation->row_limit)
+			row = bitset_find(matched, false, row, end);
+		if (row >= end)
 			break;
 		if (!has_holes || !slot_is_free(table, row))
 			row_numbers[count++] = row;
@@ -91,7 +92,8 @@ next_stored_keys(const RelationView *view, uint64 *position, Vector *keys)
 	const RelationSpec *spec = view->spec;
 	const char *fields[BATCH_ROWS];
 	int64 longs[BATCH_ROWS];
-	int count = relation_next_unmatched(view, NULL, position, fields);
+	int count = relation_next_unmatched(view, NULL, position,
+										view->relation.row_limit, fields);
 
 	for (int k = 0; k < spec->keys->count; k++)
 	{

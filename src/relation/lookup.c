@@ -10,6 +10,7 @@
 
 #include "relation/index.h"
 
+/* The relation must be sealed, and must outlive the view. */
 RelationView *
 relation_attach(const HashedRelation *relation, const RelationSpec *spec,
 				const Arena *arena)
@@ -41,18 +42,8 @@ relation_attach(const HashedRelation *relation, const RelationSpec *spec,
 	}
 
 	if (relation->referenced)
-	{
-		const ChunkList *list = &relation->records[ROWS_KEYED];
-		ArenaPointer pointer = list->head;
-
 		view->chunks =
-			MemoryContextAlloc(arena->context, list->nchunks * sizeof(char *));
-		for (int i = 0; i < list->nchunks; i++)
-		{
-			view->chunks[i] = arena_address(arena, pointer);
-			pointer = ((const Chunk *) view->chunks[i])->next;
-		}
-	}
+			chunk_list_addresses(&relation->records[ROWS_KEYED], arena);
 	return view;
 }
 
@@ -244,10 +235,11 @@ relation_fetch(const RelationView *view, const uint32 *row_numbers, int count,
 {
 	const char *entries = view->entries;
 	const Size stride = view->entry_stride;
-	const char *const *chunks = view->chunks;
+	Chunk *const *chunks = view->chunks;
 
 	for (int i = 0; i < count; i++)
 	{
+		Assert(row_numbers[i] < view->relation.row_limit || stride == 0);
 		fields[i] = entries + row_numbers[i] * stride;
 		prefetch(fields[i]);
 	}

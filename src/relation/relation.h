@@ -94,7 +94,7 @@ typedef struct RelationView
 	Size start_stride;
 	const char *entries;
 	Size entry_stride;
-	const char **chunks; /* addresses, for following references */
+	Chunk **chunks; /* addresses, for following references */
 } RelationView;
 
 /* For the stream rows that have candidates, their row numbers [first, end). */
@@ -105,9 +105,12 @@ typedef struct Candidates
 	uint32 end[BATCH_ROWS]; /* set only if the relation is grouped */
 } Candidates;
 
+typedef struct SealTeam SealTeam; /* see seal_team.h */
+
 /* seal.c */
 extern bool relation_seal(HashedRelation *relation, const RelationSpec *spec,
-						  const Arena *arena, bool must_succeed);
+						  const Arena *arena, bool must_succeed,
+						  SealTeam *team);
 extern Size relation_bytes(const HashedRelation *relation);
 extern void relation_free(HashedRelation *relation, const Arena *arena);
 
@@ -126,7 +129,7 @@ extern void relation_fetch(const RelationView *view, const uint32 *row_numbers,
 /* enumerate.c */
 extern int relation_next_unmatched(const RelationView *view,
 								   const uint64 *matched, uint64 *position,
-								   const char **fields);
+								   uint64 end, const char **fields);
 extern bool relation_can_list_key(const RelationView *view, int keyno);
 extern int relation_next_keys(const RelationView *view, uint64 *position,
 							  Vector *keys);

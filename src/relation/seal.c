@@ -3,7 +3,8 @@
  *	  Turning collected records into a hashed relation.
  *
  * A survey of the records finds the range of their words, which decides
- * between dense and sparse.  Either index then learns whether keys repeat.
+ * between a dense and a sparse index.  Building that shows whether keys
+ * repeat.  In a parallel join, seal_team.c shares out each pass.
  */
 #include "postgres.h"
 
@@ -17,15 +18,28 @@
 #define MAX_COPIED_BYTES 32
 
 static bool
-batch_has_nulls(const Builder *builder, int count)
+any_null_bits(const RecordLayout *layout, const char *const *fields, int count)
 {
-	const RecordLayout *layout = builder->spec->layout;
 	char bits = 0;
 
 	for (int offset = layout->payload_end; offset < layout->nulls_end; offset++)
 		for (int i = 0; i < count; i++)
-			bits |= builder->fields[i][offset];
+			bits |= fields[i][offset];
 	return bits != 0;
+}
+
+static bool
+keyless_rows_have_nulls(Builder *builder)
+{
+	const RecordLayout *layout = builder->spec->layout;
+	ChunkCursor cursor =
+		chunk_cursor(&builder->relation->records[ROWS_KEYLESS], builder->arena);
+	int count;
+
+	while ((count = chunk_cursor_next(&cursor, layout, builder->fields)) > 0)
+		if (any_null_bits(layout, builder->fields, count))
+			return true;
+	return false;
 }
 
 static void
@@ -46,36 +60,51 @@ widen_range(const int64 *values, const bool *isnull, int count, int64 *min,
 	*max = high;
 }
 
-/* Find the range of the words, a packing if there is one, and any NULLs. */
-static void
-survey(Builder *builder)
+static Survey
+empty_survey(void)
 {
-	HashedRelation *relation = builder->relation;
+	Survey survey = {.min_word = PG_INT64_MAX, .max_word = PG_INT64_MIN};
+
+	for (int k = 0; k < MAX_PACKED_KEYS; k++)
+	{
+		survey.min[k] = PG_INT64_MAX;
+		survey.max[k] = PG_INT64_MIN;
+	}
+	return survey;
+}
+
+static void
+merge_surveys(Survey *total, const Survey *part)
+{
+	total->has_nulls |= part->has_nulls;
+	total->min_word = Min(total->min_word, part->min_word);
+	total->max_word = Max(total->max_word, part->max_word);
+	for (int k = 0; k < MAX_PACKED_KEYS; k++)
+	{
+		total->min[k] = Min(total->min[k], part->min[k]);
+		total->max[k] = Max(total->max[k], part->max[k]);
+	}
+}
+
+/* Regions are not known yet, so each task takes a share of the chunks. */
+void
+task_survey(Builder *builder, int task)
+{
 	const KeySet *keys = builder->spec->keys;
+	int nchunks = builder->relation->records[ROWS_KEYED].nchunks;
 	int npackable = keys->coding == CODING_PACKABLE ? keys->count : 0;
-	int64 min_word = PG_INT64_MAX;
-	int64 max_word = PG_INT64_MIN;
-	int64 min[MAX_PACKED_KEYS];
-	int64 max[MAX_PACKED_KEYS];
+	Survey survey = empty_survey();
 	int64 longs[BATCH_ROWS];
 	int count;
 
-	for (int k = 0; k < npackable; k++)
-	{
-		min[k] = PG_INT64_MAX;
-		max[k] = PG_INT64_MIN;
-	}
-
-	builder_begin_pass(builder, ROWS_KEYLESS);
-	while (!relation->has_nulls && (count = builder_next_batch(builder)) > 0)
-		relation->has_nulls = batch_has_nulls(builder, count);
-
-	builder_begin_pass(builder, ROWS_KEYED);
+	builder_begin_chunks(builder, (int) share_start(builder, nchunks, task),
+						 (int) share_start(builder, nchunks, task + 1));
 	while ((count = builder_next_batch(builder)) > 0)
 	{
-		relation->has_nulls |= batch_has_nulls(builder, count);
-		widen_range((int64 *) builder->words, NULL, count, &min_word,
-					&max_word);
+		survey.has_nulls |=
+			any_null_bits(builder->spec->layout, builder->fields, count);
+		widen_range((int64 *) builder->words, NULL, count, &survey.min_word,
+					&survey.max_word);
 		if (npackable > 0)
 			builder_read_keys(builder, count);
 		for (int k = 0; k < npackable; k++)
@@ -84,18 +113,38 @@ survey(Builder *builder)
 
 			form_to_longs(keys->keys[k].form[BUILD], values, all_rows, count,
 						  longs);
-			widen_range(longs, values->isnull, count, &min[k], &max[k]);
+			widen_range(longs, values->isnull, count, &survey.min[k],
+						&survey.max[k]);
 		}
 	}
 
+	if (builder->team != NULL)
+		SpinLockAcquire(&builder->team->mutex);
+	merge_surveys(&builder->plan->survey, &survey);
+	if (builder->team != NULL)
+		SpinLockRelease(&builder->team->mutex);
+}
+
+/* Find the range of the words, a packing if there is one, and any NULLs. */
+static void
+survey_records(Builder *builder)
+{
+	HashedRelation *relation = builder->relation;
+	const KeySet *keys = builder->spec->keys;
+	Survey *survey = &builder->plan->survey;
+
+	*survey = empty_survey();
+	builder_run_step(builder, STEP_SURVEY);
+	relation->has_nulls = survey->has_nulls || keyless_rows_have_nulls(builder);
 	relation->packed =
-		npackable > 0 && packing_choose(&relation->packing, keys, min, max);
+		keys->coding == CODING_PACKABLE &&
+		packing_choose(&relation->packing, keys, survey->min, survey->max);
 	if (relation->packed)
 		relation->span = relation->packing.word_limit - 1;
 	else if (relation->nrows > 0)
 	{
-		relation->base = min_word;
-		relation->span = (uint64) max_word - (uint64) min_word;
+		relation->base = survey->min_word;
+		relation->span = (uint64) survey->max_word - (uint64) survey->min_word;
 	}
 }
 
@@ -131,43 +180,71 @@ build_index(Builder *builder)
 	return seal_sparse(builder, exact);
 }
 
+/* The benchmarks read this message. */
+static void
+report_sharing(const Builder *builder, instr_time start)
+{
+	instr_time elapsed;
+
+	INSTR_TIME_SET_CURRENT(elapsed);
+	INSTR_TIME_SUBTRACT(elapsed, start);
+	INSTR_TIME_SUBTRACT(elapsed, builder->shared_time);
+	elog(DEBUG1,
+		 "hashrel sealed %u rows in %d regions: %.3f ms shared, %.3f ms alone",
+		 builder->relation->nrows, builder->plan->nregions,
+		 INSTR_TIME_GET_MILLISEC(builder->shared_time),
+		 INSTR_TIME_GET_MILLISEC(elapsed));
+}
+
 /*
  * Index the rows in relation->records, the only field that must be set.
- * Returns false, with the records untouched, if the budget is too small.
+ *
+ * If the budget is too small, then with "must_succeed" it is exceeded.
+ * Without, we return false and leave the records, perhaps in another order.
+ * "team" is NULL unless other participants are in seal_team_help().
  */
 bool
 relation_seal(HashedRelation *relation, const RelationSpec *spec,
-			  const Arena *arena, bool must_succeed)
+			  const Arena *arena, bool must_succeed, SealTeam *team)
 {
 	const ChunkList keyed = relation->records[ROWS_KEYED];
 	const ChunkList keyless = relation->records[ROWS_KEYLESS];
+	SealPlan own_plan;
 	Builder builder;
+	instr_time start;
 	bool sealed;
 
+	Assert(relation->bitmap.pointer == 0 && relation->slots.pointer == 0);
+	Assert(keyed.nrows <= PG_UINT32_MAX);
 	if (keyed.nchunks > MAX_CHUNKS)
 	{
 		Assert(!must_succeed);
 		return false;
 	}
+	INSTR_TIME_SET_ZERO(start);
+	if (team != NULL)
+		INSTR_TIME_SET_CURRENT(start);
+
 	*relation =
 		(HashedRelation){.nrows = keyed.nrows, .records = {keyed, keyless}};
-	builder.relation = relation;
-	builder.spec = spec;
-	builder.arena = arena;
+	builder_begin(&builder, relation, spec, arena, team,
+				  team != NULL ? &team->plan : &own_plan);
 	builder.must_succeed = must_succeed;
-	builder.key_values = spec->keys->coding == CODING_PACKABLE
-							 ? palloc(spec->keys->count * sizeof(Vector))
-							 : NULL;
+	builder.plan->runs = (Allocation){0};
 
-	survey(&builder);
+	regions_choose(&builder);
+	survey_records(&builder);
 	sealed = build_index(&builder);
+	Assert(sealed || !must_succeed);
+	arena_free(arena, &builder.plan->runs);
 	if (sealed && !relation->referenced)
 		chunk_list_free(&relation->records[ROWS_KEYED], arena);
 	if (sealed && relation->kind != RELATION_DENSE && spec->wants_filter)
 		seal_bloom(&builder);
 
-	if (builder.key_values != NULL)
-		pfree(builder.key_values);
+	if (sealed && team != NULL)
+		report_sharing(&builder, start);
+	builder_end(&builder);
 	return sealed;
 }
 
@@ -180,6 +257,7 @@ relation_bytes(const HashedRelation *relation)
 		   relation->records[ROWS_KEYLESS].bytes;
 }
 
+/* Free a relation, sealed or not.  No view of it may be used afterwards. */
 void
 relation_free(HashedRelation *relation, const Arena *arena)
 {

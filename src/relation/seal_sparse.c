@@ -1,6 +1,15 @@
 /*
  * seal_sparse.c
  *	  Indexing any words, by an open-addressing table and a Bloom filter.
+ *
+ * We first hope that no key has a second row, and put each row's entry in its
+ * slot.  At the first repeated word we start over, with a grouped table.
+ *
+ * With linear probing, a word may get a slot a little beyond the end of its
+ * region.  So the even regions are filled first, each free to run on into the
+ * next, and then the odd ones.  Only absurdly many collisions can carry a
+ * search further than that.  It might then race with another task, so the
+ * table is thrown away and the sealer builds it again alone.
  */
 #include "postgres.h"
 
@@ -29,7 +38,8 @@ choose_vacant(Builder *builder)
 
 		candidate = hash_spread(attempt);
 		taken = false;
-		builder_begin_pass(builder, ROWS_KEYED);
+		builder_begin_chunks(builder, 0,
+							 builder->relation->records[ROWS_KEYED].nchunks);
 		while ((count = builder_next_batch(builder)) > 0)
 			for (int i = 0; i < count; i++)
 				taken |= builder->words[i] == candidate;
@@ -43,8 +53,8 @@ slots_for(const HashedRelation *relation, int percent)
 	return (uint64) relation->nrows * percent / 100 + 1;
 }
 
-/* Allocate the emptiest table that leaves "reserve" bytes.  NULL if none. */
-static char *
+/* Allocate the emptiest table that leaves "reserve" bytes, if there is one. */
+static bool
 allocate_slots(Builder *builder, int slot_width, Size reserve)
 {
 	HashedRelation *relation = builder->relation;
@@ -62,19 +72,19 @@ allocate_slots(Builder *builder, int slot_width, Size reserve)
 	if (fitting < slots_for(relation, SLOTS_FULL))
 	{
 		if (!builder->must_succeed)
-			return NULL;
+			return false;
 		fitting = slots_for(relation, SLOTS_FULL);
 	}
 
 	relation->nslots = Min(wanted, fitting);
 	relation->slot_width = slot_width;
-	relation->nkeys = 0;
-	return builder_allocate(builder, &relation->slots,
+	builder_allocate_zeroed(builder, &relation->slots,
 							((Size) relation->nslots + 1) * slot_width);
+	return true;
 }
 
-/* Give each word of the batch a slot.  Returns whether all were new. */
-static bool
+/* Give each word of the batch a slot, in "indexes".  Returns the new words. */
+static int
 insert_words(Builder *builder, int count, char *slots)
 {
 	SlotTable table = slot_table(builder->relation, slots, builder->spec->keys);
@@ -87,104 +97,187 @@ insert_words(Builder *builder, int count, char *slots)
 		uint32 slot =
 			slot_search(table, builder->words[i], builder->indexes[i]);
 
+		Assert(stored != 0);
 		nnew += slot_is_free(table, slot);
 		memcpy(slots + slot * table.width, &stored, SLOT_WORD_BYTES);
 		builder->indexes[i] = slot;
 	}
-	builder->relation->nkeys += nnew;
-	return nnew == count;
+	return nnew;
 }
 
-/* Put the entries in the slots, in the hope that no key needs a second. */
+/* Did any word of the batch land beyond its region and the next one? */
 static bool
-build_sparse_ungrouped(Builder *builder, bool first_row_only)
+batch_overran(const Builder *builder, int region, int count)
+{
+	const uint32 nslots = builder->relation->nslots;
+	const uint32 start = share_start(builder, nslots, region);
+	const uint32 reach = share_start(builder, nslots, 1) * 2;
+	bool overran = false;
+
+	for (int i = 0; i < count; i++)
+	{
+		uint32 slot = builder->indexes[i];
+
+		overran |= slot - start + (slot < start ? nslots : 0) >= reach;
+	}
+	return overran;
+}
+
+void
+task_insert(Builder *builder, int region)
+{
+	const HashedRelation *relation = builder->relation;
+	SealPlan *plan = builder->plan;
+	char *slots = arena_address(builder->arena, relation->slots.pointer);
+	uint32 nkeys = 0;
+	int count;
+
+	builder_begin_region(builder, region);
+	while (!plan->gave_up && (count = builder_next_batch(builder)) > 0)
+	{
+		int nnew = insert_words(builder, count, slots);
+
+		nkeys += nnew;
+		if (plan->nregions > 1 && batch_overran(builder, region, count))
+			plan->gave_up = plan->overran = true;
+		else if (plan->needs_unique && nnew < count)
+			plan->gave_up = true;
+		else if (relation->grouped)
+			builder_count_rows(builder, count);
+		else
+			builder_write_entries(builder, count, slots + SLOT_WORD_BYTES,
+								  relation->slot_width);
+	}
+	plan->totals[region] = nkeys;
+}
+
+/* Insert all words.  If the tasks give up, free the table and return false. */
+static bool
+fill_slots(Builder *builder, bool needs_unique)
+{
+	HashedRelation *relation = builder->relation;
+	SealPlan *plan = builder->plan;
+
+	plan->needs_unique = needs_unique;
+	plan->gave_up = false;
+	builder_run_step(builder, STEP_INSERT_EVEN);
+	if (plan->nregions > 1 && !plan->gave_up)
+		builder_run_step(builder, STEP_INSERT_ODD);
+	if (plan->gave_up)
+	{
+		arena_free(builder->arena, &relation->slots);
+		return false;
+	}
+	relation->nkeys = builder_accumulate_totals(builder);
+	relation->unique = relation->nkeys == relation->nrows;
+	return true;
+}
+
+static bool
+build_ungrouped(Builder *builder, bool first_row_only)
 {
 	HashedRelation *relation = builder->relation;
 	Size nslots = slots_for(relation, SLOTS_USUAL);
 	Size bytes = builder_room(builder, nslots);
-	char *slots;
-	int count;
 
+	relation->grouped = false;
 	builder_choose_entries(builder, nslots,
 						   bytes - Min(bytes, (nslots + 1) * SLOT_WORD_BYTES));
-	slots = allocate_slots(
-		builder, INTALIGN(SLOT_WORD_BYTES + relation->entry_width), 0);
-	if (slots == NULL)
+	if (!allocate_slots(builder,
+						INTALIGN(SLOT_WORD_BYTES + relation->entry_width), 0))
 		return false;
-
-	relation->unique = true;
 	relation->row_limit = relation->nslots;
-	builder_begin_pass(builder, ROWS_KEYED);
-	while ((count = builder_next_batch(builder)) > 0)
-	{
-		relation->unique &= insert_words(builder, count, slots);
-		if (!relation->unique && !first_row_only)
-		{
-			arena_free(builder->arena, &relation->slots);
-			return false;
-		}
-		builder_write_entries(builder, count, slots + SLOT_WORD_BYTES,
-							  relation->slot_width);
-	}
+	return fill_slots(builder, !first_row_only);
+}
+
+static bool
+build_grouped(Builder *builder)
+{
+	HashedRelation *relation = builder->relation;
+
+	relation->grouped = true;
+	if (!allocate_slots(builder, SLOT_WORD_BYTES + sizeof(uint32),
+						relation->nrows * builder_least_entry_width(builder)) ||
+		!fill_slots(builder, false))
+		return false;
+	builder_place_rows(builder);
 	return true;
 }
 
 static bool
-build_sparse_grouped(Builder *builder)
+build_table(Builder *builder, bool exact)
 {
-	HashedRelation *relation = builder->relation;
-	const int width = SLOT_WORD_BYTES + sizeof(uint32);
-	char *slots = allocate_slots(
-		builder, width, relation->nrows * builder_least_entry_width(builder));
-	int count;
-
-	if (slots == NULL)
-		return false;
-	builder_begin_pass(builder, ROWS_KEYED);
-	while ((count = builder_next_batch(builder)) > 0)
-	{
-		insert_words(builder, count, slots);
-		builder_count_rows_of_keys(builder, count, slots + SLOT_WORD_BYTES,
-								   width);
-	}
-	relation->unique = relation->nkeys == relation->nrows;
-	builder_group_rows(builder, slots + SLOT_WORD_BYTES, width,
-					   relation->nslots);
-	return true;
+	builder->plan->overran = false;
+	return build_ungrouped(builder, exact && builder->spec->first_row_only) ||
+		   (!builder->plan->overran && build_grouped(builder));
 }
 
-/* "exact" says that equal words mean equal keys. */
+/*
+ * "exact" says that equal words mean equal keys.  Returns false, with nothing
+ * allocated, if the budget has no room.
+ */
 bool
 seal_sparse(Builder *builder, bool exact)
 {
 	builder->relation->kind = exact ? RELATION_SPARSE : RELATION_BYTES;
 	builder->relation->vacant = choose_vacant(builder);
-	return build_sparse_ungrouped(builder,
-								  exact && builder->spec->first_row_only) ||
-		   build_sparse_grouped(builder);
+	regions_sort(builder);
+	if (build_table(builder, exact))
+		return true;
+	if (!builder->plan->overran)
+		return false;
+	regions_abandon(builder);
+	return build_table(builder, exact);
 }
 
-/* Slots and filter are in the same hash order, so this runs in sequence. */
+/*
+ * Slots and Bloom filter are both in the order of the hash, so this runs
+ * through each in sequence.  A region's words lie between its first slot and
+ * the first free one after its last, among those of its neighbours.
+ */
+void
+task_bloom(Builder *builder, int region)
+{
+	const HashedRelation *relation = builder->relation;
+	const Arena *arena = builder->arena;
+	const SlotTable table =
+		slot_table(relation, arena_address(arena, relation->slots.pointer),
+				   builder->spec->keys);
+	uint64 *bloom = arena_address(arena, relation->bloom.pointer);
+	const uint32 nwords = relation->bloom.size / sizeof(uint64);
+	const uint32 first_word = share_start(builder, nwords, region);
+	const uint32 own_words = share_start(builder, nwords, 1);
+	const uint64 end = share_start(builder, table.nslots, region + 1);
+
+	Assert(nwords % builder->plan->nregions == 0);
+	for (uint64 i = share_start(builder, table.nslots, region);; i++)
+	{
+		uint32 slot = i < table.nslots ? i : i - table.nslots;
+		uint64 stored = load_word(table.slots + slot * table.width);
+		uint64 hash = hash_spread(stored ^ table.vacant) & table.hash_mask;
+		uint32 word = hash_reduce(hash, nwords) - first_word;
+		uint64 own = -(uint64) ((stored != 0) & (word < own_words));
+
+		if (unlikely(i >= end) && stored == 0)
+			break;
+		if (i % 65536 == 0)
+			CHECK_FOR_INTERRUPTS();
+		bloom[first_word + (word & own)] |= bloom_bits(hash) & own;
+	}
+}
+
+/* Add a Bloom filter to a sparse relation, if the budget has room. */
 void
 seal_bloom(Builder *builder)
 {
 	HashedRelation *relation = builder->relation;
-	const char *slots = arena_address(builder->arena, relation->slots.pointer);
-	SlotTable table = slot_table(relation, slots, builder->spec->keys);
-	uint32 nwords = relation->nkeys / BLOOM_KEYS_PER_WORD + 8;
-	uint64 *bloom;
+	int nregions = builder->plan->nregions;
+	Size nwords = relation->nkeys / BLOOM_KEYS_PER_WORD + 8;
 
+	/* No two regions may share a word. */
+	nwords = (nwords + nregions - 1) / nregions * nregions;
 	if (nwords * sizeof(uint64) > builder_room(builder, relation->row_limit))
 		return;
-	bloom =
-		builder_allocate(builder, &relation->bloom, nwords * sizeof(uint64));
-	for (uint32 slot = 0; slot < table.nslots; slot++)
-	{
-		uint64 stored = load_word(slots + slot * table.width);
-		uint64 hash = hash_spread(stored ^ table.vacant) & table.hash_mask;
-
-		if (slot % 65536 == 0)
-			CHECK_FOR_INTERRUPTS();
-		bloom[hash_reduce(hash, nwords)] |= stored == 0 ? 0 : bloom_bits(hash);
-	}
+	builder_allocate_zeroed(builder, &relation->bloom, nwords * sizeof(uint64));
+	builder_run_step(builder, STEP_BLOOM);
 }

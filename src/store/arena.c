@@ -1,6 +1,10 @@
 /*
  * arena.c
  *	  Budgeted allocation in backend memory or in dynamic shared memory.
+ *
+ * An arena hides which of the two it is, so that one code path serves serial
+ * and parallel plans.  Every allocation is charged to a Budget.  Callers ask
+ * how much room is left, and spill to disk rather than exceed it.
  */
 #include "postgres.h"
 
@@ -16,14 +20,15 @@
 void
 budget_init(Budget *budget, Size limit)
 {
-	pg_atomic_init_u64(&budget->used, 0);
+	atomic_size(init)(&budget->used, 0);
 	budget->limit = limit;
 }
 
+/* The bytes that can still be allocated within the budget. */
 Size
 arena_room(const Arena *arena)
 {
-	uint64 used = pg_atomic_read_u64(&arena->budget->used);
+	AtomicSizeValue used = atomic_size(read)(&arena->budget->used);
 
 	return used < arena->budget->limit ? arena->budget->limit - used : 0;
 }
@@ -49,6 +54,9 @@ allocate_shared(dsa_area *dsa, Size size)
 	error_context_stack = &callback;
 	pointer = dsa_allocate_extended(dsa, size, DSA_ALLOC_HUGE);
 	error_context_stack = callback.previous;
+
+	/* It may be used for 64-bit atomics. */
+	AssertPointerAlignment(dsa_get_address(dsa, pointer), sizeof(uint64));
 	return pointer;
 }
 
@@ -84,12 +92,12 @@ allocate(const Arena *arena, Size size, uint64 used)
 	return allocation;
 }
 
-/* Allocate whatever the budget says. */
+/* Allocate, even if that exceeds the budget. */
 Allocation
 arena_alloc(const Arena *arena, Size size)
 {
 	return allocate(arena, size,
-					pg_atomic_add_fetch_u64(&arena->budget->used, size));
+					atomic_size(add_fetch)(&arena->budget->used, size));
 }
 
 Allocation
@@ -111,14 +119,14 @@ arena_alloc_zero(const Arena *arena, Size size)
 Allocation
 arena_try_alloc(const Arena *arena, Size size, Size headroom)
 {
-	uint64 used = pg_atomic_read_u64(&arena->budget->used);
+	AtomicSizeValue used = atomic_size(read)(&arena->budget->used);
 
 	do
 	{
-		if (used + size + headroom > arena->budget->limit)
+		if ((uint64) used + size + headroom > arena->budget->limit)
 			return (Allocation){0};
-	} while (!pg_atomic_compare_exchange_u64(&arena->budget->used, &used,
-											 used + size));
+	} while (!atomic_size(compare_exchange)(&arena->budget->used, &used,
+											used + size));
 	return allocate(arena, size, used + size);
 }
 
@@ -128,10 +136,11 @@ arena_free(const Arena *arena, Allocation *allocation)
 {
 	if (allocation->pointer == 0)
 		return;
+	Assert(atomic_size(read)(&arena->budget->used) >= allocation->size);
 	if (arena->dsa != NULL)
 		dsa_free(arena->dsa, allocation->pointer);
 	else
 		pfree(arena_address(arena, allocation->pointer));
-	pg_atomic_sub_fetch_u64(&arena->budget->used, allocation->size);
+	atomic_size(sub_fetch)(&arena->budget->used, allocation->size);
 	*allocation = (Allocation){0};
 }

@@ -17,10 +17,24 @@ typedef struct Allocation
 	Size size;
 } Allocation;
 
+/*
+ * An atomic Size.  A 64-bit atomic will not do everywhere: it must be aligned
+ * to 8 bytes, which palloc() does not promise on 32-bit systems.
+ */
+#if SIZEOF_SIZE_T == 8
+typedef pg_atomic_uint64 AtomicSize;
+typedef uint64 AtomicSizeValue;
+#define atomic_size(operation) pg_atomic_##operation##_u64
+#else
+typedef pg_atomic_uint32 AtomicSize;
+typedef uint32 AtomicSizeValue;
+#define atomic_size(operation) pg_atomic_##operation##_u32
+#endif
+
 /* Several arenas, in several processes, may draw on one budget. */
 typedef struct Budget
 {
-	pg_atomic_uint64 used;
+	AtomicSize used;
 	Size limit;
 } Budget;
 

@@ -111,7 +111,7 @@ add_records(BucketWriter *self, const char *const *fields, int count,
 		}
 		if (block->bytes + size > self->block_bytes)
 			flush_block(self, b);
-		memcpy(block->records + block->bytes, record, size);
+		record_copy(block->records + block->bytes, record, size);
 		block->bytes += size;
 		block->count++;
 	}

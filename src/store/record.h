@@ -91,4 +91,19 @@ record_size(const RecordLayout *layout, const char *fields)
 	return MAXALIGN(RECORD_WORD_BYTES + layout->fields_end);
 }
 
+/* Most records are so short that a call of memcpy() would cost more. */
+static inline void
+record_copy(char *to, const char *record, Size size)
+{
+	const Size piece = 16;
+
+	if (size >= piece && size <= 2 * piece)
+	{
+		memcpy(to, record, piece);
+		memcpy(to + size - piece, record + size - piece, piece);
+	}
+	else
+		memcpy(to, record, size);
+}
+
 #endif

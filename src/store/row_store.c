@@ -110,10 +110,27 @@ chunk_list_free(ChunkList *list, const Arena *arena)
 	*list = (ChunkList){0};
 }
 
+/* The chunks' addresses in this process, in a palloc'd array. */
+Chunk **
+chunk_list_addresses(const ChunkList *list, const Arena *arena)
+{
+	Chunk **chunks =
+		MemoryContextAlloc(arena->context, list->nchunks * sizeof(Chunk *));
+	ArenaPointer pointer = list->head;
+
+	for (int i = 0; i < list->nchunks; i++)
+	{
+		chunks[i] = arena_address(arena, pointer);
+		pointer = chunks[i]->next;
+	}
+	Assert(pointer == 0);
+	return chunks;
+}
+
 ChunkCursor
 chunk_cursor(const ChunkList *list, const Arena *arena)
 {
-	return (ChunkCursor){.arena = arena, .next = list->head, .position = -1};
+	return (ChunkCursor){.arena = arena, .next = list->head};
 }
 
 /* Fetch the next batch of records, all from one chunk.  Zero ends the list. */
@@ -124,13 +141,13 @@ chunk_cursor_next(ChunkCursor *cursor, const RecordLayout *layout,
 	CHECK_FOR_INTERRUPTS();
 	while (cursor->rest.count == 0)
 	{
+		const Chunk *chunk;
+
 		if (cursor->next == 0)
 			return 0;
-		cursor->chunk = arena_address(cursor->arena, cursor->next);
-		cursor->next = cursor->chunk->next;
-		cursor->position++;
-		cursor->rest.start = (const char *) cursor->chunk + CHUNK_HEADER_BYTES;
-		cursor->rest.count = cursor->chunk->count;
+		chunk = arena_address(cursor->arena, cursor->next);
+		cursor->next = chunk->next;
+		cursor->rest = chunk_records(chunk);
 	}
 	return record_span_next(layout, &cursor->rest, fields);
 }

@@ -55,8 +55,6 @@ typedef struct ChunkCursor
 {
 	const Arena *arena;
 	ArenaPointer next;
-	const Chunk *chunk;
-	int position; /* of "chunk" in its list */
 	RecordSpan rest;
 } ChunkCursor;
 
@@ -67,25 +65,35 @@ extern char *row_store_claim(RowStore *store, RowClass row_class, Size bytes,
 extern void row_store_hand_over(RowStore *store, ChunkList *lists);
 
 extern void chunk_list_free(ChunkList *list, const Arena *arena);
+extern Chunk **chunk_list_addresses(const ChunkList *list, const Arena *arena);
 extern ChunkCursor chunk_cursor(const ChunkList *list, const Arena *arena);
 extern int chunk_cursor_next(ChunkCursor *cursor, const RecordLayout *layout,
 							 const char **fields);
 
-/* The reference to a record of the cursor's current batch. */
-static inline uint32
-chunk_cursor_reference(const ChunkCursor *cursor, const char *fields)
+static inline RecordSpan
+chunk_records(const Chunk *chunk)
 {
-	return (uint32) cursor->position << REFERENCE_OFFSET_BITS |
-		   (fields - RECORD_WORD_BYTES - (const char *) cursor->chunk) /
-			   REFERENCE_UNIT;
+	return (RecordSpan){(const char *) chunk + CHUNK_HEADER_BYTES,
+						chunk->count};
 }
 
+/* The reference to a record in the chunk at "position" of its list. */
+static inline uint32
+record_reference(int position, const Chunk *chunk, const char *fields)
+{
+	Size offset = fields - RECORD_WORD_BYTES - (const char *) chunk;
+
+	Assert(position < MAX_CHUNKS && offset < MAX_CHUNK_BYTES);
+	return (uint32) position << REFERENCE_OFFSET_BITS | offset / REFERENCE_UNIT;
+}
+
+/* Follow a reference.  "chunks" comes from chunk_list_addresses(). */
 static inline const char *
-reference_fields(const char *const *chunks, uint32 reference)
+reference_fields(Chunk *const *chunks, uint32 reference)
 {
 	uint32 offset = reference & ((1 << REFERENCE_OFFSET_BITS) - 1);
 
-	return chunks[reference >> REFERENCE_OFFSET_BITS] +
+	return (const char *) chunks[reference >> REFERENCE_OFFSET_BITS] +
 		   offset * REFERENCE_UNIT + RECORD_WORD_BYTES;
 }
 
