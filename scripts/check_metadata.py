@@ -1,5 +1,6 @@
-"""Check META.json's required fields, and that the packages have the given version."""
+"""Check META.json's required fields, the packages' version and the released scripts."""
 
+import hashlib
 import json
 import re
 import sys
@@ -8,6 +9,10 @@ from pathlib import Path
 
 # By version 1.0.0 of the PGXN Meta Spec.
 REQUIRED = ("name", "version", "abstract", "maintainer", "license", "provides")
+# A released script never changes: databases have been made with it.
+RELEASED_SCRIPTS = {
+    "sql/hashrel--0.1.0.sql": "ef9b148c7f227f0a1c89a1ba38345f51f33468fc4d4f09a0727ac23fc75cb259",
+}
 
 
 def problems(version: str) -> Iterator[str]:
@@ -20,6 +25,9 @@ def problems(version: str) -> Iterator[str]:
         yield f"META.json names {extension['file']}, which does not exist"
     if {meta.get("version"), extension["version"]} != {version}:
         yield f"META.json is not at version {version}"
+    for script, digest in RELEASED_SCRIPTS.items():
+        if hashlib.sha256(Path(script).read_bytes()).hexdigest() != digest:
+            yield f"{script} has changed since its release"
     changelog = Path("debian/changelog").read_text()
     if not re.match(rf"hashrel \({re.escape(version)}-", changelog):
         yield f"debian/changelog is not at version {version}"

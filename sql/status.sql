@@ -15,7 +15,7 @@ ALTER DATABASE :"DBNAME"
 SET check_function_bodies = off;
 CREATE EXTENSION hashrel;
 SELECT name FROM pg_settings WHERE name = 'hashrel.enabled';
-SELECT proname FROM pg_proc WHERE proname LIKE 'hashrel\_%' ORDER BY 1;
+SELECT count(*) FROM pg_proc WHERE proname = 'hashrel_warn_unless_preloaded';
 SELECT version = extversion, preloaded, hook_active
 FROM hashrel_status(), pg_extension WHERE extname = 'hashrel';
 

@@ -24,7 +24,10 @@
 #include "utils/rel.h"
 
 #if PG_VERSION_NUM >= 160000
+#include "nodes/queryjumble.h"
 #include "varatt.h"
+#else
+#include "utils/queryjumble.h"
 #endif
 #if PG_VERSION_NUM >= 180000
 #include "commands/explain_format.h"
@@ -66,6 +69,9 @@ typedef int64 WideInt;
 #if PG_VERSION_NUM < 160000
 extern PGDLLEXPORT void _PG_init(void);
 
+#define guc_malloc(level, size) malloc(size)
+#define guc_free(pointer) free(pointer)
+
 #define object_aclcheck(catalog, function, role, mode) \
 	pg_proc_aclcheck(function, role, mode)
 
@@ -103,6 +109,7 @@ count_heap_rows_read(Relation relation, int count)
 
 #if PG_VERSION_NUM < 170000
 #define WaitEventExtensionNew(name) PG_WAIT_EXTENSION
+#define RestrictSearchPath() ((void) 0)
 #endif
 
 /*

@@ -7,6 +7,7 @@
 #include "fmgr.h"
 #include "utils/plancache.h"
 
+#include "base/exclusion.h"
 #include "base/settings.h"
 #include "batch/vector.h"
 #include "compat.h"
@@ -20,12 +21,16 @@ PG_MODULE_MAGIC;
 void
 _PG_init(void)
 {
+	exclusion_define_setting();
 	settings_define();
 	vector_initialize();
 	join_node_register();
 	offer_install_hook();
 	not_in_install_hook();
 	demand_install_hook();
+
+	/* Last, so that it runs first and can switch off the others. */
+	exclusion_install_hook();
 
 	/* Statements prepared before a LOAD get the benefit too. */
 	ResetPlanCache();

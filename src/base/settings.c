@@ -16,6 +16,9 @@ bool hashrel_force = false;
 int hashrel_broadcast_threshold = -1;
 bool hashrel_collide_hashes = false;
 
+static bool enabled_setting = true;
+static bool suspended = false;
+
 /*
  * Core's planner settings leave prepared statements alone.  This one replans
  * them, because whoever switches hashrel off wants it gone now.
@@ -23,16 +26,28 @@ bool hashrel_collide_hashes = false;
 static void
 assign_enabled(bool value, void *extra)
 {
-	if (value != hashrel_enabled)
+	if (value != enabled_setting)
 		ResetPlanCache();
+	hashrel_enabled = value && !suspended;
+}
+
+/* Keep hashrel_enabled false, or stop doing so.  Returns the former state. */
+bool
+settings_suspend(bool suspend)
+{
+	bool was_suspended = suspended;
+
+	suspended = suspend;
+	hashrel_enabled = enabled_setting && !suspended;
+	return was_suspended;
 }
 
 void
 settings_define(void)
 {
 	DefineCustomBoolVariable(
-		"hashrel.enabled", "Enables the planner's use of broadcast hash joins.",
-		"Changing it also replans prepared statements.", &hashrel_enabled, true,
+		"hashrel.enabled", "Enables the planner's use of hashrel.",
+		"Changing it also replans prepared statements.", &enabled_setting, true,
 		PGC_USERSET, GUC_EXPLAIN, NULL, assign_enabled, NULL);
 
 	DefineCustomBoolVariable(

@@ -5,11 +5,17 @@
 #ifndef HASHREL_SETTINGS_H
 #define HASHREL_SETTINGS_H
 
+/*
+ * May we take part in planning the current statement?  Every planner hook asks
+ * this.  It is hashrel.enabled, but false while an excluded query is planned.
+ */
 extern bool hashrel_enabled;
+
 extern bool hashrel_force;
 extern int hashrel_broadcast_threshold; /* kB, or -1 */
 extern bool hashrel_collide_hashes;
 
 extern void settings_define(void);
+extern bool settings_suspend(bool suspend);
 
 #endif

@@ -1,10 +1,17 @@
 /*
  * join_explain.c
- *	  The join's lines in EXPLAIN.
+ *	  The join's lines in EXPLAIN, and its share of pg_stat_hashrel.
  */
 #include "postgres.h"
 
+#include "optimizer/cost.h"
+
 #include "executor/join_node.h"
+
+/* A build is far above its estimate if it is both this large and this much so.
+ */
+#define UNDERESTIMATE_MIN_ROWS 1000
+#define UNDERESTIMATE_FACTOR 10
 
 /* Rows, batches and disk use are for one build, as core's are for one loop. */
 static void
@@ -84,4 +91,34 @@ join_explain(BatchNode *node, List *ancestors, ExplainState *es)
 	ExplainPropertyText("Build Side", desc->build_name, es);
 	if (es->analyze && node->css.ss.ps.instrument != NULL)
 		show_analysis(join, es);
+}
+
+static bool
+builds_were_underestimated(const JoinNode *join)
+{
+	const JoinStats *stats = join->node.stats;
+	double rows = (double) stats->build_rows / (double) Max(stats->builds, 1);
+	double estimate = node_child(&join->node, BUILD)->plan->plan_rows;
+
+	/* A partial plan's estimate is for one of at most this many participants.
+	 */
+	if (join->desc->partial_build)
+		estimate *= max_parallel_workers_per_gather + 1;
+	return rows >= UNDERESTIMATE_MIN_ROWS &&
+		   rows >= UNDERESTIMATE_FACTOR * estimate;
+}
+
+/* Of a parallel join's participants, only one has counted the build. */
+void
+join_count(const BatchNode *node, Counts *counts)
+{
+	const JoinStats *stats = node->stats;
+
+	counts->of[COUNTER_JOINS] = stats->builds;
+	counts->of[COUNTER_ROWS_BUILT] = stats->build_rows;
+	counts->of[COUNTER_ROWS_STREAMED] = stats->stream_rows;
+	if (builds_were_underestimated((const JoinNode *) node))
+		counts->of[COUNTER_UNDERESTIMATED_BUILDS] = stats->builds;
+	counts->of[COUNTER_SPILLS] = stats->builds > 0 && stats->disk_bytes > 0;
+	counts->of[COUNTER_SPILL_BYTES] = stats->disk_bytes;
 }

@@ -222,6 +222,7 @@ static const NodeType join_type = {
 	.shared_reset = join_shared_reset,
 	.shared_attach = join_shared_attach,
 	.merge_stats = join_merge_stats,
+	.count = join_count,
 	.explain = join_explain};
 
 void

@@ -43,6 +43,7 @@ extern void join_node_register(void);
 extern void join_set_up(JoinNode *join);
 
 /* join_explain.c */
+extern void join_count(const BatchNode *node, Counts *counts);
 extern void join_explain(BatchNode *node, List *ancestors, ExplainState *es);
 
 #endif

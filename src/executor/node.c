@@ -185,9 +185,13 @@ static void
 node_end(CustomScanState *css)
 {
 	BatchNode *node = (BatchNode *) css;
+	Counts counts = {0};
 	ListCell *cell;
 
 	node->type->discard(node);
+	if (node->type->count != NULL)
+		node->type->count(node, &counts);
+	counters_add(&counts);
 	foreach(cell, node->child_sources)
 		source_reset(lfirst(cell));
 	foreach(cell, css->custom_ps)

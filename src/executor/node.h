@@ -18,6 +18,7 @@
 #include "access/parallel.h"
 #include "nodes/extensible.h"
 
+#include "base/counters.h"
 #include "batch/row_loader.h"
 
 /* The room for a type's statistics, which workers pass to the leader. */
@@ -96,6 +97,9 @@ struct NodeType
 
 	/* Called under a spinlock. */
 	void (*merge_stats)(void *total, const void *part);
+
+	/* Turn the statistics into pg_stat_hashrel's counts, when the node ends. */
+	void (*count)(const BatchNode *node, Counts *counts);
 
 	void (*explain)(BatchNode *node, List *ancestors, struct ExplainState *es);
 };

@@ -76,7 +76,10 @@ shared_node_size(int nslots)
 					   nslots * sizeof(StatsSlot));
 }
 
-/* Add our nodes' statistics to the slots, or the slots' to our nodes. */
+/*
+ * Move our nodes' statistics to the slots, or add the slots' to our nodes.
+ * What a worker has handed over is the leader's to count when the node ends.
+ */
 static void
 exchange_stats(StatsExchange *exchange, bool to_slots)
 {
@@ -98,6 +101,8 @@ exchange_stats(StatsExchange *exchange, bool to_slots)
 			node->type->merge_stats(to_slots ? slot : node->stats,
 									to_slots ? node->stats : slot);
 			SpinLockRelease(&shared->mutex);
+			if (to_slots)
+				memset(node->stats, 0, node->type->stats_size);
 		}
 	}
 }

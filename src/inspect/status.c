@@ -12,7 +12,7 @@
 #include "inspect/preload.h"
 #include "inspect/verdicts.h"
 
-#define LIBRARY_VERSION "0.1.0"
+#define LIBRARY_VERSION "0.2.0"
 
 PGDLLEXPORT PG_FUNCTION_INFO_V1(hashrel_status);
 PGDLLEXPORT PG_FUNCTION_INFO_V1(hashrel_warn_unless_preloaded);

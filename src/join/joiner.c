@@ -174,6 +174,7 @@ next_batch(Joiner *joiner, Demand demand)
 	if (count == 0)
 		count = source_next(probe->stream, demand);
 	joiner->rows_in_hand = 0;
+	spec->stats->stream_rows += count;
 	if (count == 0)
 		return STATE_STREAM_DONE;
 	memset(probe->stream_matched, false, count);

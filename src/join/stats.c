@@ -27,6 +27,7 @@ stats_merge(JoinStats *total, const JoinStats *part)
 	}
 	total->builds += part->builds;
 	total->build_rows += part->build_rows;
+	total->stream_rows += part->stream_rows;
 	total->batches += part->batches;
 	total->disk_bytes += part->disk_bytes;
 	total->rows_filtered += part->rows_filtered;

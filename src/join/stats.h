@@ -12,6 +12,7 @@ typedef struct JoinStats
 	/* Summed over builds and participants. */
 	int64 builds;
 	int64 build_rows;
+	int64 stream_rows;
 	int64 batches;
 	int64 disk_bytes;
 	int64 rows_filtered;

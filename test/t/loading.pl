@@ -39,12 +39,13 @@ is_active(Hashrel::Session->new($node), 'session_preload_libraries');
 $node->safe_psql('postgres', 'ALTER DATABASE postgres RESET ALL');
 unlike($node->safe_psql('postgres', "EXPLAIN $JOIN"), $NODE, 'a reset takes it out again');
 
-my $shared_memory = $node->safe_psql('postgres', 'SELECT count(*) FROM pg_shmem_allocations');
 $node->append_conf('postgresql.conf', "shared_preload_libraries = 'hashrel'");
 $node->restart;
 is_active(Hashrel::Session->new($node), 'shared_preload_libraries');
-is($node->safe_psql('postgres', 'SELECT count(*) FROM pg_shmem_allocations'),
-	$shared_memory, 'it takes no fixed shared memory');
+is( $node->safe_psql(
+		'postgres', "SELECT sum(size) < 20000 FROM pg_shmem_allocations WHERE name LIKE 'hashrel%'"),
+	't',
+	'it takes only a few kilobytes of fixed shared memory');
 
 $session = Hashrel::Session->new($node);
 is($session->attempt('CREATE EXTENSION hashrel'), '', 'CREATE EXTENSION has no warning');

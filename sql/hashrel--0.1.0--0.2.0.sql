@@ -1,0 +1,24 @@
+\echo Use "ALTER EXTENSION hashrel UPDATE" to load this file. \quit
+
+CREATE FUNCTION hashrel_stat(OUT joins bigint, OUT rows_built bigint,
+                             OUT rows_streamed bigint,
+                             OUT underestimated_builds bigint,
+                             OUT spills bigint, OUT spill_bytes bigint,
+                             OUT stats_reset timestamptz, OUT unavailable text)
+AS 'MODULE_PATHNAME' LANGUAGE C PARALLEL SAFE;
+
+CREATE VIEW pg_stat_hashrel AS
+SELECT current_database() AS datname, * FROM hashrel_stat();
+
+GRANT SELECT ON pg_stat_hashrel TO PUBLIC;
+
+COMMENT ON VIEW pg_stat_hashrel IS
+'what hashrel has done in this database since the counters were reset';
+
+CREATE FUNCTION hashrel_stat_reset() RETURNS void
+AS 'MODULE_PATHNAME' LANGUAGE C;
+
+REVOKE ALL ON FUNCTION hashrel_stat_reset() FROM PUBLIC;
+
+COMMENT ON FUNCTION hashrel_stat_reset() IS
+'zeroes the counters of pg_stat_hashrel for this database';

@@ -1,0 +1,32 @@
+/*
+ * counters.h
+ *	  What hashrel's nodes have done in each database, since the last reset.
+ */
+#ifndef HASHREL_COUNTERS_H
+#define HASHREL_COUNTERS_H
+
+#include "datatype/timestamp.h"
+
+/* In the order of the columns of hashrel_stat(). */
+typedef enum Counter
+{
+	COUNTER_JOINS,
+	COUNTER_ROWS_BUILT,
+	COUNTER_ROWS_STREAMED,
+	COUNTER_UNDERESTIMATED_BUILDS,
+	COUNTER_SPILLS,
+	COUNTER_SPILL_BYTES,
+	NUM_COUNTERS
+} Counter;
+
+typedef struct Counts
+{
+	int64 of[NUM_COUNTERS];
+} Counts;
+
+extern void counters_add(const Counts *counts);
+extern const char *counters_read(Counts *counts, TimestampTz *since);
+extern void counters_reset(void);
+extern int64 counters_nodes_run_here(void);
+
+#endif

@@ -1,0 +1,15 @@
+/*
+ * exclusion.h
+ *	  Leaving chosen statements to core, by their query ids.
+ */
+#ifndef HASHREL_EXCLUSION_H
+#define HASHREL_EXCLUSION_H
+
+#include "nodes/parsenodes.h"
+
+extern void exclusion_define_setting(void);
+extern void exclusion_install_hook(void);
+extern bool query_is_excluded(const Query *query);
+extern bool exclusions_lack_query_ids(void);
+
+#endif
