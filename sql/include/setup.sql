@@ -139,6 +139,57 @@ RETURNS text LANGUAGE sql AS $$
   SELECT verify_against(query, query, VARIADIC properties)
 $$;
 
+-- Runs a query in one of verify_plans()'s modes.  An error is an answer too.
+CREATE FUNCTION run_in_mode(query text, mode text, OUT answer text[], OUT plan jsonb)
+LANGUAGE plpgsql AS $$
+BEGIN
+  query := format('SELECT array(SELECT whole::text FROM (%s) whole)', query);
+  PERFORM set_config('hashrel.enabled', (mode <> 'stock')::text, true),
+          set_config('hashrel.force', (mode <> 'by cost')::text, true);
+  IF mode LIKE 'parallel%' THEN
+    CALL prefer_parallel_plans();
+    PERFORM set_config('parallel_leader_participation', (mode = 'parallel')::text, true);
+  END IF;
+  EXECUTE 'EXPLAIN (FORMAT JSON) ' || query INTO plan;
+  EXECUTE query INTO answer;
+  RAISE SQLSTATE 'UNDO0';
+EXCEPTION
+  WHEN SQLSTATE 'UNDO0' THEN NULL;  -- The settings are back as they were.
+  WHEN OTHERS THEN answer := ARRAY['ERROR: ' || SQLERRM];
+END $$;
+
+CREATE TABLE verified_plans (mode text, plan jsonb);
+
+-- Returns stock's rows, and a complaint for each kind of plan that gives others.
+-- The query must define their order.
+CREATE FUNCTION verify_plans(query text) RETURNS SETOF text LANGUAGE plpgsql AS $$
+DECLARE
+  stock text[] := (run_in_mode(query, 'stock')).answer;
+  mode text;
+  run record;
+BEGIN
+  RETURN QUERY SELECT unnest(stock);
+  FOREACH mode IN ARRAY '{by cost, forced, parallel, parallel without leader}'::text[] LOOP
+    run := run_in_mode(query, mode);
+    INSERT INTO verified_plans VALUES (mode, run.plan);
+    IF run.answer <> stock THEN
+      RETURN NEXT format('WRONG, %s: %s', mode, run.answer);
+    END IF;
+  END LOOP;
+END $$;
+
+-- Which forced modes have had verify_plans() run a node of this kind.  In the
+-- parallel ones it counts only below a Gather.
+CREATE FUNCTION plans_with(provider text) RETURNS text LANGUAGE sql AS $$
+  SELECT coalesce(string_agg(DISTINCT mode, ', '), 'none')
+  FROM verified_plans
+  WHERE mode <> 'by cost' AND jsonb_path_exists(plan,
+    ('strict $' ||
+     CASE WHEN mode = 'forced' THEN '' ELSE '.** ? (exists (@."Workers Planned"))' END ||
+     '.** ? (@."Custom Plan Provider" == $provider)')::jsonpath,
+    jsonb_build_object('provider', provider))
+$$;
+
 -- One query for each join type, if "s" is streamed and "b" built.
 CREATE FUNCTION join_queries(s text, b text, condition text)
 RETURNS SETOF text LANGUAGE sql AS $$
