@@ -60,6 +60,16 @@ make_server_folder() {
 	fi
 }
 
+# Prints where servers and tools are kept from one run to the next.
+cache_folder() {
+	# The server's user cannot read root's home.
+	if ((EUID == 0)); then
+		echo "${HASHREL_CACHE:-/var/cache/hashrel}"
+	else
+		echo "${HASHREL_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/hashrel}"
+	fi
+}
+
 # major_version PG_CONFIG
 major_version() {
 	"$1" --version | sed -E 's/^PostgreSQL ([0-9]+).*/\1/'
