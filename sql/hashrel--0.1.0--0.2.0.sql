@@ -1,5 +1,14 @@
 \echo Use "ALTER EXTENSION hashrel UPDATE" to load this file. \quit
 
+CREATE FUNCTION hashrel_compare(query text, runs integer DEFAULT 3,
+                                OUT stock_ms numeric, OUT hashrel_ms numeric,
+                                OUT speedup numeric, OUT node_ran boolean,
+                                OUT same_rows boolean, OUT row_count bigint)
+AS 'MODULE_PATHNAME' LANGUAGE C;
+
+COMMENT ON FUNCTION hashrel_compare(text, integer) IS
+'runs a read-only query with hashrel off and on, and compares times and rows';
+
 CREATE FUNCTION hashrel_stat(OUT joins bigint, OUT rows_built bigint,
                              OUT rows_streamed bigint,
                              OUT underestimated_builds bigint,

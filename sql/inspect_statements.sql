@@ -27,6 +27,24 @@ FROM counter;
 -- Parameters need no values.
 SELECT taken FROM hashrel_explain('SELECT * FROM a JOIN b USING (k) WHERE secret > $1');
 
+-- EXECUTE gets the plan that it would run: with these values, or a generic one.
+PREPARE prepared(boolean) AS SELECT * FROM a JOIN b USING (k) WHERE $1;
+SELECT taken FROM hashrel_explain('EXECUTE prepared(1 < 2)');
+SELECT taken FROM hashrel_explain('CREATE TABLE c AS EXECUTE prepared(true)');
+SELECT count(*) FROM hashrel_explain('EXECUTE prepared(false)');
+SET plan_cache_mode = force_generic_plan;
+SELECT count(*) FROM hashrel_explain('EXECUTE prepared(false)');
+RESET plan_cache_mode;
+SELECT hashrel_explain('EXECUTE prepared');
+SELECT hashrel_explain('EXECUTE prepared(now())');
+
+-- REFRESH is not run either.
+CREATE MATERIALIZED VIEW stored AS SELECT * FROM a JOIN b USING (k) WITH NO DATA;
+SELECT relations, taken FROM hashrel_explain('REFRESH MATERIALIZED VIEW stored');
+SELECT count(*) FROM hashrel_explain('REFRESH MATERIALIZED VIEW stored WITH NO DATA');
+SELECT relispopulated FROM pg_class WHERE oid = 'stored'::regclass;
+SELECT hashrel_explain('REFRESH MATERIALIZED VIEW a');
+
 -- A rule's queries are the statement's.
 CREATE RULE more AS ON INSERT TO a
   DO ALSO (NOTIFY inserted; INSERT INTO b SELECT x.k FROM b x JOIN b y USING (k));
@@ -37,7 +55,7 @@ SELECT hashrel_explain(' -- nothing');
 SELECT hashrel_explain('SELECT 1; SELECT 2');
 SELECT hashrel_explain('DROP TABLE a');
 SELECT hashrel_explain('EXPLAIN ANALYZE DELETE FROM a');
-SELECT hashrel_explain('CREATE TABLE c AS EXECUTE prepared');
+SELECT hashrel_explain('CREATE TABLE c AS EXECUTE missing');
 SELECT hashrel_explain('SELECT * FROM a JOIN missing USING (k)');
 
 -- The caller's privileges count, down to the column.
@@ -51,4 +69,13 @@ SELECT taken FROM hashrel_explain('SELECT x.secret FROM a x JOIN a y USING (k)')
 SELECT taken FROM hashrel_explain('SELECT k FROM a JOIN b USING (k)');
 SELECT taken FROM hashrel_explain('SELECT k FROM a JOIN hidden USING (k)');
 SELECT taken FROM hashrel_explain('DELETE FROM a');
+SELECT taken FROM hashrel_explain('REFRESH MATERIALIZED VIEW stored');
+
+-- But those of its owner count for a materialized view, and only for that.
+RESET ROLE;
+ALTER MATERIALIZED VIEW stored OWNER TO regress_hashrel_reader;
+SELECT taken FROM hashrel_explain('REFRESH MATERIALIZED VIEW stored');
+GRANT SELECT ON a, b TO regress_hashrel_reader;
+SELECT taken, current_user = session_user, current_setting('search_path')
+FROM hashrel_explain('REFRESH MATERIALIZED VIEW stored');
 ROLLBACK;

@@ -28,7 +28,7 @@ SET ROLE regress_hashrel_plain;
 SELECT preloaded, hook_active, advice FROM hashrel_status();
 RESET ROLE;
 
--- Following the advice works, and then there is no warning.
+-- Following the advice works for new connections, and then there is no warning.
 SELECT substring(advice FROM 'ALTER .*') FROM hashrel_status() \gexec
 SELECT preloaded, advice FROM hashrel_status();
 DROP EXTENSION hashrel;
@@ -49,6 +49,12 @@ SELECT preloaded FROM hashrel_status();
 ALTER ROLE SESSION_USER IN DATABASE :"DBNAME"
   SET session_preload_libraries = '/opt/my libraries/hashrel.so', auto_explain;
 SELECT preloaded FROM hashrel_status();
+
+-- A list of query ids needs ids.
+SET hashrel.excluded_query_ids = 1;
+SET compute_query_id = off;
+SELECT substring(advice FROM '^.*? off\.') FROM hashrel_status();
+RESET compute_query_id;
 
 -- Switched off, the hook is still called.
 SET hashrel.enabled = off;

@@ -101,10 +101,13 @@ count_heap_rows_read(Relation relation, int count)
 #define EXECUTOR_RUN_PARAMETERS \
 	QueryDesc *query, ScanDirection direction, uint64 count
 #define EXECUTOR_RUN_ARGUMENTS query, direction, count
+#define executor_run_to_end(query) ExecutorRun(query, ForwardScanDirection, 0)
 #else
 #define EXECUTOR_RUN_PARAMETERS \
 	QueryDesc *query, ScanDirection direction, uint64 count, bool once
 #define EXECUTOR_RUN_ARGUMENTS query, direction, count, once
+#define executor_run_to_end(query) \
+	ExecutorRun(query, ForwardScanDirection, 0, true)
 #endif
 
 #if PG_VERSION_NUM < 170000

@@ -13,6 +13,7 @@
 #include "compat.h"
 #include "executor/demand.h"
 #include "executor/join_node.h"
+#include "inspect/preload.h"
 #include "planner/join/offer.h"
 #include "planner/sublink/not_in.h"
 
@@ -21,6 +22,7 @@ PG_MODULE_MAGIC;
 void
 _PG_init(void)
 {
+	preload_note_loading();
 	exclusion_define_setting();
 	settings_define();
 	vector_initialize();

@@ -5,10 +5,6 @@
 #include "postgres.h"
 
 #include "funcapi.h"
-#include "parser/analyze.h"
-#include "rewrite/rewriteHandler.h"
-#include "tcop/tcopprot.h"
-#include "tcop/utility.h"
 #include "utils/builtins.h"
 
 #include "compat.h"
@@ -17,60 +13,6 @@
 #include "plan/join_desc.h"
 
 PGDLLEXPORT PG_FUNCTION_INFO_V1(hashrel_explain);
-
-/* An error's position is in our argument, not in the caller's statement. */
-static void
-point_into_argument(void *source)
-{
-	int position = geterrposition();
-
-	if (position > 0)
-	{
-		errposition(0);
-		internalerrposition(position);
-		internalerrquery(source);
-	}
-}
-
-/* Parameters get their types from their use, and so a generic plan. */
-static Query *
-analyze_statement(const char *source)
-{
-	List *statements = pg_parse_query(source);
-	Oid *parameter_types = NULL;
-	int parameter_count = 0;
-
-	if (list_length(statements) != 1)
-		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-						errmsg("query must be exactly one statement, not %d",
-							   list_length(statements))));
-	return parse_analyze_varparams(linitial(statements), source,
-								   &parameter_types, &parameter_count, NULL);
-}
-
-/* The part of a statement that has a plan, and the options to plan it with. */
-static Query *
-plannable_part(Query *query, int *options)
-{
-	Node *utility = query->utilityStmt;
-
-	*options = CURSOR_OPT_PARALLEL_OK;
-	if (utility == NULL)
-		return query;
-	if (IsA(utility, CreateTableAsStmt))
-		return plannable_part(
-			castNode(Query, ((CreateTableAsStmt *) utility)->query), options);
-	if (!IsA(utility, DeclareCursorStmt))
-		ereport(
-			ERROR,
-			(errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-			 errmsg("cannot explain the joins of %s",
-					CreateCommandName(utility)),
-			 errhint(
-				 "Pass a SELECT, INSERT, UPDATE, DELETE, MERGE, CREATE TABLE AS or DECLARE statement.")));
-	*options = ((DeclareCursorStmt *) utility)->options;
-	return castNode(Query, ((DeclareCursorStmt *) utility)->query);
-}
 
 static Datum
 text_or_null(const char *text)
@@ -97,12 +39,11 @@ put_row(ReturnSetInfo *result, const PlanJoin *join, const PlanJoins *all,
 }
 
 static void
-explain_query(ReturnSetInfo *result, Query *query, const char *source,
-			  int options)
+explain_query(ReturnSetInfo *result, Query *query, const Statement *source)
 {
 	List *records;
 	PlannedStmt *statement =
-		plan_with_verdicts(copyObject(query), source, options, &records);
+		plan_with_verdicts(copyObject(query), source, &records);
 	PlanJoins all = find_joins(statement);
 	int count = list_length(all.joins);
 	Reason *reasons = palloc(count * sizeof(Reason));
@@ -127,28 +68,26 @@ explain_query(ReturnSetInfo *result, Query *query, const char *source,
 Datum
 hashrel_explain(PG_FUNCTION_ARGS)
 {
-	ErrorContextCallback callback = {error_context_stack, point_into_argument};
-	char *source;
-	int options;
-	List *queries;
+	const char *text = statement_text_argument(fcinfo);
+	Statement statement;
 	ListCell *cell;
 
-	if (PG_ARGISNULL(0))
-		ereport(ERROR, (errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
-						errmsg("query must not be null")));
-	source = text_to_cstring(PG_GETARG_TEXT_PP(0));
 	InitMaterializedSRF(fcinfo, 0);
+	statement_open(&statement, text, true);
+	if (statement.is_planless)
+		ereport(
+			ERROR,
+			(errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+			 errmsg("cannot explain the joins of %s",
+					GetCommandTagName(statement.command)),
+			 errhint(
+				 "Pass a SELECT, INSERT, UPDATE, DELETE, MERGE, EXECUTE, CREATE TABLE AS, DECLARE or REFRESH MATERIALIZED VIEW statement.")));
 
-	callback.arg = source;
-	error_context_stack = &callback;
-
-	/* Rules may make several queries of one, and add a NOTIFY. */
-	queries = QueryRewrite(plannable_part(analyze_statement(source), &options));
-	foreach(cell, queries)
+	/* A rule may have added a NOTIFY. */
+	foreach(cell, statement.queries)
 		if (lfirst_node(Query, cell)->commandType != CMD_UTILITY)
 			explain_query((ReturnSetInfo *) fcinfo->resultinfo, lfirst(cell),
-						  source, options);
-
-	error_context_stack = callback.previous;
+						  &statement);
+	statement_close(&statement);
 	return (Datum) 0;
 }

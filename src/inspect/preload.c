@@ -14,6 +14,7 @@
 #include "catalog/pg_db_role_setting.h"
 #include "commands/dbcommands.h"
 #include "miscadmin.h"
+#include "tcop/tcopprot.h"
 #include "utils/builtins.h"
 #include "utils/guc.h"
 #include "utils/varlena.h"
@@ -29,6 +30,22 @@ typedef struct Preloads
 	const char *value;
 	GucSource source;
 } Preloads;
+
+static bool loaded_by_statement;
+
+/* To be called while the library is being loaded. */
+void
+preload_note_loading(void)
+{
+	loaded_by_statement = debug_query_string != NULL;
+}
+
+/* Did this connection start without the library, and load it on demand? */
+bool
+library_was_loaded_late(void)
+{
+	return loaded_by_statement;
+}
 
 static const char *
 value_in_files(void)

@@ -8,6 +8,7 @@
 #include "optimizer/cost.h"
 #include "utils/builtins.h"
 
+#include "base/exclusion.h"
 #include "base/settings.h"
 #include "inspect/preload.h"
 #include "inspect/verdicts.h"
@@ -37,6 +38,14 @@ advise(bool preloaded, bool hook_active)
 		add_sentence(&advice, "hashrel.enabled is off.");
 	if (!enable_hashjoin)
 		add_sentence(&advice, "enable_hashjoin is off, which hashrel obeys.");
+	if (exclusions_lack_query_ids())
+		add_sentence(
+			&advice,
+			"hashrel.excluded_query_ids has no effect while compute_query_id is off.");
+	if (preloaded && library_was_loaded_late())
+		add_sentence(
+			&advice,
+			"This connection began without hashrel, which one of its statements then loaded, perhaps this one. Other connections as old run without it until they reconnect.");
 	if (!preloaded)
 	{
 		add_sentence(&advice, "hashrel is not preloaded.");

@@ -98,7 +98,7 @@ take_note(PlannerInfo *root, RelOptInfo *joinrel, const Verdict *verdict)
 }
 
 PlannedStmt *
-plan_with_verdicts(Query *query, const char *text, int options, List **records)
+plan_with_verdicts(Query *query, const Statement *source, List **records)
 {
 	HASHCTL control = {.keysize = sizeof(JoinKey),
 					   .entrysize = sizeof(JoinRecord),
@@ -116,7 +116,8 @@ plan_with_verdicts(Query *query, const char *text, int options, List **records)
 	verdict_listener = take_note;
 	PG_TRY();
 	{
-		statement = pg_plan_query(query, text, options, NULL);
+		statement = pg_plan_query(query, source->text, source->options,
+								  statement_planner_arguments(source));
 	}
 	PG_FINALLY();
 	{
@@ -231,11 +232,12 @@ claim_record(List *records, const Bitmapset *scans)
 bool
 join_hook_is_active(void)
 {
-	const char *text = "SELECT FROM (VALUES (1), (2)) a, (VALUES (1), (2)) b";
-	List *queries = pg_analyze_and_rewrite_fixedparams(
-		linitial(pg_parse_query(text)), text, NULL, 0, NULL);
+	Statement probe;
 	List *records;
 
-	plan_with_verdicts(linitial(queries), text, 0, &records);
+	statement_open(
+		&probe, "SELECT FROM (VALUES (1), (2)) a, (VALUES (1), (2)) b", false);
+	plan_with_verdicts(linitial(probe.queries), &probe, &records);
+	statement_close(&probe);
 	return records != NIL;
 }

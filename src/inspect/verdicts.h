@@ -7,6 +7,7 @@
 
 #include "nodes/plannodes.h"
 
+#include "inspect/statement.h"
 #include "planner/join/offer.h"
 
 typedef struct JoinKey
@@ -27,8 +28,8 @@ typedef struct JoinRecord
 	bool claimed;
 } JoinRecord;
 
-extern PlannedStmt *plan_with_verdicts(Query *query, const char *text,
-									   int options, List **records);
+extern PlannedStmt *plan_with_verdicts(Query *query, const Statement *source,
+									   List **records);
 extern void locate_records(List *records, const PlannedStmt *statement,
 						   const Bitmapset *scans);
 extern const JoinRecord *claim_record(List *records, const Bitmapset *scans);

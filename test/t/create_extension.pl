@@ -36,6 +36,7 @@ for my $case (@cases)
 	$node->safe_psql($database, "$alter SET session_preload_libraries = $libraries") if $alter;
 
 	my $session = Hashrel::Session->new($node, $database);
+	my $bystander = Hashrel::Session->new($node, $database);
 	my $warning = $session->attempt('CREATE EXTENSION hashrel');
 	my ($statement) = $warning =~ /^HINT: .*?(ALTER .*;)$/m;
 
@@ -46,10 +47,16 @@ for my $case (@cases)
 
 	$session->query($statement);
 	is($session->query('SELECT preloaded FROM hashrel_status()'), 't', "$name: now preloaded");
+	like($bystander->query('SELECT advice FROM hashrel_status()'),
+		qr/^This connection began without hashrel/,
+		"$name: an older connection is not told that all is well");
+	$bystander->quit;
 	$session->quit;
 
 	$session = Hashrel::Session->new($node, $database);
 	node_runs($session, $JOIN, "$name, after the printed statement");
+	is($session->query('SELECT advice FROM hashrel_status()'),
+		'Nothing to do.', "$name: a new connection is");
 	is($session->query('SHOW session_preload_libraries'),
 		"$libraries, hashrel", "$name: they are kept");
 	is($session->attempt('DROP EXTENSION hashrel; CREATE EXTENSION hashrel'),
