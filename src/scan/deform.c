@@ -3,249 +3,427 @@
  *	  Reading one attribute of many heap tuples.
  *
  * Before the first NULL or variable-width value, an attribute is at a known
- * offset and is simply loaded.  To reach any other, the tuple is walked.  The
- * walk loads no values and remembers the offsets it passes, so a tuple is
- * walked once however many attributes are read, in whatever order.
+ * offset and is simply loaded.  To reach any other, the tuples are walked.
+ * The walk takes one attribute at a time across many tuples: then no step
+ * depends on the one before it, and no loop branches on a type.
+ *
+ * The attributes that the scan may read are the walk's "stops".  Their offsets
+ * are remembered, so that reading them in any order walks a tuple about once.
+ *
+ * A "gap" is an attribute that a tuple does not store, because it is NULL or
+ * was added to the table later.
  */
 #include "postgres.h"
 
 #include "port/pg_bitutils.h"
+#include "port/pg_bswap.h"
 
+#include "base/hash.h"
 #include "compat.h"
 #include "scan/deform.h"
 #include "scan/lookahead.h"
 
-/* Offsets that no page is large enough for. */
-#define OFFSET_NULL PG_UINT16_MAX
-#define OFFSET_MISSING (PG_UINT16_MAX - 1)
+/* The attributes that have a bit in TupleBatch.present. */
+#define MASKED_ATTRIBUTES 64
 
+/* This many tuples are walked together, and stay in the nearest cache. */
+#define WALK_ROWS 128
+
+/* With many stops, batches are smaller, to keep the offsets to this many. */
+#define MAX_OFFSETS 65536
+
+/* "attributes" are those that may be read, counting from zero. */
 TupleBatch *
-tuple_batch_create(TupleDesc descriptor)
+tuple_batch_create(TupleDesc descriptor, const Bitmapset *attributes)
 {
 	TupleBatch *batch = palloc0(sizeof(TupleBatch));
+	int nattributes = Max(bms_prev_member(attributes, -1) + 1, 0);
+	int nstops = bms_num_members(attributes);
+	int capacity = Min(MAX_OFFSETS / Max(nstops, 1), BATCH_ROWS);
 	int32 end = 0;
 
 	batch->descriptor = descriptor;
-	batch->attributes = palloc(descriptor->natts * sizeof(AttributeShape));
-	for (int a = 0; a < descriptor->natts; a++)
+	batch->attributes = palloc(nattributes * sizeof(AttributeShape));
+	batch->stop_attributes = palloc(nstops * sizeof(AttrNumber));
+	for (int a = 0; a < nattributes; a++)
 	{
 		Form_pg_attribute attribute = TupleDescAttr(descriptor, a);
 		AttributeShape *shape = &batch->attributes[a];
-		int32 aligned = (int32) att_align_nominal(end, attribute->attalign);
 
-		shape->length = attribute->attlen;
-		shape->by_value = attribute->attbyval;
-		shape->align_mask = att_align_nominal(1, attribute->attalign) - 1;
-		shape->previous_end = end;
-		shape->offset = -1;
-		if (a > batch->nfixed)
-			continue;
-
-		/* Whether a varlena is padded depends on its header. */
-		if (shape->length > 0 || aligned == end)
-			shape->offset = aligned;
-		if (shape->length > 0)
+		*shape = (AttributeShape){attribute->attlen, attribute->attbyval,
+								  att_align_nominal(1, attribute->attalign) - 1,
+								  -1, end};
+		if (bms_is_member(a, attributes))
 		{
-			end = aligned + shape->length;
+			shape->stop = batch->nstops;
+			batch->stop_attributes[batch->nstops++] = a;
+		}
+		if (a == batch->nfixed && shape->length > 0)
+		{
+			end = att_align_nominal(end, attribute->attalign) + shape->length;
 			batch->nfixed++;
 		}
 	}
+
+	batch->capacity = capacity;
+	batch->tuples = palloc(capacity * sizeof(HeapTupleHeader));
+	batch->data = palloc(capacity * sizeof(char *));
+	batch->present = palloc(capacity * sizeof(uint64));
+	batch->stops_passed = palloc(capacity * sizeof(uint16));
+	batch->offsets = palloc(nstops * capacity * sizeof(uint16));
+	tuple_batch_clear(batch);
 	return batch;
 }
 
-static inline int
-count_leading_present(const bits8 *bits, int natts)
-{
-	int a = 0;
-
-	while (a + 8 < natts && bits[a / 8] == 0xff)
-		a += 8;
-	return Min(natts, a + pg_rightmost_one_pos32(~(uint32) bits[a / 8]));
-}
-
 void
-tuple_batch_begin(TupleBatch *batch, int count)
+tuple_batch_clear(TupleBatch *batch)
 {
-	int least = MaxHeapAttributeNumber;
-
-	for (int i = 0; i < count; i++)
-	{
-		HeapTupleHeader tuple = batch->tuples[i];
-		int intact = HeapTupleHeaderGetNatts(tuple);
-
-		if (tuple->t_infomask & HEAP_HASNULL)
-			intact = count_leading_present(tuple->t_bits, intact);
-		batch->data[i] = (const char *) tuple + tuple->t_hoff;
-		batch->intact[i] = intact;
-		lookahead_light_step(i);
-		least = Min(least, intact);
-	}
-	batch->least_intact = least;
-	memset(batch->walked, 0, count * sizeof(uint16));
+	batch->count = 0;
+	batch->has_gaps = false;
+	batch->all_present = PG_UINT64_MAX;
 }
 
-/* Advance *offset to the start of a stored value, and return its end. */
-static pg_attribute_always_inline Size
-step_over(const AttributeShape *shape, const char *data, Size *offset)
+/* Without branches, since NULLs come and go at random. */
+static inline uint64
+present_attributes(HeapTupleHeader tuple)
 {
-	Size aligned;
-
-	if (shape->length < 0 &&
-		likely(shape->length == -1 && VARATT_IS_1B(data + *offset) &&
-			   !VARATT_IS_1B_E(data + *offset)))
-		return *offset + VARSIZE_1B(data + *offset);
-
-	aligned = (*offset + shape->align_mask) & ~(Size) shape->align_mask;
-	if (likely(shape->length > 0))
-		return (*offset = aligned) + shape->length;
-	if (shape->length != -1 || !VARATT_NOT_PAD_BYTE(data + *offset))
-		*offset = aligned;
-	return att_addlength_pointer(*offset, shape->length, data + *offset);
-}
-
-/* Walk on from attribute "a" at "offset", where NULLs are to be expected. */
-static pg_noinline Size
-walk_past_nulls(TupleBatch *batch, int row, int a, int last, Size offset)
-{
-	HeapTupleHeader tuple = batch->tuples[row];
 	int nstored = HeapTupleHeaderGetNatts(tuple);
 
-	for (; a <= last; a++)
-	{
-		if (a >= nstored)
-			batch->offsets[a][row] = OFFSET_MISSING;
-		else if (att_isnull(a, tuple->t_bits))
-			batch->offsets[a][row] = OFFSET_NULL;
-		else
-		{
-			Size end =
-				step_over(&batch->attributes[a], batch->data[row], &offset);
+	/* A bitmap of one byte may be the last byte of the page. */
+	int backwards = tuple->t_hoff < SizeofHeapTupleHeader + 8 ? 7 : 0;
+	uint64 bits = load_word((const char *) tuple->t_bits - backwards);
 
-			batch->offsets[a][row] = offset;
-			offset = end;
-		}
-	}
-	return offset;
+#ifdef WORDS_BIGENDIAN
+	bits = pg_bswap64(bits);
+#endif
+	bits >>= backwards * BITS_PER_BYTE;
+	bits |= (uint64) (tuple->t_infomask & HEAP_HASNULL) - 1;
+	return nstored < MASKED_ATTRIBUTES
+			   ? bits & ((UINT64CONST(1) << nstored) - 1)
+			   : bits;
 }
 
-/* Record the offsets of the rows' attributes up to and including "last". */
-static pg_noinline void
+/* Take in "count" more of batch->tuples. */
+void
+tuple_batch_extend(TupleBatch *batch, int count)
+{
+	HeapTupleHeader *tuples = batch->tuples;
+	const char **data = batch->data;
+	const int first = batch->count;
+	const int end = first + count;
+	int fewest_stored = MaxHeapAttributeNumber;
+	int flags = 0;
+
+	Assert(end <= batch->capacity);
+	batch->count = end;
+	if (batch->nstops == 0)
+		return;
+	for (int i = first; i < end; i++)
+	{
+		HeapTupleHeader tuple = tuples[i];
+
+		data[i] = (const char *) tuple + tuple->t_hoff;
+		flags |= tuple->t_infomask;
+		fewest_stored =
+			Min(fewest_stored, (int) HeapTupleHeaderGetNatts(tuple));
+		lookahead_step_if_behind();
+	}
+	memset(batch->stops_passed + first, 0, count * sizeof(uint16));
+
+	if (batch->has_gaps || (flags & HEAP_HASNULL) ||
+		fewest_stored <= batch->stop_attributes[batch->nstops - 1])
+	{
+		uint64 *present = batch->present;
+		uint64 all_present = batch->all_present;
+
+		for (int i = batch->has_gaps ? first : 0; i < end; i++)
+			all_present &= present[i] = present_attributes(tuples[i]);
+		batch->all_present = all_present;
+		batch->has_gaps = true;
+	}
+}
+
+static inline bool
+may_be_gap(const TupleBatch *batch, int attribute)
+{
+	if (attribute >= MASKED_ATTRIBUTES)
+		return batch->has_gaps;
+	return !((batch->all_present >> attribute) & 1);
+}
+
+/* Only for an attribute of which may_be_gap() is true. */
+static pg_attribute_always_inline bool
+is_present(const TupleBatch *batch, RowIndex row, int attribute)
+{
+	HeapTupleHeader tuple;
+
+	if (likely(attribute < MASKED_ATTRIBUTES))
+		return (batch->present[row] >> attribute) & 1;
+	tuple = batch->tuples[row];
+	return attribute < HeapTupleHeaderGetNatts(tuple) &&
+		   !((tuple->t_infomask & HEAP_HASNULL) &&
+			 att_isnull(attribute, tuple->t_bits));
+}
+
+/* The number of leading attributes that end at one offset in all tuples. */
+static int
+count_regular(const TupleBatch *batch)
+{
+	if (!batch->has_gaps)
+		return batch->nfixed;
+	if (batch->all_present == PG_UINT64_MAX)
+		return Min(batch->nfixed, MASKED_ATTRIBUTES);
+	return Min(batch->nfixed, pg_rightmost_one_pos64(~batch->all_present));
+}
+
+static inline uint32
+align_offset(uint32 offset, uint32 align_mask)
+{
+	return (offset + align_mask) & ~align_mask;
+}
+
+/* Where a value of variable width starts, if the last ended at "offset". */
+static inline uint32
+variable_start(AttributeShape shape, const char *data, uint32 offset)
+{
+	if (likely(shape.length == -1 && VARATT_NOT_PAD_BYTE(data + offset)))
+		return offset;
+	return align_offset(offset, shape.align_mask);
+}
+
+static pg_noinline uint32
+uncommon_end(AttributeShape shape, const char *data, uint32 offset)
+{
+	offset = variable_start(shape, data, offset);
+	return att_addlength_pointer(offset, shape.length, data + offset);
+}
+
+static pg_attribute_always_inline uint32
+variable_end(AttributeShape shape, const char *data, uint32 offset)
+{
+	const char *value = data + offset;
+
+	if (likely(VARATT_IS_1B(value) && !VARATT_IS_1B_E(value) &&
+			   shape.length == -1))
+		return offset + VARSIZE_1B(value);
+	return uncommon_end(shape, data, offset);
+}
+
+/* Move offsets[i], which is in the tuple rows[i] at data[i], past an attribute.
+ */
+static inline void
+step_over(const TupleBatch *batch, int attribute, const RowIndex *rows,
+		  const char *const *data, uint32 *offsets, int count)
+{
+	const AttributeShape shape = batch->attributes[attribute];
+
+	if (!may_be_gap(batch, attribute) && shape.length > 0)
+		for (int i = 0; i < count; i++)
+			offsets[i] =
+				align_offset(offsets[i], shape.align_mask) + shape.length;
+	else if (!may_be_gap(batch, attribute))
+		for (int i = 0; i < count; i++)
+		{
+			offsets[i] = variable_end(shape, data[i], offsets[i]);
+			lookahead_light_step(i);
+		}
+	else if (shape.length > 0)
+		for (int i = 0; i < count; i++)
+		{
+			uint32 stored = -(uint32) is_present(batch, rows[i], attribute);
+
+			offsets[i] = align_offset(offsets[i], shape.align_mask & stored) +
+						 (shape.length & stored);
+		}
+	else
+		for (int i = 0; i < count; i++)
+			if (is_present(batch, rows[i], attribute))
+				offsets[i] = variable_end(shape, data[i], offsets[i]);
+}
+
+/* Find the offsets of up to WALK_ROWS tuples' stops, up to "last". */
+static void
 walk_tuples(TupleBatch *batch, const RowIndex *rows, int count, int last)
 {
-	const AttributeShape *attributes = batch->attributes;
-	const int nfixed = batch->nfixed;
-	const bool is_fixed = attributes[last].offset >= 0;
-
-	if (batch->offsets == NULL)
-		batch->offsets = MemoryContextAlloc(GetMemoryChunkContext(batch),
-											batch->descriptor->natts *
-												sizeof(*batch->offsets));
+	const int last_stop = batch->attributes[last].stop;
+	const char *data[WALK_ROWS];
+	uint32 offsets[WALK_ROWS];
+	int attribute = Min(count_regular(batch), last);
+	int passed = last_stop + 1;
 
 	for (int i = 0; i < count; i++)
+		passed = Min(passed, batch->stops_passed[rows[i]]);
+	if (passed > last_stop)
+		return;
+
+	if (passed > 0 && batch->stop_attributes[passed - 1] > attribute)
 	{
-		const int row = rows[i];
-		const char *data = batch->data[row];
-		const int intact_end = Min(batch->intact[row], last + 1);
-		int a = batch->walked[row];
-		Size offset = batch->walked_bytes[row];
-		uint16 *found;
+		const uint16 *known = batch->offsets + (passed - 1) * batch->capacity;
 
-		if (is_fixed && intact_end > last)
-		{
-			batch->offsets[last][row] = attributes[last].offset;
-			continue;
-		}
-		if (a > last)
-			continue;
-		if (a == 0)
-		{
-			a = Min(intact_end, nfixed);
-			offset = attributes[a].previous_end;
-		}
+		attribute = batch->stop_attributes[passed - 1];
+		for (int i = 0; i < count; i++)
+			offsets[i] = known[rows[i]];
+	}
+	else
+		for (int i = 0; i < count; i++)
+			offsets[i] = batch->attributes[attribute].previous_end;
+	for (int i = 0; i < count; i++)
+	{
+		uint16 *stops_passed = &batch->stops_passed[rows[i]];
 
-		lookahead_step();
-		found = &batch->offsets[a][row];
-		for (; a < intact_end; a++, found += BATCH_ROWS)
-		{
-			Size end = step_over(&attributes[a], data, &offset);
+		data[i] = batch->data[rows[i]];
+		*stops_passed = Max(*stops_passed, last_stop + 1);
+	}
 
-			*found = offset;
-			offset = end;
+	for (;; attribute++)
+	{
+		int stop = batch->attributes[attribute].stop;
+
+		if (stop >= passed)
+		{
+			uint16 *found = batch->offsets + stop * batch->capacity;
+
+			for (int i = 0; i < count; i++)
+				found[rows[i]] = offsets[i];
 		}
-		if (a <= last)
-			offset = walk_past_nulls(batch, row, a, last, offset);
-		batch->walked[row] = last + 1;
-		batch->walked_bytes[row] = offset;
+		if (attribute == last)
+			break;
+		step_over(batch, attribute, rows, data, offsets, count);
 	}
 }
 
 /* A "length" of zero stands for a by-reference type. */
-static pg_attribute_always_inline Datum
-attribute_datum(const char *address, int length)
+static pg_attribute_always_inline void
+store_value(Vector *result, int i, VectorType type, const char *address,
+			int length)
 {
-	return length == 0 ? PointerGetDatum(address) : load_datum(address, length);
+	if (type == VECTOR_INT16)
+		result->int16s[i] = *(const int16 *) address;
+	else if (type == VECTOR_INT32)
+		result->int32s[i] = *(const int32 *) address;
+	else
+		result->values[i] = length == 0 ? PointerGetDatum(address)
+										: load_datum(address, length);
 }
 
+/* The loops of tuple_batch_read(), for a constant "length" and "type". */
 static pg_attribute_always_inline void
-read_attribute(TupleBatch *batch, int attribute, int length,
-			   const RowIndex *rows, int count, Vector *result)
+read_values(TupleBatch *batch, int attribute, int length, VectorType type,
+			const RowIndex *rows, int count, Vector *result)
 {
-	const int32 fixed = batch->attributes[attribute].offset;
-	const uint16 *offsets;
+	static const int64 nothing = 0;
+	const AttributeShape shape = batch->attributes[attribute];
+	const uint16 *offsets = batch->offsets + shape.stop * batch->capacity;
+	const char *const *data = batch->data;
+	const bool is_variable = length == 0 && shape.length < 0;
+	bool has_nulls = false;
 
-	vector_clear_nulls(result, count);
-	if (fixed >= 0 && attribute < batch->least_intact)
+	result->type = type;
+	if (attribute < count_regular(batch))
 	{
+		const uint32 offset =
+			align_offset(shape.previous_end, shape.align_mask);
+
 		for (int i = 0; i < count; i++)
 		{
-			result->values[i] =
-				attribute_datum(batch->data[rows[i]] + fixed, length);
+			store_value(result, i, type, data[rows[i]] + offset, length);
 			lookahead_light_step(i);
 		}
+		vector_clear_nulls(result, count);
 		return;
 	}
 
-	walk_tuples(batch, rows, count, attribute);
-	offsets = batch->offsets[attribute];
+	for (int done = 0; done < count; done += WALK_ROWS)
+		walk_tuples(batch, rows + done, Min(count - done, WALK_ROWS),
+					attribute);
+	if (!may_be_gap(batch, attribute))
+	{
+		for (int i = 0; i < count; i++)
+		{
+			const char *tuple = data[rows[i]];
+			uint32 offset = offsets[rows[i]];
+
+			offset = is_variable ? variable_start(shape, tuple, offset)
+								 : align_offset(offset, shape.align_mask);
+			store_value(result, i, type, tuple + offset, length);
+			lookahead_light_step(i);
+		}
+		vector_clear_nulls(result, count);
+		return;
+	}
+
 	for (int i = 0; i < count; i++)
 	{
-		int offset = offsets[rows[i]];
+		uintptr_t stored = -(uintptr_t) is_present(batch, rows[i], attribute);
+		const char *tuple =
+			(const char *) (((uintptr_t) data[rows[i]] & stored) |
+							((uintptr_t) &nothing & ~stored));
+		uint32 offset = offsets[rows[i]] & stored;
 
-		if (likely(offset < OFFSET_MISSING))
-			result->values[i] =
-				attribute_datum(batch->data[rows[i]] + offset, length);
-		else
-		{
-			result->values[i] = (Datum) 0;
-			result->isnull[i] = result->has_nulls = true;
-			if (offset == OFFSET_MISSING)
-				result->values[i] = getmissingattr(
-					batch->descriptor, attribute + 1, &result->isnull[i]);
-		}
+		offset = is_variable ? variable_start(shape, tuple, offset)
+							 : align_offset(offset, shape.align_mask);
+		store_value(result, i, type, tuple + offset, length);
+		result->isnull[i] = !stored;
+		has_nulls |= !stored;
+		lookahead_light_step(i);
 	}
+	result->has_nulls = has_nulls;
 }
 
+/* A tuple that is older than a column has that column's first default. */
+static void
+fill_in_default(const TupleBatch *batch, int attribute, const RowIndex *rows,
+				int count, Vector *result)
+{
+	for (int i = 0; i < count; i++)
+		if (attribute >= HeapTupleHeaderGetNatts(batch->tuples[rows[i]]))
+			result->values[i] = getmissingattr(batch->descriptor, attribute + 1,
+											   &result->isnull[i]);
+}
+
+/* Source.read() for one of the attributes named to tuple_batch_create(). */
 void
 tuple_batch_read(TupleBatch *batch, int attribute, const RowIndex *rows,
 				 int count, Vector *result)
 {
 	const AttributeShape *shape = &batch->attributes[attribute];
+	const int length = shape->by_value ? shape->length : 0;
+	const bool has_default =
+		may_be_gap(batch, attribute) &&
+		TupleDescAttr(batch->descriptor, attribute)->atthasmissing;
+	const VectorType wanted = has_default ? VECTOR_DATUM : result->wanted;
 
-	if (!shape->by_value)
-		read_attribute(batch, attribute, 0, rows, count, result);
-	else if (shape->length == sizeof(int32))
-		read_attribute(batch, attribute, sizeof(int32), rows, count, result);
-	else if (shape->length == sizeof(Datum))
-		read_attribute(batch, attribute, sizeof(Datum), rows, count, result);
+	Assert(batch->nstops > 0 &&
+		   attribute <= batch->stop_attributes[batch->nstops - 1]);
+	Assert(shape->stop >= 0);
+#ifdef USE_ASSERT_CHECKING
+	for (int i = 0; i < count; i++)
+		Assert(rows[i] < batch->count);
+#endif
+
+	if (length == 0)
+		read_values(batch, attribute, 0, VECTOR_DATUM, rows, count, result);
+	else if (length == sizeof(int32) && wanted == VECTOR_INT32)
+		read_values(batch, attribute, 4, VECTOR_INT32, rows, count, result);
+	else if (length == sizeof(int16) && wanted == VECTOR_INT16)
+		read_values(batch, attribute, 2, VECTOR_INT16, rows, count, result);
+	else if (length == sizeof(int32))
+		read_values(batch, attribute, 4, VECTOR_DATUM, rows, count, result);
+	else if (length == sizeof(int64))
+		read_values(batch, attribute, 8, VECTOR_DATUM, rows, count, result);
 	else
-		read_attribute(batch, attribute, shape->length, rows, count, result);
+		read_values(batch, attribute, length, VECTOR_DATUM, rows, count,
+					result);
+	if (has_default)
+		fill_in_default(batch, attribute, rows, count, result);
 }
 
-/* The length of the walk to an attribute, in a tuple without NULLs. */
+/* The length of the walk to an attribute, in a tuple without gaps. */
 int
-tuple_batch_distance(const TupleBatch *batch, int attribute)
+attribute_distance(TupleDesc descriptor, int attribute)
 {
-	if (batch->attributes[attribute].offset >= 0)
-		return 0;
-	return attribute - batch->nfixed + 1;
+	for (int a = 0; a < attribute; a++)
+		if (TupleDescAttr(descriptor, a)->attlen < 0)
+			return attribute - a;
+	return 0;
 }

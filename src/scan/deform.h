@@ -5,6 +5,8 @@
 #ifndef HASHREL_DEFORM_H
 #define HASHREL_DEFORM_H
 
+#include "nodes/bitmapset.h"
+
 #include "batch/vector.h"
 
 typedef struct AttributeShape
@@ -12,33 +14,41 @@ typedef struct AttributeShape
 	int16 length;
 	bool by_value;
 	uint8 align_mask;
-	int32 offset; /* if nothing before it is NULL; -1 if it varies even so */
-	int32 previous_end; /* likewise, before any padding */
+	int16 stop; /* its number among the attributes that are read, or -1 */
+
+	/* Where the attribute before ends, if all so far are fixed and present. */
+	int32 previous_end;
 } AttributeShape;
 
 typedef struct TupleBatch
 {
 	TupleDesc descriptor;
-	AttributeShape *attributes;
-	int nfixed; /* leading attributes of fixed width */
+	AttributeShape *attributes; /* up to the last that is read */
+	int nfixed;					/* leading attributes of fixed width */
+	int nstops;
+	AttrNumber *stop_attributes; /* counting from zero */
+	int capacity;
 
-	/* The caller fills this in, then calls tuple_batch_begin(). */
-	HeapTupleHeader tuples[BATCH_ROWS];
+	/* The caller appends to this, then calls tuple_batch_extend(). */
+	HeapTupleHeader *tuples;
+	int count;
 
-	const char *data[BATCH_ROWS];
-	uint16 intact[BATCH_ROWS]; /* leading attributes stored and not NULL */
-	int least_intact;
+	const char **data;
+	bool has_gaps;		/* some tuple has a NULL, or lacks a new column */
+	uint64 all_present; /* bit n: no tuple has a gap at attribute n */
+	uint64 *present;	/* the same for each tuple, if there are gaps */
 
-	/* How far each tuple has been walked, and what was found on the way. */
-	uint16 walked[BATCH_ROWS];
-	uint16 walked_bytes[BATCH_ROWS];
-	uint16 (*offsets)[BATCH_ROWS]; /* by attribute, then row */
+	/* How many stops each tuple's walk has passed, and where they were. */
+	uint16 *stops_passed;
+	uint16 *offsets; /* by stop, then row; before any padding */
 } TupleBatch;
 
-extern TupleBatch *tuple_batch_create(TupleDesc descriptor);
-extern void tuple_batch_begin(TupleBatch *batch, int count);
+extern TupleBatch *tuple_batch_create(TupleDesc descriptor,
+									  const Bitmapset *attributes);
+extern void tuple_batch_clear(TupleBatch *batch);
+extern void tuple_batch_extend(TupleBatch *batch, int count);
 extern void tuple_batch_read(TupleBatch *batch, int attribute,
 							 const RowIndex *rows, int count, Vector *result);
-extern int tuple_batch_distance(const TupleBatch *batch, int attribute);
+extern int attribute_distance(TupleDesc descriptor, int attribute);
 
 #endif

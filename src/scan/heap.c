@@ -1,110 +1,176 @@
 /*
  * heap.c
- *	  A sequential scan of a heap table, a page at a time.
+ *	  A SeqScan of a heap table as a source.
  *
- * The SeqScan stays in the plan and we drive its scan descriptor.  Fetching
- * the first tuple of a page makes core do all that matters for the page as a
- * whole: visibility, pruning, serialization checks, read-ahead, sharing the
- * blocks among workers.  We then take its list of visible tuples as a batch.
- * The columns of this source are the table's attributes.
+ * The columns of this source are the table's attributes.  Its rows come from
+ * page_scan.c.
+ *
+ * Nothing large is allocated before the first batch or kept after the last,
+ * since an Append may have thousands of these and reads one at a time.
  */
 #include "postgres.h"
 
-#include "access/heapam.h"
+#include "access/sysattr.h"
 #include "access/tableam.h"
+#include "miscadmin.h"
 #include "optimizer/optimizer.h"
 #include "storage/bufmgr.h"
+#include "utils/guc.h"
+#include "utils/memutils.h"
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
 
-#include "scan/deform.h"
-#include "scan/lookahead.h"
+#include "scan/page_scan.h"
 #include "scan/scan.h"
 #include "scan/stand_in.h"
+
+/* All backends must be able to pin a batch for this many scans at once. */
+#define SCANS_PER_BACKEND 4
 
 typedef struct HeapSource
 {
 	Source source;
-	SeqScanState *node;
-	HeapScanDesc scan;
-	HeapTupleData tuple; /* what the scan slot points to */
-	TupleBatch *batch;
+	ScanState *node;
+	PageScan pages;
+	int batch_pages; /* grows while the consumer keeps asking */
 
+	MemoryContext memory; /* NULL unless there is a batch */
+	HeapBatch *batch;
+	HeapTupleData tuple; /* what the scan slot points to */
 } HeapSource;
+
+/* The attributes that the node uses, counting from zero. */
+static Bitmapset *
+used_attributes(const ScanState *node)
+{
+	const Scan *plan = (const Scan *) node->ps.plan;
+	Bitmapset *offset = NULL;
+	Bitmapset *used = NULL;
+
+	pull_varattnos((Node *) plan->plan.targetlist, plan->scanrelid, &offset);
+	pull_varattnos((Node *) plan->plan.qual, plan->scanrelid, &offset);
+	for (int m = -FirstLowInvalidHeapAttributeNumber;
+		 (m = bms_next_member(offset, m)) >= 0;)
+		used = bms_add_member(used, m + FirstLowInvalidHeapAttributeNumber - 1);
+	return used;
+}
+
+static int
+allowed_pins(Relation table)
+{
+	int share = RelationUsesLocalBuffers(table) ? num_temp_buffers / 8
+												: NBuffers / MaxBackends;
+
+	return Max(Min(share / SCANS_PER_BACKEND, MAX_BATCH_PINS), 1);
+}
+
+static void
+allocate_batch(HeapSource *heap)
+{
+	Relation table = heap->node->ss_currentRelation;
+	MemoryContext caller;
+
+	heap->memory =
+		AllocSetContextCreate(GetMemoryChunkContext(heap), "hashrel heap scan",
+							  ALLOCSET_DEFAULT_SIZES);
+	caller = MemoryContextSwitchTo(heap->memory);
+	heap->batch =
+		heap_batch_create(RelationGetDescr(table), used_attributes(heap->node),
+						  allowed_pins(table));
+	MemoryContextSwitchTo(caller);
+}
+
+static void
+free_batch(HeapSource *heap)
+{
+	if (heap->memory == NULL)
+		return;
+	ExecClearTuple(heap->node->ss_ScanTupleSlot);
+	heap_batch_clear(heap->batch);
+	MemoryContextDelete(heap->memory);
+	heap->memory = NULL;
+}
 
 static int
 heap_next(Source *source, Demand demand)
 {
 	HeapSource *heap = (HeapSource *) source;
-	ScanState *node = &heap->node->ss;
-	HeapTupleHeader *tuples = heap->batch->tuples;
-	HeapScanDesc scan;
-	Page page;
-	int count;
 
-	/* A parallel scan has been given its descriptor by now. */
-	if (node->ss_currentScanDesc == NULL)
-		node->ss_currentScanDesc = table_beginscan(
-			node->ss_currentRelation, node->ps.state->es_snapshot, 0, NULL);
+	if (heap->memory == NULL)
+		allocate_batch(heap);
+	heap_batch_clear(heap->batch);
 
-	/* These overlap with the search for the buffer, which is slow too. */
-	lookahead_burst(8);
-	if (!table_scan_getnextslot(node->ss_currentScanDesc, ForwardScanDirection,
-								node->ss_ScanTupleSlot))
-		return 0;
+	/* Under a LIMIT, read few pages that turn out not to be needed. */
+	heap->batch_pages = demand == DEMAND_ALL_ROWS
+							? MAX_BATCH_PINS
+							: Min(heap->batch_pages + 1, MAX_BATCH_PINS);
+	page_scan_fill(&heap->pages, heap->batch, heap->batch_pages);
+	if (heap->batch->tuples->count > 0)
+		return heap->batch->tuples->count;
+	free_batch(heap);
+	return 0;
+}
 
-	scan = heap->scan = (HeapScanDesc) node->ss_currentScanDesc;
-	Assert(scan->rs_base.rs_flags & SO_ALLOW_PAGEMODE);
-	Assert(scan->rs_cindex == 0);
-	page = BufferGetPage(scan->rs_cbuf);
-	count = scan->rs_ntuples;
-	for (int i = 0; i < count; i++)
-	{
-		ItemId item = PageGetItemId(page, scan->rs_vistuples[i]);
+static int
+heap_top_up(Source *source, const RowIndex *rows, int count)
+{
+	HeapSource *heap = (HeapSource *) source;
 
-		tuples[i] = (HeapTupleHeader) PageGetItem(page, item);
-		prefetch((char *) tuples[i] + offsetof(HeapTupleHeaderData, t_hoff));
-	}
-
-	/* The next fetch finds the page used up. */
-	scan->rs_cindex = count - 1;
-	count_heap_rows_read(node->ss_currentRelation, count - 1);
-	lookahead_aim(scan->rs_cbuf);
-	tuple_batch_begin(heap->batch, count);
-	return count;
+	heap_batch_keep(heap->batch, rows, count);
+	page_scan_fill(&heap->pages, heap->batch, MAX_BATCH_PINS);
+	return heap->batch->tuples->count;
 }
 
 static void
 heap_read(Source *source, int column, const RowIndex *rows, int count,
 		  Vector *result)
 {
-	tuple_batch_read(((HeapSource *) source)->batch, column, rows, count,
-					 result);
+	tuple_batch_read(((HeapSource *) source)->batch->tuples, column, rows,
+					 count, result);
 }
 
+static void
+heap_reset(Source *source)
+{
+	HeapSource *heap = (HeapSource *) source;
+
+	free_batch(heap);
+	heap->pages = (PageScan){heap->node};
+	heap->batch_pages = 0;
+}
+
+/*
+ * The node's expressions were compiled for its own slot.  Core stores a tuple
+ * there only with a buffer to pin, or by copying it, and we need neither.
+ */
 static TupleTableSlot *
 heap_row_slot(Source *source, RowIndex row)
 {
 	HeapSource *heap = (HeapSource *) source;
-	HeapScanDesc scan = heap->scan;
-	OffsetNumber offset = scan->rs_vistuples[row];
-	ItemId item = PageGetItemId(BufferGetPage(scan->rs_cbuf), offset);
+	TupleTableSlot *slot = ExecClearTuple(heap->node->ss_ScanTupleSlot);
 
-	heap->tuple.t_data = heap->batch->tuples[row];
-	heap->tuple.t_len = ItemIdGetLength(item);
-	ItemPointerSet(&heap->tuple.t_self, scan->rs_cblock, offset);
-	return ExecStoreBufferHeapTuple(
-		&heap->tuple, heap->node->ss.ss_ScanTupleSlot, scan->rs_cbuf);
+	Assert(TTS_IS_BUFFERTUPLE(slot));
+	heap_batch_get(heap->batch, row, &heap->tuple);
+	heap->tuple.t_tableOid = RelationGetRelid(heap->node->ss_currentRelation);
+	((BufferHeapTupleTableSlot *) slot)->base.tuple = &heap->tuple;
+	slot->tts_flags &= ~TTS_FLAG_EMPTY;
+	slot->tts_tid = heap->tuple.t_self;
+	slot->tts_tableOid = heap->tuple.t_tableOid;
+	return slot;
 }
 
 static int
 heap_distance(Source *source, int column)
 {
-	return tuple_batch_distance(((HeapSource *) source)->batch, column);
+	return attribute_distance(
+		RelationGetDescr(((HeapSource *) source)->node->ss_currentRelation),
+		column);
 }
 
 static const SourceOps heap_ops = {.next = heap_next,
 								   .read = heap_read,
+								   .reset = heap_reset,
+								   .top_up = heap_top_up,
 								   .row_slot = heap_row_slot,
 								   .distance = heap_distance};
 
@@ -124,10 +190,8 @@ heap_source_create(ScanState *node)
 	Plan *plan = node->ps.plan;
 
 	heap->source.ops = &heap_ops;
-	heap->node = (SeqScanState *) node;
-	heap->tuple.t_tableOid = RelationGetRelid(node->ss_currentRelation);
-	heap->batch =
-		tuple_batch_create(RelationGetDescr(node->ss_currentRelation));
+	heap->node = node;
+	heap_reset(&heap->source);
 	return stand_in_bypass(
 		stand_in_create(&node->ps, &heap->source, plan->qual, true),
 		plan->targetlist);

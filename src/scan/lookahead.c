@@ -1,11 +1,11 @@
 /*
  * lookahead.c
- *	  Bringing a scan's next page into the processor's cache.
+ *	  Bringing a scan's next pages into the processor's cache.
  *
  * A scan of pages in shared buffers spends most of its time waiting for
- * memory.  We find the buffer that holds the next block and prefetch it while
- * the current one is processed.  That buffer is not pinned and nothing is read
- * from it, so a wrong or stale answer costs only time.
+ * memory.  We find the buffers that hold the next blocks, and prefetch them
+ * while the current batch is processed.  Those buffers are not pinned and
+ * nothing is read from them, so a wrong or stale answer costs only time.
  */
 #include "postgres.h"
 
@@ -14,7 +14,17 @@
 
 #include "scan/lookahead.h"
 
+/* About one batch ahead.  The queue also holds the current page. */
+#define PAGES_AHEAD 16
+#define QUEUE_PAGES 32
+
 Lookahead lookahead;
+
+/* The buffers of the blocks after "current", up to "last"; -1 if not cached. */
+static int queue[QUEUE_PAGES];
+static BufferTag current;
+static BlockNumber last;
+static BlockNumber prefetching;
 
 /* The number of the shared buffer that has a block, or -1. */
 static int
@@ -24,9 +34,9 @@ find_buffer(BufferTag *tag, int guess)
 	LWLock *lock;
 	int found;
 
-	if (guess + 1 < NBuffers)
+	if (guess + 4 < NBuffers)
 	{
-		prefetch(GetBufferDescriptor(guess + 1));
+		prefetch(GetBufferDescriptor(guess + 4));
 		if (memcmp(&GetBufferDescriptor(guess)->tag, tag, sizeof(*tag)) == 0)
 			return guess;
 	}
@@ -39,27 +49,62 @@ find_buffer(BufferTag *tag, int guess)
 	return found;
 }
 
-/* Aim at the block after the one in "current", which must be pinned. */
+/* Go on to prefetch the next page in the queue. */
 void
-lookahead_aim(Buffer current)
+lookahead_turn_page(void)
+{
+	int buffer = queue[++prefetching % QUEUE_PAGES];
+
+	Assert(prefetching <= last);
+	lookahead.next = lookahead.end = NULL;
+	if (buffer >= 0)
+	{
+		lookahead.next = BufferGetBlock(buffer + 1);
+		lookahead.end = lookahead.next + BLCKSZ;
+	}
+	lookahead.is_behind = prefetching <= current.blockNum + 1;
+	lookahead.has_more = prefetching < last;
+}
+
+/* A scan has reached a pinned buffer, and will go on for "npages" blocks. */
+void
+lookahead_aim(Buffer buffer, int npages)
 {
 	BufferTag tag;
-	int found;
 
-	lookahead = (Lookahead){0};
-	if (BufferIsLocal(current))
+	if (BufferIsLocal(buffer))
 		return;
-	tag = GetBufferDescriptor(current - 1)->tag;
-	tag.blockNum++;
+	tag = GetBufferDescriptor(buffer - 1)->tag;
+	current.blockNum++;
+	if (memcmp(&tag, &current, sizeof(tag)) != 0 || last < tag.blockNum)
+	{
+		current = tag;
+		last = prefetching = tag.blockNum;
+		queue[last % QUEUE_PAGES] = buffer - 1;
+	}
 
-	/* Blocks that were read in one go tend to sit side by side. */
-	found = find_buffer(&tag, current);
-	if (found < 0)
-		return;
-	lookahead.next = BufferGetBlock(found + 1);
-	lookahead.end = lookahead.next + BLCKSZ;
+	while (last - current.blockNum < (BlockNumber) Min(npages, PAGES_AHEAD))
+	{
+		/* Blocks that were read in one go tend to sit side by side. */
+		int guess = queue[last % QUEUE_PAGES] + 1;
+		int found;
 
-	/* The header, the line pointers and the first tuple are needed first. */
-	prefetch(lookahead.end - 1);
-	lookahead_burst(3);
+		tag.blockNum = ++last;
+		found = queue[last % QUEUE_PAGES] = find_buffer(&tag, guess);
+
+		/* Core reads the header and the first tuple, at opposite ends. */
+		if (found >= 0)
+		{
+			prefetch(BufferGetBlock(found + 1));
+			prefetch((char *) BufferGetBlock(found + 1) + BLCKSZ - 1);
+		}
+	}
+
+	if (prefetching <= current.blockNum)
+	{
+		prefetching = current.blockNum;
+		lookahead.next = lookahead.end;
+	}
+	lookahead.is_behind = prefetching <= current.blockNum + 1;
+	lookahead.has_more = prefetching < last;
 }

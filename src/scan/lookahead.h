@@ -1,6 +1,6 @@
 /*
  * lookahead.h
- *	  Bringing a scan's next page into the processor's cache.
+ *	  Bringing a scan's next pages into the processor's cache.
  */
 #ifndef HASHREL_LOOKAHEAD_H
 #define HASHREL_LOOKAHEAD_H
@@ -12,18 +12,21 @@
 #define CACHE_LINE_BYTES 64
 
 /*
- * The part of the next page that has not been asked for yet.  It is only a
- * hint, so all scans of a process can share it.
+ * The part of a page that has not been asked for yet.  It is only a hint, so
+ * all scans of a process can share it.
  */
 typedef struct Lookahead
 {
 	const char *next;
 	const char *end;
+	bool is_behind; /* this is the very page that the scan will need next */
+	bool has_more;	/* further pages are waiting for their turn */
 } Lookahead;
 
 extern Lookahead lookahead;
 
-extern void lookahead_aim(Buffer current);
+extern void lookahead_aim(Buffer current, int npages);
+extern void lookahead_turn_page(void);
 
 /*
  * Called wherever a row takes some work.  Requests must be spread thinly: the
@@ -34,8 +37,12 @@ lookahead_step(void)
 {
 	const char *next = lookahead.next;
 
-	if (next == lookahead.end)
+	if (unlikely(next == lookahead.end))
+	{
+		if (lookahead.has_more)
+			lookahead_turn_page();
 		return;
+	}
 	prefetch(next);
 	prefetch(next + CACHE_LINE_BYTES);
 	lookahead.next = next + CACHE_LINE_BYTES + CACHE_LINE_BYTES;
@@ -49,10 +56,19 @@ lookahead_light_step(int i)
 		lookahead_step();
 }
 
+/* For a loop that waits for memory itself. */
 static inline void
-lookahead_burst(int steps)
+lookahead_step_if_behind(void)
 {
-	for (int i = 0; i < steps; i++)
+	if (lookahead.is_behind)
+		lookahead_step();
+}
+
+/* Just before a wait for something else, as many as the processor can hold. */
+static inline void
+lookahead_burst(void)
+{
+	for (int i = 0; i < 12; i++)
 		lookahead_step();
 }
 

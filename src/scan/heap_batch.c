@@ -1,0 +1,160 @@
+/*
+ * heap_batch.c
+ *	  A batch of heap tuples, and keeping them alive.
+ *
+ * The tuples of a sequential scan are left in their pages, which stay pinned
+ * while they are in the batch.  A tuple that would hold a pin nearly for
+ * itself is copied instead: one found through an index, or one of the few that
+ * have passed the scan's conditions.  So a batch can be filled from any number
+ * of pages with a bounded number of pins.
+ */
+#include "postgres.h"
+
+#include "storage/bufmgr.h"
+#include "utils/memutils.h"
+
+#include "compat.h"
+#include "scan/heap_batch.h"
+
+/* A batch is full once its copies take this much. */
+#define MAX_COPIED_BYTES (128 * 1024)
+
+/* "attributes" may be read, and "max_pages" pages may be pinned at once. */
+HeapBatch *
+heap_batch_create(TupleDesc descriptor, const Bitmapset *attributes,
+				  int max_pages)
+{
+	HeapBatch *batch = palloc0(sizeof(HeapBatch));
+
+	Assert(max_pages >= 1 && max_pages <= MAX_BATCH_PINS);
+	batch->tuples = tuple_batch_create(descriptor, attributes);
+	batch->copies = palloc(batch->tuples->capacity * sizeof(HeapTuple));
+	batch->items = palloc(batch->tuples->capacity * sizeof(OffsetNumber));
+	batch->max_pages = max_pages;
+
+	/* A reset keeps the first block, so that batches do not call malloc(). */
+	batch->copy_memory =
+		AllocSetContextCreate(CurrentMemoryContext, "hashrel tuple copies", 0,
+							  MAX_COPIED_BYTES / 2, MAX_COPIED_BYTES / 2);
+	return batch;
+}
+
+static void
+release_pages(HeapBatch *batch)
+{
+	while (batch->npages > 0)
+		ReleaseBuffer(batch->pages[--batch->npages].buffer);
+}
+
+/* Drop all rows, and with them all pins. */
+void
+heap_batch_clear(HeapBatch *batch)
+{
+	release_pages(batch);
+	tuple_batch_clear(batch->tuples);
+	MemoryContextReset(batch->copy_memory);
+	batch->ncopies = 0;
+	batch->copied_bytes = 0;
+}
+
+bool
+heap_batch_has_room(const HeapBatch *batch)
+{
+	return batch->tuples->count < batch->tuples->capacity &&
+		   batch->npages < batch->max_pages &&
+		   batch->copied_bytes < MAX_COPIED_BYTES;
+}
+
+/* Add tuples of a page that the caller has pinned.  Returns how many fitted. */
+int
+heap_batch_add_page(HeapBatch *batch, Buffer buffer, BlockNumber block,
+					const OffsetNumber *items, int count)
+{
+	const int first = batch->tuples->count;
+	HeapTupleHeader *tuples = batch->tuples->tuples + first;
+	Page page = BufferGetPage(buffer);
+
+	Assert(heap_batch_has_room(batch));
+	count = Min(count, batch->tuples->capacity - first);
+	IncrBufferRefCount(buffer);
+	batch->pages[batch->npages++] = (PinnedPage){buffer, block, first};
+	memcpy(batch->items + first, items, count * sizeof(OffsetNumber));
+	for (int i = 0; i < count; i++)
+	{
+		tuples[i] =
+			(HeapTupleHeader) PageGetItem(page, PageGetItemId(page, items[i]));
+		prefetch((char *) tuples[i] + offsetof(HeapTupleHeaderData, t_hoff));
+	}
+	tuple_batch_extend(batch->tuples, count);
+	return count;
+}
+
+static void
+copy_to_row(HeapBatch *batch, HeapTuple tuple, int row)
+{
+	HeapTuple copy =
+		MemoryContextAlloc(batch->copy_memory, HEAPTUPLESIZE + tuple->t_len);
+
+	*copy = *tuple;
+	copy->t_data =
+		memcpy((char *) copy + HEAPTUPLESIZE, tuple->t_data, tuple->t_len);
+	batch->copies[row] = copy;
+	batch->copied_bytes += HEAPTUPLESIZE + tuple->t_len;
+}
+
+void
+heap_batch_add_copy(HeapBatch *batch, HeapTuple tuple)
+{
+	int row = batch->ncopies++;
+
+	Assert(batch->npages == 0 && row == batch->tuples->count);
+	copy_to_row(batch, tuple, row);
+	batch->tuples->tuples[row] = batch->copies[row]->t_data;
+	tuple_batch_extend(batch->tuples, 1);
+}
+
+/* Keep only the ascending "rows", which become the first, and drop all pins. */
+void
+heap_batch_keep(HeapBatch *batch, const RowIndex *rows, int count)
+{
+	TupleBatch *tuples = batch->tuples;
+
+	for (int i = 0; i < count; i++)
+	{
+		HeapTupleData tuple;
+
+		Assert(i == 0 || rows[i] > rows[i - 1]);
+		if (rows[i] < batch->ncopies)
+			batch->copies[i] = batch->copies[rows[i]];
+		else
+		{
+			heap_batch_get(batch, rows[i], &tuple);
+			copy_to_row(batch, &tuple, i);
+		}
+		tuples->tuples[i] = batch->copies[i]->t_data;
+	}
+	release_pages(batch);
+	batch->ncopies = count;
+	tuple_batch_clear(tuples);
+	tuple_batch_extend(tuples, count);
+}
+
+/* Point "tuple" at a row.  Its t_tableOid is left to the caller. */
+void
+heap_batch_get(const HeapBatch *batch, RowIndex row, HeapTuple tuple)
+{
+	const PinnedPage *page = batch->pages;
+
+	Assert(row < batch->tuples->count);
+	if (row < batch->ncopies)
+	{
+		*tuple = *batch->copies[row];
+		return;
+	}
+	for (int p = 1; p < batch->npages; p++)
+		page += batch->pages[p].first_row <= row;
+	tuple->t_data = batch->tuples->tuples[row];
+	tuple->t_len = ItemIdGetLength(
+		PageGetItemId(BufferGetPage(page->buffer), batch->items[row]));
+	ItemPointerSet(&tuple->t_self, page->block, batch->items[row]);
+}
