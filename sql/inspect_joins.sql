@@ -38,7 +38,7 @@ SELECT joins('WITH w AS MATERIALIZED (SELECT a.k FROM a, b WHERE a.k < b.k)
 SELECT joins('SELECT * FROM (SELECT k FROM a UNION ALL SELECT k FROM b GROUP BY k) u, b x
               WHERE u.k < x.k');
 
--- A statement with NOT IN is planned more than once.
+-- A NOT IN's list keeps its joins when it becomes a build side.
 SELECT joins('SELECT * FROM a WHERE k NOT IN (SELECT x.k FROM b x, b y WHERE x.k < y.k)');
 
 -- Two joins above the same scans keep their own reasons.

@@ -17,8 +17,11 @@ SELECT condition, verify('SELECT id FROM large s WHERE ' || condition) FROM unne
   'k NOT IN (SELECT k FROM list ORDER BY id LIMIT 10)',
   'k NOT IN (SELECT k FROM list) AND v NOT IN (SELECT v FROM list)',
   '(k, v) NOT IN (SELECT k, v FROM small)',
-  '(k, v) <> ALL (SELECT k, nullif(v, 1) FROM list)',
+  '(k, v) <> ALL (SELECT k, v FROM small)',
   'id < 1000 AND k NOT IN (SELECT k FROM small WHERE v = s.v)',
+  'id < 1000 AND k NOT IN (SELECT k FROM small WHERE s.v = v AND id > 9 AND id = s.id)',
+  'k NOT IN (SELECT l.k FROM list l JOIN small b USING (id))',
+  'k NOT IN (SELECT k FROM unlisted WHERE k > 99)',
   'k * 1000000000000 NOT IN (SELECT k * 1000000000000 FROM list)',
   'k::text NOT IN (SELECT k::text FROM list)',
   'k::numeric NOT IN (SELECT k * 1.0 FROM list)',
@@ -29,7 +32,13 @@ SELECT verify('TABLE unlisted');
 SELECT verify('WITH q AS MATERIALIZED (TABLE unlisted) TABLE q');
 SELECT verify('SELECT (SELECT sum(id) FROM unlisted)');
 SELECT verify($$SELECT s.id FROM large s JOIN small b
-  ON s.v = b.id AND s.k + b.v NOT IN (SELECT k FROM list)$$);
+  ON s.v = b.id AND s.k NOT IN (SELECT k FROM list)$$);
+SELECT verify('WITH q AS MATERIALIZED (TABLE large) SELECT id FROM q WHERE k NOT IN (SELECT k FROM list)');
+SELECT verify('SELECT id FROM (TABLE large OFFSET 1) q WHERE k NOT IN (SELECT k FROM list)');
+
+-- Only the outer eight of these are joins.
+SELECT planned(repeat('SELECT id FROM small WHERE id NOT IN (', 200) || 'SELECT id FROM list' || repeat(')', 200));
+SELECT planned('SELECT FROM small WHERE true' || repeat(' AND k NOT IN (SELECT k FROM list)', 200));
 SET plan_cache_mode = force_generic_plan;
 PREPARE prepared (int) AS SELECT id FROM large WHERE k NOT IN (SELECT k FROM small WHERE id < $1);
 SELECT n, verify_against(format('EXECUTE prepared (%s)', n),
@@ -62,12 +71,14 @@ SELECT rest, plan_text(query) = stock_plan_text(query) FROM unnest(ARRAY[
   'WHERE k <> ANY (SELECT k FROM list)',
   'WHERE 1 NOT IN (SELECT k FROM list)',
   'WHERE (k, 1) NOT IN (SELECT k, v FROM list)',
-  'WHERE k NOT IN (SELECT 0 UNION SELECT k FROM list) AND 100 / k > 1',
+  'WHERE k NOT IN (SELECT max(k) FROM list GROUP BY ROLLUP (v))',
   'WHERE k::money NOT IN (SELECT k::money FROM list)',
   'WHERE k + random() NOT IN (SELECT k FROM list)',
   'WHERE k NOT IN (SELECT k + random() FROM list)',
   'WHERE k NOT IN (SELECT k FROM list WHERE v < s.v)',
   'WHERE k NOT IN (SELECT max(k) FROM list WHERE v = s.v)',
+  'WHERE k <> ALL (SELECT 1000 / k FROM list)',
+  'JOIN small b ON s.k + b.v NOT IN (SELECT k FROM list)',
   'LEFT JOIN small b ON s.k NOT IN (SELECT k FROM list)',
   'WHERE k NOT IN (SELECT k FROM list) FOR UPDATE']) rest,
   concat('SELECT s.id FROM large s ', rest) query;
@@ -79,17 +90,19 @@ FROM concat('SELECT * FROM large WHERE id NOT IN (SELECT id FROM large)') query;
 
 -- Unforced, a list that core can hash once is not joined for each outer row.
 RESET hashrel.force;
-\set rescanned 'SELECT (SELECT count(*) FROM large WHERE v = b.v AND k NOT IN (SELECT id * 2 FROM large)) FROM small b WHERE id < 4'
+CREATE TABLE evens AS SELECT id * 2 AS id, (id * 2)::text AS word FROM large;
+ANALYZE evens;
+\set rescanned 'SELECT (SELECT count(*) FROM large WHERE v = b.v AND k NOT IN (SELECT id FROM evens)) FROM small b WHERE id < 4'
 SELECT planned(:'rescanned');
 
--- Where core cannot, its subplan is quadratic and guards nothing.
+-- Where core cannot, its subplan is quadratic.
 SET work_mem = '64kB';
 SELECT verify(:'rescanned');
-SELECT verify('SELECT id FROM large WHERE k NOT IN (SELECT id * 2 FROM large) AND k + 1 > 9');
+SELECT verify('SELECT id FROM large WHERE k NOT IN (SELECT id FROM evens) AND k + 1 > 9');
 
 -- Above the threshold.
 SET hashrel.broadcast_threshold = 0;
-SELECT verify('SELECT id FROM large WHERE k::text NOT IN (SELECT (id * 2)::text FROM large)',
+SELECT verify('SELECT id FROM large WHERE k::text NOT IN (SELECT word FROM evens)',
   'Spilled', 'Within Budget');
 SET enable_hashjoin = off;
 SELECT plan_text('TABLE unlisted') = stock_plan_text('TABLE unlisted');
@@ -100,3 +113,4 @@ SET hashrel.force = on;
 SELECT verify('TABLE unlisted');
 SELECT verify('SELECT id FROM large WHERE k NOT IN (SELECT k FROM small)');
 SELECT verify('SELECT id FROM large WHERE (k, v) NOT IN (SELECT k, v FROM small)');
+SELECT verify('SELECT id FROM large s WHERE id < 1000 AND k NOT IN (SELECT k FROM small WHERE v = s.v)');

@@ -42,8 +42,9 @@ static void
 explain_query(ReturnSetInfo *result, Query *query, const Statement *source)
 {
 	List *records;
+	List *refusals;
 	PlannedStmt *statement =
-		plan_with_verdicts(copyObject(query), source, &records);
+		plan_with_verdicts(copyObject(query), source, &records, &refusals);
 	PlanJoins all = find_joins(statement);
 	int count = list_length(all.joins);
 	Reason *reasons = palloc(count * sizeof(Reason));
@@ -58,7 +59,8 @@ explain_query(ReturnSetInfo *result, Query *query, const Statement *source)
 
 		reasons[j] =
 			join->not_in != NULL
-				? reason_for_not_in(join, query)
+				? reason_for_not_in(
+					  join, list_nth_int(refusals, join->not_in->plan_id - 1))
 				: reason_for_join(join, claim_record(records, join->scans));
 	}
 	for (int j = 0; j < count; j++)

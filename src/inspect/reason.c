@@ -12,7 +12,6 @@
 #include "base/settings.h"
 #include "inspect/reason.h"
 #include "plan/join_desc.h"
-#include "planner/sublink/not_in.h"
 
 static const Reason refusals[] = {
 	[OUTCOME_DISABLED] = {"hashrel is switched off", "hashrel.enabled"},
@@ -163,12 +162,34 @@ reason_for_join(const PlanJoin *join, const JoinRecord *record)
 	return refusals[verdict->outcome];
 }
 
-/* "query" is the whole statement, as it was before planning. */
-Reason
-reason_for_not_in(const PlanJoin *join, Query *query)
-{
-	NotInSurvey survey;
+static const Reason subquery_refusals[] = {
+	[REFUSAL_NONE] = {"the NOT IN is not a condition on the rows of one table"},
+	[REFUSAL_TOO_MANY] =
+		{"the statement has too many subqueries, or nests them too deeply"},
+	[REFUSAL_ROW_LOCKS] =
+		{"the query locks, updates or deletes rows, and may have to run the subquery again for a changed row"},
+	[REFUSAL_CURSOR] =
+		{"with a join, the cursor could not be read backward or used in WHERE CURRENT OF"},
+	[REFUSAL_NO_KEY] = {"the comparison is not a hashable equality of columns"},
+	[REFUSAL_CORRELATION] =
+		{"the subquery depends on the outer row in another way than by equalities with the columns of one table"},
+	[REFUSAL_VOLATILE] =
+		{"a volatile function or a row lock would be reached a different number of times"},
+	[REFUSAL_MAY_FAIL] =
+		{"an expression could fail on a row that PostgreSQL might never reach"},
+	[REFUSAL_INPUT] =
+		{"the table or the subquery is read in a way that hashrel cannot take over"},
+	[REFUSAL_RESCANNED] =
+		{"the query is run repeatedly, and PostgreSQL hashes the list only once",
+		 "hashrel.force"},
+	[REFUSAL_COSTLIER] = {"the subplan is part of a cheaper plan",
+						  "hashrel.force"},
+};
 
+/* "refusal" is REFUSAL_NONE if the planner never considered the subplan. */
+Reason
+reason_for_not_in(const PlanJoin *join, Refusal refusal)
+{
 	if (join->inside_expression)
 		return (Reason){
 			"the NOT IN is part of a larger expression, not a condition by itself"};
@@ -176,17 +197,7 @@ reason_for_not_in(const PlanJoin *join, Query *query)
 		return refusals[OUTCOME_DISABLED];
 	if (!enable_hashjoin)
 		return refusals[OUTCOME_HASHJOIN_DISABLED];
-	if (!join_hook_is_active())
+	if (refusal == REFUSAL_NONE && !join_hook_is_active())
 		return never_offered();
-	survey = not_in_survey(query);
-	if (survey.count > 0 && bms_num_members(survey.guarding) == survey.count)
-		return (Reason){
-			"another condition may fail on values that the NOT IN removes, and a join would remove them too late"};
-	if (survey.count > 0 && !hashrel_force)
-		return (Reason){"no cheaper plan was found with the NOT IN as a join",
-						"hashrel.force"};
-	if (query_locks_rows(query))
-		return refusals[OUTCOME_ROW_LOCKS];
-	return (Reason){
-		"the NOT IN cannot become a join: it must be in WHERE or an inner join, hashable, not volatile, and correlated only by equality"};
+	return subquery_refusals[refusal];
 }

@@ -15,6 +15,6 @@ typedef struct Reason
 } Reason;
 
 extern Reason reason_for_join(const PlanJoin *join, const JoinRecord *record);
-extern Reason reason_for_not_in(const PlanJoin *join, Query *query);
+extern Reason reason_for_not_in(const PlanJoin *join, Refusal refusal);
 
 #endif

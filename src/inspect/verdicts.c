@@ -5,7 +5,6 @@
  * A plan does not say which join relation a node was made for.  But its range
  * table shares each entry's "eref" with the planner's, so we can tell which
  * scans belong to a join relation, and look for the node above just those.
- * Attempts that were thrown away were planned on copies, and match nothing.
  */
 #include "postgres.h"
 
@@ -21,6 +20,7 @@ typedef struct Notes
 	MemoryContext context;
 	HTAB *by_key;
 	List *records;
+	List *refusals;
 } Notes;
 
 typedef struct ScanEntry
@@ -97,8 +97,22 @@ take_note(PlannerInfo *root, RelOptInfo *joinrel, const Verdict *verdict)
 	record->lacked_key |= verdict->outcome == OUTCOME_NO_KEY;
 }
 
+static void
+note_refusal(PlannerInfo *root, int plan_id, Refusal refusal)
+{
+	Notes *notes = current_notes;
+
+	if (root->planner_cxt != notes->context)
+		return;
+	while (list_length(notes->refusals) < plan_id)
+		notes->refusals = lappend_int(notes->refusals, REFUSAL_NONE);
+	lfirst_int(list_nth_cell(notes->refusals, plan_id - 1)) = refusal;
+}
+
+/* "*refusals" receives a Refusal for each of the statement's subplans. */
 PlannedStmt *
-plan_with_verdicts(Query *query, const Statement *source, List **records)
+plan_with_verdicts(Query *query, const Statement *source, List **records,
+				   List **refusals)
 {
 	HASHCTL control = {.keysize = sizeof(JoinKey),
 					   .entrysize = sizeof(JoinRecord),
@@ -114,6 +128,7 @@ plan_with_verdicts(Query *query, const Statement *source, List **records)
 
 	current_notes = &notes;
 	verdict_listener = take_note;
+	refusal_listener = note_refusal;
 	PG_TRY();
 	{
 		statement = pg_plan_query(query, source->text, source->options,
@@ -123,9 +138,13 @@ plan_with_verdicts(Query *query, const Statement *source, List **records)
 	{
 		current_notes = outer_notes;
 		verdict_listener = outer_notes != NULL ? take_note : NULL;
+		refusal_listener = outer_notes != NULL ? note_refusal : NULL;
 	}
 	PG_END_TRY();
 	*records = notes.records;
+	while (list_length(notes.refusals) < list_length(statement->subplans))
+		notes.refusals = lappend_int(notes.refusals, REFUSAL_NONE);
+	*refusals = notes.refusals;
 	return statement;
 }
 
@@ -234,10 +253,11 @@ join_hook_is_active(void)
 {
 	Statement probe;
 	List *records;
+	List *refusals;
 
 	statement_open(
 		&probe, "SELECT FROM (VALUES (1), (2)) a, (VALUES (1), (2)) b", false);
-	plan_with_verdicts(linitial(probe.queries), &probe, &records);
+	plan_with_verdicts(linitial(probe.queries), &probe, &records, &refusals);
 	statement_close(&probe);
 	return records != NIL;
 }

@@ -9,6 +9,7 @@
 
 #include "inspect/statement.h"
 #include "planner/join/offer.h"
+#include "planner/sublink/refusal.h"
 
 typedef struct JoinKey
 {
@@ -29,7 +30,7 @@ typedef struct JoinRecord
 } JoinRecord;
 
 extern PlannedStmt *plan_with_verdicts(Query *query, const Statement *source,
-									   List **records);
+									   List **records, List **refusals);
 extern void locate_records(List *records, const PlannedStmt *statement,
 						   const Bitmapset *scans);
 extern const JoinRecord *claim_record(List *records, const Bitmapset *scans);

@@ -8,6 +8,7 @@
 #include "nodes/plannodes.h"
 
 extern List *plan_children(const Plan *plan);
+extern List *plan_expressions(const Plan *plan);
 extern List *statement_plans(const PlannedStmt *statement);
 
 #endif

@@ -18,6 +18,8 @@ typedef struct Candidate
 	List *restrictions;
 	JoinClauses clauses;
 	Selectivity match_fraction; /* of a unique build side; or -1 */
+	const SubPlan *subplan;		/* see SubplanJoin; usually NULL */
+	bool private_builds;
 
 	/* Filled in by cost_measure(). */
 	double relation_bytes;

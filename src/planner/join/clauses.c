@@ -7,6 +7,7 @@
 #include "nodes/nodeFuncs.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
+#include "optimizer/restrictinfo.h"
 #include "utils/lsyscache.h"
 
 #include "base/infallible.h"
@@ -169,7 +170,7 @@ classify_clauses(PlannerInfo *root, List *restrictions, JoinKind kind,
 
 typedef struct RankedClause
 {
-	Expr *clause;
+	RestrictInfo *restriction;
 	Index security_level;
 	Cost cost;
 	int position;
@@ -189,15 +190,15 @@ compare_ranks(const void *left, const void *right)
 }
 
 /*
- * The bare clauses, in the order in which core would test them: by security
+ * The RestrictInfos, in the order in which core would test them: by security
  * level, which a cheap leakproof clause may ignore, and then by cost.
  */
 List *
-clauses_in_order(PlannerInfo *root, List *restrictions)
+restrictions_in_order(PlannerInfo *root, List *restrictions)
 {
 	int count = list_length(restrictions);
 	RankedClause *ranked = palloc(count * sizeof(RankedClause));
-	List *clauses = NIL;
+	List *ordered = NIL;
 
 	for (int i = 0; i < count; i++)
 	{
@@ -205,14 +206,21 @@ clauses_in_order(PlannerInfo *root, List *restrictions)
 		QualCost cost;
 
 		cost_qual_eval_node(&cost, (Node *) restriction, root);
-		ranked[i] =
-			(RankedClause){restriction->clause, restriction->security_level,
-						   cost.per_tuple, i};
+		ranked[i] = (RankedClause){restriction, restriction->security_level,
+								   cost.per_tuple, i};
 		if (restriction->leakproof && cost.per_tuple < 10 * cpu_operator_cost)
 			ranked[i].security_level = 0;
 	}
 	qsort(ranked, count, sizeof(RankedClause), compare_ranks);
 	for (int i = 0; i < count; i++)
-		clauses = lappend(clauses, ranked[i].clause);
-	return clauses;
+		ordered = lappend(ordered, ranked[i].restriction);
+	return ordered;
+}
+
+/* Their bare clauses, in that order. */
+List *
+clauses_in_order(PlannerInfo *root, List *restrictions)
+{
+	return extract_actual_clauses(restrictions_in_order(root, restrictions),
+								  false);
 }

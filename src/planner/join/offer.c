@@ -18,13 +18,6 @@
 #include "planner/input_cost.h"
 #include "planner/join/candidate.h"
 #include "planner/join/offer.h"
-#include "planner/sublink/not_in.h"
-
-/*
- * What core assumes of a NOT IN.  Of an anti join it often expects one row,
- * and would then choose nested loops that the original statement never gets.
- */
-#define NOT_IN_SELECTIVITY 0.5
 
 void (*verdict_listener)(PlannerInfo *root, RelOptInfo *joinrel,
 						 const Verdict *verdict);
@@ -34,12 +27,12 @@ static set_join_pathlist_hook_type previous_hook;
 static void
 report(const Candidate *candidate, Verdict verdict)
 {
-	if (verdict_listener != NULL)
+	if (verdict_listener != NULL && candidate->subplan == NULL)
 		verdict_listener(candidate->root, candidate->joinrel, &verdict);
 }
 
 /* Such a query level may have to recheck a row, which we leave to core. */
-bool
+static bool
 query_locks_rows(const Query *query)
 {
 	return query->rowMarks != NIL || query->commandType == CMD_UPDATE ||
@@ -51,21 +44,6 @@ static bool
 is_indispensable(const Candidate *candidate)
 {
 	return candidate->kind == KIND_FULL && !candidate->clauses.core_can_hash;
-}
-
-static bool
-is_rewritten_not_in(const Candidate *candidate)
-{
-	return candidate->clauses.null_aware &&
-		   not_in_number(
-			   ((KeyDesc *) linitial(candidate->clauses.keys))->clause) >= 0;
-}
-
-/* A rewritten NOT IN is weighed as a whole, against the original statement. */
-static bool
-is_forced(const Candidate *candidate)
-{
-	return hashrel_force || is_rewritten_not_in(candidate);
 }
 
 static double
@@ -81,7 +59,7 @@ offer_path(const Candidate *candidate, Path *stream, Path *build, bool partial,
 		   bool partial_build)
 {
 	RelOptInfo *joinrel = candidate->joinrel;
-	Path path = {.parallel_aware = partial,
+	Path path = {.parallel_aware = partial && !candidate->private_builds,
 				 .parallel_workers = partial ? stream->parallel_workers : 0};
 	Verdict verdict = {OUTCOME_TOO_LARGE, partial, candidate->relation_bytes,
 					   threshold_bytes(path.parallel_workers)};
@@ -244,14 +222,11 @@ consider(Candidate candidate, JoinKind kind, RelOptInfo *stream,
 
 	if (candidate.clauses.null_aware)
 		candidate.kind = KIND_NULL_AWARE_ANTI;
-	if (is_rewritten_not_in(&candidate))
-		candidate.joinrel->rows =
-			clamp_row_est(stream->rows * NOT_IN_SELECTIVITY);
-	if (is_forced(&candidate))
+	if (hashrel_force)
 		remove_rivals(candidate.joinrel);
 	cost_measure(&candidate);
 	offer_paths(&candidate);
-	return candidate.clauses.null_aware && is_forced(&candidate);
+	return candidate.clauses.null_aware && hashrel_force;
 }
 
 /*
@@ -321,6 +296,46 @@ offer_join(PlannerInfo *root, RelOptInfo *joinrel, RelOptInfo *outer,
 
 	if (hashrel_force && has_our_path(joinrel))
 		remove_rivals(joinrel);
+}
+
+static bool
+our_path_is_cheapest(const RelOptInfo *rel)
+{
+	ListCell *cell;
+
+	/* The list is in order of total cost. */
+	foreach(cell, rel->pathlist)
+		if (((Path *) lfirst(cell))->param_info == NULL)
+			return path_is_hashrel(lfirst(cell));
+	return false;
+}
+
+/* Returns whether the join is now the cheapest way to get the relation. */
+bool
+offer_subplan_join(const SubplanJoin *join)
+{
+	RelOptInfo *rel = join->rel;
+	bool core_is_parallel = rel->consider_parallel;
+	Candidate candidate = {.root = join->root,
+						   .joinrel = rel,
+						   .restrictions = join->restrictions,
+						   .match_fraction = -1,
+						   .subplan = join->subplan,
+						   .private_builds = join->private_builds};
+
+	/* Workers may be able to run the join though they cannot run the subplan.
+	 */
+	rel->consider_parallel = join->parallel_safe;
+	consider(candidate, KIND_ANTI, join->stream, join->build);
+	if (our_path_is_cheapest(rel))
+	{
+		rel->consider_parallel |= core_is_parallel;
+		return true;
+	}
+	rel->consider_parallel = core_is_parallel;
+	if (!core_is_parallel)
+		rel->partial_pathlist = NIL;
+	return false;
 }
 
 void

@@ -31,11 +31,24 @@ typedef struct Verdict
 	Cost total_cost; /* OUTCOME_OFFERED */
 } Verdict;
 
+/* An anti join that gives a base relation's rows in the place of a subplan. */
+typedef struct SubplanJoin
+{
+	PlannerInfo *root;
+	RelOptInfo *rel;
+	const SubPlan *subplan;
+	RelOptInfo *stream;
+	RelOptInfo *build;
+	List *restrictions;
+	bool parallel_safe;
+	bool private_builds; /* participants must not share a build */
+} SubplanJoin;
+
 /* If set, hears every verdict; joinrel may be freed before planning ends. */
 extern void (*verdict_listener)(PlannerInfo *root, RelOptInfo *joinrel,
 								const Verdict *verdict);
 
 extern void offer_install_hook(void);
-extern bool query_locks_rows(const Query *query);
+extern bool offer_subplan_join(const SubplanJoin *join);
 
 #endif

@@ -23,7 +23,7 @@
 /* The contents of the path's custom_private. */
 enum
 {
-	PATH_NUMBERS, /* kind, partial build, expected kB */
+	PATH_NUMBERS, /* kind, partial build, expected kB, subplan or 0 */
 	PATH_RESTRICTIONS,
 	PATH_OUTPUT /* the join's columns, before any projection replaces them */
 };
@@ -177,6 +177,22 @@ name_relations(PlannerInfo *root, const RelOptInfo *rel)
 	return names.data;
 }
 
+/*
+ * The subplan's query is now our build side.  setrefs.c must not visit it
+ * twice, so leave it an empty place, as core does for an alternative that it
+ * drops.
+ */
+static void
+drop_subplan(PlannerGlobal *glob, int plan_id)
+{
+	PlannerInfo *empty = makeNode(PlannerInfo);
+
+	empty->glob = glob;
+	empty->parse = makeNode(Query);
+	lfirst(list_nth_cell(glob->subplans, plan_id - 1)) = NULL;
+	lfirst(list_nth_cell(glob->subroots, plan_id - 1)) = empty;
+}
+
 static Plan *
 make_plan(PlannerInfo *root, RelOptInfo *joinrel, CustomPath *path,
 		  List *targetlist, List *scan_clauses, List *children)
@@ -202,6 +218,8 @@ make_plan(PlannerInfo *root, RelOptInfo *joinrel, CustomPath *path,
 	CustomScan *scan = makeNode(CustomScan);
 	ListCell *cell;
 
+	if (lfourth_int(numbers) != 0)
+		drop_subplan(root->glob, lfourth_int(numbers));
 	desc.keys = clauses.keys;
 	foreach(cell, desc.keys)
 	{
@@ -267,9 +285,11 @@ candidate_path(const Candidate *candidate, const Path *costed, Path *stream,
 							   stream->parallel_safe && build->parallel_safe;
 	path->flags = CUSTOMPATH_SUPPORT_PROJECTION;
 	path->custom_paths = list_make2(stream, build);
-	path->custom_private =
-		list_make3(list_make3_int(candidate->kind, partial_build, expected_kb),
-				   candidate->restrictions, joinrel->reltarget->exprs);
+	path->custom_private = list_make3(
+		list_make4_int(candidate->kind, partial_build, expected_kb,
+					   candidate->subplan != NULL ? candidate->subplan->plan_id
+												  : 0),
+		candidate->restrictions, joinrel->reltarget->exprs);
 	path->methods = &path_methods;
 	path_set_restrictions(path, candidate->restrictions);
 	return path;

@@ -1,0 +1,35 @@
+/*
+ * effects.h
+ *	  The rule that governs whatever we do to a subquery.
+ *
+ * We never rewrite a query.  Core plans it as written, and so decides where
+ * each subquery stands: at which node, after which conditions, before which
+ * others.  We replace only the way in which the subquery is answered, in that
+ * same place.  Everything around it then sees the rows that it would have seen.
+ *
+ * What remains is the work that our way does and core's might not, or the
+ * reverse.  That is judged by its effects:
+ *
+ *	EFFECTS_NONE		It may be done for any row, at any time, or left out.
+ *	EFFECTS_MAY_FAIL	It may be left out, but is done only where core does it.
+ *	EFFECTS_VOLATILE	It is done exactly where and as often as core does it.
+ */
+#ifndef HASHREL_EFFECTS_H
+#define HASHREL_EFFECTS_H
+
+#include "nodes/plannodes.h"
+
+/* Later values are more restrictive. */
+typedef enum Effects
+{
+	EFFECTS_NONE,
+	EFFECTS_MAY_FAIL,
+	EFFECTS_VOLATILE
+} Effects;
+
+extern Effects expression_effects(const void *expression, List *subplans,
+								  const Bitmapset *known_params);
+extern Effects plan_effects(const Plan *plan, List *subplans,
+							const Bitmapset *known_params);
+
+#endif

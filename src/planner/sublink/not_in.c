@@ -1,0 +1,430 @@
+/*
+ * not_in.c
+ *	  Offering a null-aware anti join in the place of a NOT IN.
+ *
+ * Core makes a subplan of a NOT IN, and tests it among the conditions of a
+ * scan, in an order that their costs and security levels decide:
+ *
+ *		Scan (earlier AND x NOT IN (list) AND later)
+ *
+ * When core has made the paths of such a relation, we offer one more:
+ *
+ *		Null-Aware Anti join (later)
+ *			Scan (earlier)
+ *			list
+ *
+ * Each condition sees the same rows as before, and the join stands where the
+ * scan would, below the query's own joins.  effects.h has the rule by which the
+ * remaining differences are judged.  The statement is planned only once.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/clauses.h"
+#include "optimizer/optimizer.h"
+#include "optimizer/pathnode.h"
+#include "optimizer/paths.h"
+#include "optimizer/planmain.h"
+#include "optimizer/planner.h"
+#include "optimizer/restrictinfo.h"
+#include "utils/lsyscache.h"
+
+#include "base/infallible.h"
+#include "base/settings.h"
+#include "planner/join/clauses.h"
+#include "planner/join/offer.h"
+#include "planner/sublink/not_in.h"
+#include "planner/sublink/not_in_list.h"
+#include "planner/sublink/partway.h"
+
+/*
+ * A list is examined and planned again for each NOT IN around it, and a
+ * relation's paths are made again for each NOT IN on it.
+ */
+#define MAX_QUERY_LEVEL 8
+#define MAX_JOINS_PER_REL 8
+
+/* A NOT IN, and where it stands among a relation's conditions. */
+typedef struct NotIn
+{
+	PlannerInfo *root;
+	RelOptInfo *rel;
+	const SubPlan *subplan;
+	List *equalities;
+	List *earlier; /* RestrictInfos, in the order in which core tests them */
+	List *later;
+	NotInList list;
+	bool offered;
+} NotIn;
+
+void (*refusal_listener)(PlannerInfo *root, int plan_id, Refusal refusal);
+
+static set_rel_pathlist_hook_type previous_pathlist_hook;
+static planner_hook_type previous_planner_hook;
+
+/* The CURSOR_OPT flags of the statement that is being planned. */
+static int cursor_options;
+
+static void offer_joins(PlannerInfo *root, RelOptInfo *rel, int max_joins);
+
+/* The subplan of NOT (x = ANY (...)) or of x <> ALL (...), or else NULL. */
+static SubPlan *
+not_in_subplan(const Node *condition)
+{
+	bool negated = is_notclause(condition);
+	const Node *test =
+		negated ? (Node *) get_notclausearg(condition) : condition;
+
+	if (!IsA(test, SubPlan) || ((const SubPlan *) test)->subLinkType !=
+								   (negated ? ANY_SUBLINK : ALL_SUBLINK))
+		return NULL;
+	return (SubPlan *) unconstify(Node *, test);
+}
+
+/* The subplan's comparisons as hashable equalities, or NIL. */
+static List *
+find_equalities(const SubPlan *subplan)
+{
+	bool is_all = subplan->subLinkType == ALL_SUBLINK;
+	Node *test = subplan->testexpr;
+	List *comparisons = (is_all ? is_orclause(test) : is_andclause(test))
+							? ((BoolExpr *) test)->args
+							: list_make1(test);
+	List *equalities = NIL;
+	ListCell *cell;
+
+	if (list_length(comparisons) > MAX_NULL_AWARE_KEYS)
+		return NIL;
+	foreach(cell, comparisons)
+	{
+		OpExpr *equality = copyObject((OpExpr *) lfirst(cell));
+
+		if (!IsA(equality, OpExpr) || list_length(equality->args) != 2 ||
+			!op_strict(equality->opno) ||
+			!contain_var_clause(linitial(equality->args)) ||
+			contain_var_clause(lsecond(equality->args)) ||
+			contain_subplans((Node *) equality))
+			return NIL;
+		if (is_all)
+			equality->opno = get_negator(equality->opno);
+		if (!op_hashjoinable(equality->opno,
+							 exprType(linitial(equality->args))))
+			return NIL;
+		equality->opfuncid = get_opcode(equality->opno);
+		equalities = lappend(equalities, equality);
+	}
+	return equalities;
+}
+
+/*
+ * A cursor over a plain scan can be read backward and named in WHERE CURRENT
+ * OF, even if it was not declared to be.  One over a join cannot.
+ */
+static bool
+may_be_cursors_scan(const PlannerInfo *root)
+{
+	return (cursor_options & (CURSOR_OPT_FAST_PLAN | CURSOR_OPT_SCROLL)) != 0 &&
+		   bms_membership(root->all_baserels) == BMS_SINGLETON &&
+		   !root->parse->hasAggs;
+}
+
+/* Is this query level run again for each row of another, or in a recursion? */
+static bool
+level_is_repeated(const PlannerInfo *root)
+{
+	for (root = root->parent_root; root != NULL; root = root->parent_root)
+		if (root->plan_params != NIL || root->hasRecursion)
+			return true;
+	return false;
+}
+
+static Refusal
+check_level(const NotIn *not_in)
+{
+	const PlannerInfo *root = not_in->root;
+
+	/* A recheck runs a subplan again, but sees a joined row as it was. */
+	if (root->rowMarks != NIL || root->parse->commandType == CMD_UPDATE ||
+		root->parse->commandType == CMD_DELETE ||
+		root->parse->commandType == CMD_MERGE)
+		return REFUSAL_ROW_LOCKS;
+	if (may_be_cursors_scan(root))
+		return REFUSAL_CURSOR;
+	if (!bms_is_empty(not_in->rel->lateral_relids))
+		return REFUSAL_INPUT;
+	if (not_in->subplan->useHashTable && level_is_repeated(root) &&
+		!hashrel_force)
+		return REFUSAL_RESCANNED;
+	return REFUSAL_NONE;
+}
+
+/* Judge what is evaluated for the outer rows on their way into the join. */
+static Refusal
+check_stream(const NotIn *not_in)
+{
+	List *subplans = not_in->root->glob->subplans;
+	List *operands = NIL;
+	Effects of_operands;
+	Effects of_stream;
+	ListCell *cell;
+
+	foreach(cell, not_in->equalities)
+		operands = lappend(operands, linitial(lfirst_node(OpExpr, cell)->args));
+	of_operands = expression_effects(operands, subplans, NULL);
+	of_stream = expression_effects(list_make2(operands, not_in->earlier),
+								   subplans, NULL);
+
+	/* If the list has a NULL, the join need not read its stream at all. */
+	if (of_stream == EFFECTS_VOLATILE)
+		return REFUSAL_VOLATILE;
+
+	/* A join that spills or sets rows aside reads past what a LIMIT wants. */
+	if (of_stream == EFFECTS_MAY_FAIL && not_in->rel->consider_startup)
+		return REFUSAL_MAY_FAIL;
+
+	/*
+	 * A subplan that is not hashed computes an operand only when it compares
+	 * it: not after an unequal column, nor for an outer row with an empty list.
+	 */
+	if (of_operands == EFFECTS_MAY_FAIL && !not_in->subplan->useHashTable &&
+		(list_length(operands) > 1 || not_in->subplan->parParam != NIL))
+		return REFUSAL_MAY_FAIL;
+	return REFUSAL_NONE;
+}
+
+/*
+ * Core charges a subplan for every row of the table, also for those that the
+ * earlier conditions reject.  Could the join beat what it really costs?
+ */
+static bool
+is_worth_building(const NotIn *not_in, const RelOptInfo *stream)
+{
+	const SubPlan *subplan = not_in->subplan;
+	const Plan *plan =
+		list_nth(not_in->root->glob->subplans, subplan->plan_id - 1);
+	Cost whole_list = not_in->list.path->total_cost;
+
+	if (hashrel_force || subplan->useHashTable)
+		return true;
+
+	/* Do not give up index lookups for a number of rows that is a guess. */
+	if (plan->total_cost < whole_list / 2 && not_in->earlier != NIL)
+		return false;
+	return whole_list <
+		   subplan->startup_cost + stream->rows * subplan->per_call_cost;
+}
+
+static bool
+has_params(Node *node, void *context)
+{
+	return node != NULL && !IsA(node, SubPlan) &&
+		   (IsA(node, Param) ||
+			expression_tree_walker(node, has_params, context));
+}
+
+/*
+ * If a partitioned table is the query's only relation, core discards its paths
+ * in the end and appends the partitions' again.  We prevent that by having it
+ * count as not partitioned, unless that would stop pruning during execution.
+ */
+static void
+keep_paths_of_partitioned_table(const NotIn *not_in, const RelOptInfo *stream)
+{
+	Node *conditions =
+		(Node *) extract_actual_clauses(stream->baserestrictinfo, false);
+	bool prunes_late =
+		contain_mutable_functions(conditions) || has_params(conditions, NULL);
+
+	if (IS_PARTITIONED_REL(not_in->rel) && !prunes_late &&
+		bms_membership(not_in->root->all_baserels) == BMS_SINGLETON)
+		not_in->rel->nparts = 0;
+}
+
+/* Once the join is offered, only a cheaper path can keep it out. */
+static Refusal
+offer_join(NotIn *not_in, int max_joins)
+{
+	PlannerInfo *root = not_in->root;
+	RelOptInfo *rel = not_in->rel;
+	SubplanJoin join = {.root = root, .rel = rel, .subplan = not_in->subplan};
+	List *later = extract_actual_clauses(not_in->later, false);
+	ListCell *cell;
+
+	join.stream =
+		partway_rel(root, rel, not_in->earlier,
+					list_make4(rel->reltarget->exprs, later, not_in->equalities,
+							   not_in->subplan->args));
+	if (join.stream == NULL)
+		return REFUSAL_INPUT;
+	if (!is_worth_building(not_in, join.stream))
+		return REFUSAL_COSTLIER;
+	offer_joins(root, join.stream, max_joins - 1);
+	set_cheapest(join.stream);
+
+	join.build =
+		not_in_list_add_rel(&not_in->list, root, rel, &join.restrictions);
+	foreach(cell, not_in->later)
+	{
+		RestrictInfo *restriction = palloc(sizeof(RestrictInfo));
+
+		*restriction = *lfirst_node(RestrictInfo, cell);
+		restriction->is_pushed_down = true;
+		join.restrictions = lappend(join.restrictions, restriction);
+	}
+	join.parallel_safe = join.stream->consider_parallel &&
+						 join.build->consider_parallel &&
+						 is_parallel_safe(root, (Node *) join.restrictions) &&
+						 is_parallel_safe(root, (Node *) rel->reltarget->exprs);
+
+	/* Participants that share a build start it before they have a row. */
+	join.private_builds = not_in->list.effects != EFFECTS_NONE;
+
+	not_in->offered = true;
+	if (offer_subplan_join(&join))
+		keep_paths_of_partitioned_table(not_in, join.stream);
+
+	/* Core visits the new relation too, and must not replace its paths. */
+	join.build->partial_pathlist = NIL;
+	return REFUSAL_COSTLIER;
+}
+
+/* Is it too cheap and too safe for its place to matter? */
+static bool
+may_go_first(const RestrictInfo *restriction, const RestrictInfo *not_in)
+{
+	List *columns;
+	ListCell *cell;
+
+	if (restriction->security_level > not_in->security_level ||
+		!expression_is_infallible((Node *) restriction->clause))
+		return false;
+	columns = pull_var_clause((Node *) restriction->clause, 0);
+	foreach(cell, columns)
+		if (!get_typbyval(lfirst_node(Var, cell)->vartype))
+			return false;
+	return true;
+}
+
+/* "ordered" are the relation's conditions, and the n'th is a NOT IN. */
+static Refusal
+consider_not_in(NotIn *not_in, List *ordered, int n, int max_joins)
+{
+	Refusal refusal = check_level(not_in);
+
+	if (refusal != REFUSAL_NONE)
+		return refusal;
+	not_in->equalities = find_equalities(not_in->subplan);
+	if (not_in->equalities == NIL)
+		return REFUSAL_NO_KEY;
+
+	for (int i = 0; i < list_length(ordered); i++)
+	{
+		RestrictInfo *restriction = list_nth(ordered, i);
+
+		if (i < n || (i > n && may_go_first(restriction, list_nth(ordered, n))))
+			not_in->earlier = lappend(not_in->earlier, restriction);
+		else if (i > n)
+			not_in->later = lappend(not_in->later, restriction);
+	}
+
+	refusal = check_stream(not_in);
+	if (refusal == REFUSAL_NONE)
+		refusal = not_in_list_examine(&not_in->list, not_in->root,
+									  not_in->subplan, not_in->equalities);
+	return refusal != REFUSAL_NONE ? refusal : offer_join(not_in, max_joins);
+}
+
+/* Core tests a condition without columns in a node above the scan. */
+static List *
+conditions_in_order(PlannerInfo *root, const RelOptInfo *rel)
+{
+	List *restrictions = NIL;
+	ListCell *cell;
+
+	foreach(cell, rel->baserestrictinfo)
+		if (!lfirst_node(RestrictInfo, cell)->pseudoconstant)
+			restrictions = lappend(restrictions, lfirst(cell));
+	return restrictions_in_order(root, restrictions);
+}
+
+/*
+ * Offer a join for the last NOT IN that qualifies.  Those before it are then
+ * conditions of its stream, and get their turn there.
+ */
+static void
+offer_joins(PlannerInfo *root, RelOptInfo *rel, int max_joins)
+{
+	List *ordered = conditions_in_order(root, rel);
+
+	for (int n = list_length(ordered) - 1; n >= 0; n--)
+	{
+		Expr *clause = list_nth_node(RestrictInfo, ordered, n)->clause;
+		NotIn not_in = {root, rel, not_in_subplan((Node *) clause)};
+		Refusal refusal = REFUSAL_TOO_MANY;
+
+		if (not_in.subplan == NULL)
+			continue;
+		CHECK_FOR_INTERRUPTS();
+		if (max_joins > 0 && root->query_level <= MAX_QUERY_LEVEL)
+			refusal = consider_not_in(&not_in, ordered, n, max_joins--);
+		if (refusal_listener != NULL)
+			refusal_listener(root, not_in.subplan->plan_id, refusal);
+		if (not_in.offered)
+			return;
+	}
+}
+
+static void
+add_rel_paths(PlannerInfo *root, RelOptInfo *rel, Index relid,
+			  RangeTblEntry *entry)
+{
+	ListCell *cell;
+
+	if (previous_pathlist_hook != NULL)
+		previous_pathlist_hook(root, rel, relid, entry);
+	if (root->glob->subplans == NIL || !hashrel_enabled || !enable_hashjoin ||
+		rel->reloptkind != RELOPT_BASEREL || IS_DUMMY_REL(rel))
+		return;
+	foreach(cell, rel->baserestrictinfo)
+	{
+		if (not_in_subplan((Node *) lfirst_node(RestrictInfo, cell)->clause))
+		{
+			offer_joins(root, rel, MAX_JOINS_PER_REL);
+			return;
+		}
+	}
+}
+
+static PlannedStmt *
+plan_statement(Query *query, const char *text, int options,
+			   ParamListInfo parameters)
+{
+	planner_hook_type plan = previous_planner_hook != NULL
+								 ? previous_planner_hook
+								 : standard_planner;
+	int outer_options = cursor_options;
+	PlannedStmt *statement;
+
+	/* The planner may evaluate a function that plans a statement itself. */
+	cursor_options = options;
+	PG_TRY();
+	{
+		statement = plan(query, text, options, parameters);
+	}
+	PG_FINALLY();
+	{
+		cursor_options = outer_options;
+	}
+	PG_END_TRY();
+	return statement;
+}
+
+void
+not_in_install_hook(void)
+{
+	previous_pathlist_hook = set_rel_pathlist_hook;
+	set_rel_pathlist_hook = add_rel_paths;
+	previous_planner_hook = planner_hook;
+	planner_hook = plan_statement;
+}
