@@ -111,7 +111,7 @@ like(
 	runs_with_all(
 		16, 'colliding',
 		full_join('greatest(?, 85000) * 1000003::int8',
-			'(SELECT * FROM streamed WHERE n BETWEEN 99000 AND 101000)')),
+			'(SELECT id, n / 5 + 85000 AS n FROM streamed WHERE id % 100 = 0)')),
 	qr/hashrel sealed 100000 rows in 1 regions/,
 	'colliding: sealing is not shared');
 
