@@ -8,10 +8,12 @@
  * PHASE_COLLECT	Build rows become records in shared chunks.  Everyone reads
  *					a partial build side; only the first to come reads any
  *					other.  Once someone finds the budget full, records go to
- *					buckets on disk instead: the join is spilled.
+ *					buckets on disk instead.
  * PHASE_SEAL		One participant seals the relation, and the others help it
- *					(relation/seal_team.c).  If there is no room for an index,
- *					it writes the records out, and the join is spilled too.
+ *					(relation/seal_team.c).  If some records are on disk, or
+ *					there is no room for an index beside them, it writes out
+ *					the rest and tries to seal from there.  If the relation
+ *					does not fit even so, the join is spilled.
  * PHASE_STREAM		If the join is spilled, everyone writes its share of the
  *					stream to buckets, and waits for the others to do so.  Each
  *					then claims whole buckets and joins them alone.  If not,
@@ -43,8 +45,8 @@
 
 #include "storage/dsm_impl.h"
 
-#include "base/bitset.h"
 #include "join/broadcast.h"
+#include "join/spill_filter.h"
 
 enum
 {
@@ -114,7 +116,8 @@ free_build(SharedBuild *shared, const Arena *arena)
 {
 	relation_free(&shared->relation, arena);
 	arena_free(arena, &shared->matches.bits);
-	if (arena->dsa != NULL && shared->spilled)
+	arena_free(arena, &shared->spill_filter);
+	if (arena->dsa != NULL && (shared->spilled || shared->has_files))
 		SharedFileSetDeleteAll(&shared->fileset);
 }
 
@@ -289,6 +292,33 @@ collect(Broadcast *broadcast)
 	shared->saw_null_key |= spool->saw_keyless;
 	SpinLockRelease(&shared->mutex);
 	spool_end(spool);
+	spill_files_stop_writing(broadcast->files);
+}
+
+/* Write out any records still in memory, and seal the relation if it fits. */
+static bool
+seal_from_disk(Broadcast *broadcast)
+{
+	SharedBuild *shared = broadcast->shared;
+	const Arena *arena = &broadcast->relation_arena;
+	BucketSpec buckets = first_buckets(broadcast, BUILD);
+	BucketWriter *writer = bucket_writer_begin(&buckets);
+	StoredRows keyed = {.files = broadcast->files,
+						.chains = buckets.chains,
+						.nchains = buckets.fanout};
+
+	shared->has_files = true;
+	bucket_writer_take_chunks(writer, shared->relation.records, arena);
+	bucket_writer_end(writer);
+	spill_files_stop_writing(broadcast->files);
+
+	if (buckets.keyless->nrows == 0 &&
+		relation_seal_from_disk(&shared->relation, &broadcast->relation_spec,
+								arena, keyed))
+		return true;
+	shared->spill_filter =
+		spill_filter_build(broadcast->spec, keyed, buckets.layout, arena);
+	return false;
 }
 
 static void
@@ -305,34 +335,26 @@ seal(Broadcast *broadcast)
 	if (broadcast_is_void(broadcast))
 		return;
 
-	if (!shared->spilled &&
-		relation_seal(&shared->relation, &broadcast->relation_spec,
-					  &broadcast->relation_arena, shared->nrows == 0, team))
-	{
-		stats_count_relation(stats, &shared->relation);
-		if (broadcast_is_shared(broadcast) &&
-			broadcast->relation_spec.match_bitsets > 0)
-			shared_matches_allocate(&shared->matches,
-									shared->relation.row_limit,
-									&broadcast->relation_arena);
-	}
-	else
-	{
-		BucketSpec buckets = first_buckets(broadcast, BUILD);
-		BucketWriter *writer = bucket_writer_begin(&buckets);
+	if (shared->spilled ||
+		!relation_seal(&shared->relation, &broadcast->relation_spec,
+					   &broadcast->relation_arena, shared->nrows == 0, team))
+		shared->spilled = !seal_from_disk(broadcast);
+	if (shared->spilled)
+		return;
 
-		shared->spilled = true;
-		bucket_writer_take_chunks(writer, shared->relation.records,
-								  &broadcast->relation_arena);
-		bucket_writer_end(writer);
-	}
+	stats_count_relation(stats, &shared->relation);
+	if (team != NULL && broadcast->relation_spec.match_bitsets > 0)
+		shared_matches_allocate(&shared->matches, shared->relation.row_limit,
+								&broadcast->relation_arena);
 }
 
+/* "count" is the size of the stream's current batch, if it has one. */
 static void
 spill_stream(Broadcast *broadcast, int count)
 {
 	const JoinSpec *spec = broadcast->spec;
 	Source *source = spec->input[STREAM].source;
+	SpillFilter filter;
 
 	/* NULL NOT IN (a list that is not empty) is never true. */
 	Spool *spool =
@@ -341,10 +363,19 @@ spill_stream(Broadcast *broadcast, int count)
 					   !is_simple_not_in(spec->kind, spec->keys->count));
 
 	spool_to_disk(spool);
-	if (count > 0)
-		spool_add(spool, source, all_rows, count);
-	while ((count = source_next(source, DEMAND_ALL_ROWS)) > 0)
-		spool_add(spool, source, all_rows, count);
+	spill_filter_begin(&filter, spec, broadcast->shared->spill_filter,
+					   &broadcast->relation_arena);
+	if (count == 0)
+		count = source_next(source, DEMAND_ALL_ROWS);
+	for (; count > 0; count = source_next(source, DEMAND_ALL_ROWS))
+	{
+		RowIndex rows[BATCH_ROWS];
+		int kept = spill_filter_select(&filter, count, rows);
+
+		if (kept > 0)
+			spool_add(spool, source, kept == count ? all_rows : rows, kept);
+	}
+	spill_filter_end(&filter);
 	spool_end(spool);
 	spill_files_stop_writing(broadcast->files);
 }
@@ -451,7 +482,8 @@ broadcast_build(Broadcast *broadcast, int stream_rows_in_hand)
 		!broadcast_is_void(broadcast))
 	{
 		spill_stream(broadcast, stream_rows_in_hand);
-		finish_phase(broadcast, PHASE_STREAM);
+		if (finish_phase(broadcast, PHASE_STREAM))
+			arena_free(&broadcast->relation_arena, &shared->spill_filter);
 	}
 	broadcast->awaited = shares_unmatched_rows(broadcast);
 	if (!broadcast->awaited)

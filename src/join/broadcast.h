@@ -38,11 +38,13 @@ typedef struct SharedBuild
 	int attached;
 	bool closed; /* the last participant has left: the stream is used up */
 	bool collector_chosen;
-	volatile bool spilled; /* never cleared, so may be set without the mutex */
+	volatile bool spilled; /* collectors may set this without the mutex */
+	bool has_files;		   /* even if the relation has fitted after all */
 	bool saw_null_key;
 	int64 nrows;
 	HashedRelation relation;
-	SharedMatches matches; /* if build rows' matches are tracked */
+	SharedMatches matches;	 /* if build rows' matches are tracked */
+	Allocation spill_filter; /* while the stream is written to buckets */
 	Chain chains[FLEXIBLE_ARRAY_MEMBER]; /* by side, then bucket */
 } SharedBuild;
 

@@ -2,12 +2,16 @@
  * pieces.c
  *	  Cutting a spilled join into joins that fit in memory.
  *
- * We claim a bucket of the shared first level.  If its build rows fit,
- * they are one piece.  If not, both of its sides are split again, in a
- * private file, for as long as that helps.  It does not help with one huge
- * key: then the build rows are loaded a memoryful at a time, and the stream
- * rows are replayed for each such piece.  A file with a byte for each stream
- * row carries "has found a match" from one piece to the next.
+ * We claim one of the buckets that all participants have written.  If its
+ * build rows fit in memory, they are one piece.  If not, both of its sides are
+ * split into smaller buckets, in a private file, for as long as that helps.
+ *
+ * It does not help with one huge key.  Then the build rows are loaded a
+ * memoryful at a time, and the stream rows are replayed for each such piece.
+ * A file with a byte for each stream row carries "has found a match" from one
+ * piece to the next.  Where a row is settled by its first match, as in a semi
+ * join, the settled rows are dropped once they are the majority, so that a few
+ * rows without a match do not cause all the others to be replayed.
  */
 #include "postgres.h"
 
@@ -17,6 +21,10 @@
 /* Split again only if the last split left less than this of one side. */
 #define USEFUL_SHRINKAGE 0.9
 
+/* Or if it left less at all, and replaying would cost this many splits. */
+#define COSTLY_REPLAY_SPLITS 8
+
+/* The buckets that came from one split.  Levels form a stack. */
 typedef struct Level
 {
 	struct Level *parent; /* NULL in the shared level */
@@ -36,15 +44,19 @@ struct Pieces
 	Arena arena;
 	Level *level;
 
-	/* The current bucket. */
-	Chain *chains[NUM_SIDES];
+	/* The current bucket.  Build rows leave their chain as they are loaded. */
+	Chain chains[NUM_SIDES];
+	SpillFiles *files[NUM_SIDES];
 	RowClass build_class;
-	BlockAddress next_build_block;
+	SpillFiles
+		*unsettled_file; /* holds the stream rows, once some are dropped */
 	Source *stream;
+
+	/* Which of its stream rows have a match. */
 	BufFile *match_file;
 	bool recalls_matches; /* an earlier piece has written the file */
 	bool remembers_matches;
-	bool all_matched;
+	int64 nmatched;
 	int64 stream_position;
 
 	/* The current piece. */
@@ -52,12 +64,14 @@ struct Pieces
 	RelationView *view;
 };
 
+/* Both sides must be in buckets, and every participant done writing them. */
 Pieces *
 pieces_begin(Broadcast *broadcast)
 {
 	Pieces *pieces = palloc0(sizeof(Pieces));
 	SharedBuild *shared = broadcast->shared;
 
+	Assert(shared->spilled);
 	pieces->broadcast = broadcast;
 	pieces->relation_spec = broadcast->relation_spec;
 	pieces->relation_spec.keep_records = false;
@@ -96,30 +110,59 @@ pop_level(Pieces *pieces)
 	pfree(level);
 }
 
-static void
-split_side(Pieces *pieces, Side side, Level *child)
+static BucketWriter *
+begin_writing(Pieces *pieces, Side side, SpillFiles *files, Chain *chains,
+			  int fanout)
 {
-	BucketSpec buckets = {.files = child->files,
-						  .chains = child->chains[side],
-						  .fanout = child->fanout,
-						  .depth = child->depth,
+	BucketSpec buckets = {.files = files,
+						  .chains = chains,
+						  .fanout = fanout,
+						  .depth = pieces->level->depth + 1,
 						  .hash_mask = pieces->relation_spec.keys->hash_mask,
 						  .buffer_bytes = pieces->budget.limit / 2,
 						  .arena = &pieces->arena,
 						  .layout = pieces->broadcast->layouts[side]};
-	BucketWriter *writer = bucket_writer_begin(&buckets);
-	BlockAddress cursor = pieces->chains[side]->newest;
 
-	while (cursor.count > 0)
+	Assert(pieces->view == NULL);
+	return bucket_writer_begin(&buckets);
+}
+
+static StoredRows
+rows_of_bucket(const Pieces *pieces, Side side)
+{
+	return (StoredRows){.files = pieces->files[side],
+						.chains = &pieces->chains[side],
+						.nchains = 1};
+}
+
+/* Pass one side's rows to a writer, and end it.  Perhaps only the unmatched. */
+static void
+rewrite_side(Pieces *pieces, Side side, BucketWriter *writer,
+			 bool unmatched_only)
+{
+	const char *fields[BATCH_ROWS];
+	bool matched[BATCH_ROWS] = {0};
+	RecordReader reader;
+	int count;
+
+	record_reader_init(&reader, pieces->broadcast->layouts[side]);
+	record_reader_start(&reader, rows_of_bucket(pieces, side));
+	if (unmatched_only)
+		temp_file_seek(pieces->match_file, 0);
+	while ((count = record_reader_next(&reader, fields)) > 0)
 	{
-		Allocation block = arena_alloc(&pieces->arena, cursor.bytes);
-		char *records = arena_address(&pieces->arena, block.pointer);
-		RecordSpan span = {records, cursor.count};
+		int kept = 0;
 
-		chain_read(pieces->level->files, &cursor, records);
-		bucket_writer_add_span(writer, span, ROWS_KEYED);
-		arena_free(&pieces->arena, &block);
+		if (unmatched_only)
+			BufFileReadExact(pieces->match_file, matched, count);
+		for (int i = 0; i < count; i++)
+		{
+			fields[kept] = fields[i];
+			kept += !matched[i];
+		}
+		bucket_writer_add(writer, fields, kept, ROWS_KEYED);
 	}
+	record_reader_end(&reader);
 	bucket_writer_end(writer);
 }
 
@@ -138,14 +181,17 @@ split_bucket(Pieces *pieces)
 	child->files =
 		spill_files_private(&pieces->broadcast->spec->stats->disk_bytes);
 	child->fanout = bucket_fanout(pieces->budget.limit,
-								  memory_needed(pieces->chains[BUILD]), 0);
+								  memory_needed(&pieces->chains[BUILD]), 0);
 	child->depth = pieces->level->depth + 1;
 	for (int side = 0; side < NUM_SIDES; side++)
 	{
 		child->chains[side] =
 			palloc0(NUM_BUCKETS(child->fanout) * sizeof(Chain));
-		child->bytes[side] = pieces->chains[side]->bytes;
-		split_side(pieces, side, child);
+		child->bytes[side] = pieces->chains[side].bytes;
+		rewrite_side(pieces, side,
+					 begin_writing(pieces, side, child->files,
+								   child->chains[side], child->fanout),
+					 false);
 	}
 	pieces->level = child;
 }
@@ -154,23 +200,28 @@ split_bucket(Pieces *pieces)
 static bool
 should_split(const Pieces *pieces)
 {
-	double npieces = (double) memory_needed(pieces->chains[BUILD]) /
+	double npieces = (double) memory_needed(&pieces->chains[BUILD]) /
 					 (double) pieces->budget.limit;
-	double stream = (double) pieces->chains[STREAM]->bytes;
-	double build = (double) pieces->chains[BUILD]->bytes;
+	double stream = (double) pieces->chains[STREAM].bytes;
+	double build = (double) pieces->chains[BUILD].bytes;
+	double splits_saved = (npieces - 1) * stream / Max(stream + build, 1);
 	const int64 *before = pieces->level->bytes;
+	double shrinkage = USEFUL_SHRINKAGE;
 
-	return (npieces - 1) * stream > stream + build &&
-		   (stream < (double) before[STREAM] * USEFUL_SHRINKAGE ||
-			build < (double) before[BUILD] * USEFUL_SHRINKAGE);
+	/* The other kinds need not replay much, since they drop settled rows. */
+	if (splits_saved > COSTLY_REPLAY_SPLITS &&
+		!kind_stops_at_first_match(pieces->broadcast->spec->kind))
+		shrinkage = 1;
+	return splits_saved > 1 && (stream < (double) before[STREAM] * shrinkage ||
+								build < (double) before[BUILD] * shrinkage);
 }
 
 static bool
 bucket_yields_rows(const Pieces *pieces)
 {
 	JoinKind kind = pieces->broadcast->spec->kind;
-	bool has_stream = pieces->chains[STREAM]->nrows > 0;
-	bool has_build = pieces->chains[BUILD]->nrows > 0;
+	bool has_stream = pieces->chains[STREAM].nrows > 0;
+	bool has_build = pieces->chains[BUILD].nrows > 0;
 
 	if (has_stream && has_build)
 		return true;
@@ -178,10 +229,67 @@ bucket_yields_rows(const Pieces *pieces)
 		   (has_build && kind_keeps_unmatched(kind, BUILD));
 }
 
+static void
+close_unsettled_file(Pieces *pieces)
+{
+	if (pieces->unsettled_file != NULL)
+		spill_files_close(pieces->unsettled_file);
+	pieces->unsettled_file = NULL;
+}
+
+/* Leave only the stream rows that have no match yet in the current bucket. */
+static void
+drop_settled_rows(Pieces *pieces)
+{
+	Chain unsettled = {0};
+
+	if (pieces->nmatched < pieces->chains[STREAM].nrows)
+	{
+		SpillFiles *file =
+			spill_files_private(&pieces->broadcast->spec->stats->disk_bytes);
+
+		rewrite_side(pieces, STREAM,
+					 begin_writing(pieces, STREAM, file, &unsettled, 1), true);
+		close_unsettled_file(pieces);
+		pieces->files[STREAM] = pieces->unsettled_file = file;
+	}
+	Assert(unsettled.nrows == pieces->chains[STREAM].nrows - pieces->nmatched);
+	pieces->chains[STREAM] = unsettled;
+	pieces->recalls_matches = false;
+}
+
+/* Is the current bucket to be joined as it is?  If not, it is dealt with. */
+static bool
+accept_bucket(Pieces *pieces)
+{
+	if (!bucket_yields_rows(pieces))
+		return false;
+	if (!should_split(pieces))
+		return true;
+	split_bucket(pieces);
+	return false;
+}
+
+/* After a piece: is there another to be made of the same bucket? */
+static bool
+continue_bucket(Pieces *pieces)
+{
+	if (pieces->chains[BUILD].nrows == 0)
+		return false;
+	pieces->recalls_matches = pieces->remembers_matches;
+	if (!kind_stops_at_first_match(pieces->broadcast->spec->kind) ||
+		pieces->nmatched * 2 < pieces->chains[STREAM].nrows)
+		return true;
+	drop_settled_rows(pieces);
+	return accept_bucket(pieces);
+}
+
 /* Move to the next bucket that is to be joined as it is. */
 static bool
 next_bucket(Pieces *pieces)
 {
+	close_unsettled_file(pieces);
+	pieces->recalls_matches = false;
 	while (pieces->level != NULL)
 	{
 		Level *level = pieces->level;
@@ -195,19 +303,15 @@ next_bucket(Pieces *pieces)
 			pop_level(pieces);
 			continue;
 		}
-		pieces->chains[STREAM] = &level->chains[STREAM][bucket];
-		pieces->chains[BUILD] = &level->chains[BUILD][bucket];
-		if (!bucket_yields_rows(pieces))
-			continue;
-		if (should_split(pieces))
+		for (int side = 0; side < NUM_SIDES; side++)
 		{
-			split_bucket(pieces);
-			continue;
+			pieces->chains[side] = level->chains[side][bucket];
+			pieces->files[side] = level->files;
 		}
 		pieces->build_class =
 			bucket < level->fanout ? ROWS_KEYED : ROWS_KEYLESS;
-		pieces->next_build_block = pieces->chains[BUILD]->newest;
-		return true;
+		if (accept_bucket(pieces))
+			return true;
 	}
 	return false;
 }
@@ -216,7 +320,8 @@ next_bucket(Pieces *pieces)
 static void
 load_piece(Pieces *pieces)
 {
-	BlockAddress *cursor = &pieces->next_build_block;
+	Chain *chain = &pieces->chains[BUILD];
+	BlockAddress *cursor = &chain->newest;
 	RowClass row_class = pieces->build_class;
 	RowStore store = {.arena = &pieces->arena};
 
@@ -233,10 +338,13 @@ load_piece(Pieces *pieces)
 		if (row_store_room(&store, row_class, cursor->bytes,
 						   nrows > 0 ? index : 0) == 0)
 			break;
+		chain->nrows -= cursor->count;
+		chain->bytes -= cursor->bytes;
 		chain_read(
-			pieces->level->files, cursor,
+			pieces->files[BUILD], cursor,
 			row_store_claim(&store, row_class, cursor->bytes, cursor->count));
 	}
+	Assert((chain->nrows == 0) == (cursor->count == 0));
 	row_store_hand_over(&store, pieces->relation.records);
 	relation_seal(&pieces->relation, &pieces->relation_spec, &pieces->arena,
 				  true, NULL);
@@ -254,29 +362,27 @@ drop_piece(Pieces *pieces)
 	relation_free(&pieces->relation, &pieces->arena);
 }
 
+/*
+ * Load the next piece, or return false if none is left for this participant.
+ * The one before must no longer be in use.
+ */
 bool
 pieces_next(Pieces *pieces, Piece *piece)
 {
 	JoinKind kind = pieces->broadcast->spec->kind;
-	bool settled = kind_stops_at_first_match(kind) && pieces->all_matched;
-	bool same_bucket = pieces->next_build_block.count > 0 && !settled;
 
 	drop_piece(pieces);
-	if (!same_bucket && !next_bucket(pieces))
+	if (!continue_bucket(pieces) && !next_bucket(pieces))
 		return false;
 	load_piece(pieces);
-	replay_source_start(pieces->stream,
-						(StoredRows){.files = pieces->level->files,
-									 .chains = pieces->chains[STREAM],
-									 .nchains = 1});
-	*piece = (Piece){pieces->view, pieces->stream,
-					 pieces->next_build_block.count == 0};
+	replay_source_start(pieces->stream, rows_of_bucket(pieces, STREAM));
+	*piece =
+		(Piece){pieces->view, pieces->stream, pieces->chains[BUILD].nrows == 0};
 
-	pieces->recalls_matches = same_bucket && pieces->remembers_matches;
 	pieces->remembers_matches =
 		!piece->is_last &&
 		(kind_keeps_unmatched(kind, STREAM) || kind == KIND_SEMI);
-	pieces->all_matched = true;
+	pieces->nmatched = 0;
 	pieces->stream_position = 0;
 	return true;
 }
@@ -292,7 +398,7 @@ pieces_recall_matches(Pieces *pieces, bool *matched, int count)
 	}
 }
 
-/* After probing it. */
+/* After probing that batch: note which rows have matched by now. */
 void
 pieces_remember_matches(Pieces *pieces, const bool *matched, int count)
 {
@@ -303,7 +409,8 @@ pieces_remember_matches(Pieces *pieces, const bool *matched, int count)
 		temp_file_seek(pieces->match_file, pieces->stream_position);
 		BufFileWrite(pieces->match_file, unconstify(bool *, matched), count);
 		pieces->broadcast->spec->stats->disk_bytes += count;
-		pieces->all_matched &= memchr(matched, false, count) == NULL;
+		for (int i = 0; i < count; i++)
+			pieces->nmatched += matched[i];
 	}
 	pieces->stream_position += count;
 }
@@ -312,6 +419,7 @@ void
 pieces_end(Pieces *pieces)
 {
 	drop_piece(pieces);
+	close_unsettled_file(pieces);
 	while (pieces->level != NULL)
 		pop_level(pieces);
 	if (pieces->match_file != NULL)

@@ -22,6 +22,7 @@ builder_begin(Builder *builder, HashedRelation *relation,
 	builder->arena = arena;
 	builder->team = team;
 	builder->plan = plan;
+	record_reader_init(&builder->reader, spec->layout);
 	if (spec->keys->coding == CODING_PACKABLE)
 		builder->key_values = palloc(spec->keys->count * sizeof(Vector));
 }
@@ -29,20 +30,23 @@ builder_begin(Builder *builder, HashedRelation *relation,
 void
 builder_end(Builder *builder)
 {
+	record_reader_end(&builder->reader);
 	if (builder->chunks != NULL)
 		pfree(builder->chunks);
 	if (builder->key_values != NULL)
 		pfree(builder->key_values);
 }
 
-/* Begin a pass over all records in the chunks [first, end). */
+/* Begin a pass over all records in the chunks [first, end), or on disk. */
 void
 builder_begin_chunks(Builder *builder, int first, int end)
 {
 	const ChunkList *list = &builder->relation->records[ROWS_KEYED];
 
 	Assert(first >= 0 && first <= end && end <= list->nchunks);
-	if (builder->chunks == NULL)
+	if (builder->on_disk != NULL)
+		record_reader_start(&builder->reader, *builder->on_disk);
+	else if (builder->chunks == NULL)
 		builder->chunks = chunk_list_addresses(list, builder->arena);
 	builder->region = ALL_REGIONS;
 	builder->chunk = first - 1;
@@ -77,6 +81,24 @@ records_of_pass(const Builder *builder)
 	return (RecordSpan){(const char *) chunk + run.offset, run.count};
 }
 
+static int
+next_records(Builder *builder)
+{
+	if (builder->on_disk != NULL)
+		return record_reader_next(&builder->reader, builder->fields);
+
+	CHECK_FOR_INTERRUPTS();
+	while (builder->rest.count == 0)
+	{
+		if (builder->chunk + 1 == builder->end_chunk)
+			return 0;
+		builder->chunk++;
+		builder->rest = records_of_pass(builder);
+	}
+	return record_span_next(builder->spec->layout, &builder->rest,
+							builder->fields);
+}
+
 /* Read the keys of the current batch into key_values. */
 void
 builder_read_keys(Builder *builder, int count)
@@ -100,17 +122,7 @@ int
 builder_next_batch(Builder *builder)
 {
 	const RelationSpec *spec = builder->spec;
-	int count;
-
-	CHECK_FOR_INTERRUPTS();
-	while (builder->rest.count == 0)
-	{
-		if (builder->chunk + 1 == builder->end_chunk)
-			return 0;
-		builder->chunk++;
-		builder->rest = records_of_pass(builder);
-	}
-	count = record_span_next(spec->layout, &builder->rest, builder->fields);
+	int count = next_records(builder);
 
 	if (builder->relation->packed)
 	{

@@ -36,6 +36,8 @@ typedef struct Builder
 
 	/* In the sealer only. */
 	bool must_succeed;
+	const StoredRows *on_disk; /* the records, if they are not in chunks */
+	RecordReader reader;
 	int copy_width; /* of an entry that is a copy, or -1 if none may be */
 	instr_time shared_time; /* spent in steps that others could help with */
 

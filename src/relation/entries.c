@@ -47,6 +47,8 @@ builder_least_entry_width(const Builder *builder)
 {
 	if (builder->copy_width < 0)
 		return sizeof(uint32);
+	if (builder->on_disk != NULL)
+		return builder->copy_width;
 	return Min((Size) builder->copy_width, sizeof(uint32));
 }
 
@@ -58,7 +60,9 @@ builder_choose_entries(Builder *builder, Size count, Size bytes)
 	int width = builder->copy_width;
 
 	relation->referenced =
-		width < 0 || (width > (int) sizeof(uint32) && count * width > bytes);
+		width < 0 || ((Size) width > builder_least_entry_width(builder) &&
+					  count * width > bytes);
+	Assert(!relation->referenced || builder->on_disk == NULL);
 	relation->entry_width = relation->referenced ? (int) sizeof(uint32) : width;
 }
 
@@ -69,7 +73,7 @@ builder_write_entries(Builder *builder, int count, char *entries, Size stride)
 	const bool referenced = builder->relation->referenced;
 	const int width = builder->relation->entry_width;
 	const int position = builder->chunk;
-	const Chunk *chunk = builder->chunks[position];
+	const Chunk *chunk = referenced ? builder->chunks[position] : NULL;
 
 	if (width == 0)
 		return;

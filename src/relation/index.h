@@ -9,6 +9,7 @@
 #include "relation/relation.h"
 
 #define SLOT_WORD_BYTES sizeof(uint64)
+#define BLOOM_KEYS_PER_WORD 6
 
 /* A dense key's rank; without gaps between the keys there are no "ranks". */
 static inline uint32

@@ -20,7 +20,7 @@
 #define HASHREL_RELATION_H
 
 #include "relation/keys.h"
-#include "store/row_store.h"
+#include "store/stored_rows.h"
 
 /* Keeps row numbers and references within 32 bits.  Larger builds spill. */
 #define MAX_RELATION_BYTES Min(UINT64CONST(12) << 30, SIZE_MAX / 2)
@@ -111,6 +111,9 @@ typedef struct SealTeam SealTeam; /* see seal_team.h */
 extern bool relation_seal(HashedRelation *relation, const RelationSpec *spec,
 						  const Arena *arena, bool must_succeed,
 						  SealTeam *team);
+extern bool relation_seal_from_disk(HashedRelation *relation,
+									const RelationSpec *spec,
+									const Arena *arena, StoredRows rows);
 extern Size relation_bytes(const HashedRelation *relation);
 extern void relation_free(HashedRelation *relation, const Arena *arena);
 

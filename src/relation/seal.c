@@ -174,6 +174,8 @@ build_index(Builder *builder)
 		Max((uint64) relation->nrows * DENSE_RANGE_PER_ROW, DENSE_RANGE_ALWAYS);
 
 	builder->copy_width = choose_copy_width(builder, exact);
+	if (builder->on_disk != NULL && builder->copy_width < 0)
+		return false;
 	if (exact && relation->span < Min(dense_range, PG_UINT32_MAX) &&
 		seal_dense(builder))
 		return true;
@@ -244,6 +246,40 @@ relation_seal(HashedRelation *relation, const RelationSpec *spec,
 
 	if (sealed && team != NULL)
 		report_sharing(&builder, start);
+	builder_end(&builder);
+	return sealed;
+}
+
+/*
+ * Index keyed records that have been spilled, in an empty relation.  Entries
+ * that are copies can be several times smaller than their records, so this may
+ * fit although those did not.  If not, we return false and allocate nothing.
+ */
+bool
+relation_seal_from_disk(HashedRelation *relation, const RelationSpec *spec,
+						const Arena *arena, StoredRows rows)
+{
+	const RecordLayout *layout = spec->layout;
+	uint64 nrows = stored_rows_count(&rows);
+	SealPlan plan = {.nregions = 1};
+	Builder builder;
+	bool sealed;
+
+	Assert(relation_bytes(relation) == 0);
+
+	/* Do not read the records if it is plain that they will not do. */
+	if (layout->variable || spec->keep_records ||
+		layout->payload_end > MAX_COPIED_BYTES || nrows >= PG_UINT32_MAX ||
+		nrows * layout->payload_end > arena_room(arena))
+		return false;
+
+	*relation = (HashedRelation){.nrows = nrows};
+	builder_begin(&builder, relation, spec, arena, NULL, &plan);
+	builder.on_disk = &rows;
+	survey_records(&builder);
+	sealed = build_index(&builder);
+	if (sealed && relation->kind != RELATION_DENSE && spec->wants_filter)
+		seal_bloom(&builder);
 	builder_end(&builder);
 	return sealed;
 }

@@ -23,8 +23,6 @@
 #define SLOTS_FULL 125
 #define SMALL_TABLE_BYTES 32768
 
-#define BLOOM_KEYS_PER_WORD 6
-
 /* Find a word that is no key, to mark free slots with. */
 static uint64
 choose_vacant(Builder *builder)

@@ -85,9 +85,10 @@ flush_block(BucketWriter *self, int b)
 	block->count = 0;
 }
 
-static void
-add_records(BucketWriter *self, const char *const *fields, int count,
-			RowClass row_class)
+/* Add records, which are given by the addresses of their fields. */
+void
+bucket_writer_add(BucketWriter *self, const char *const *fields, int count,
+				  RowClass row_class)
 {
 	/* With the relation's own hash, a bucket would crowd its table. */
 	const uint64 seed = hash_spread(self->to.depth + 1);
@@ -124,7 +125,7 @@ bucket_writer_add_span(BucketWriter *self, RecordSpan span, RowClass row_class)
 	int count;
 
 	while ((count = record_span_next(self->to.layout, &span, fields)) > 0)
-		add_records(self, fields, count, row_class);
+		bucket_writer_add(self, fields, count, row_class);
 }
 
 /* Write out and free a list of chunks for each class of rows. */
@@ -140,11 +141,12 @@ bucket_writer_take_chunks(BucketWriter *self, ChunkList *lists,
 
 		while ((count = chunk_cursor_next(&cursor, self->to.layout, fields)) >
 			   0)
-			add_records(self, fields, count, row_class);
+			bucket_writer_add(self, fields, count, row_class);
 		chunk_list_free(&lists[row_class], arena);
 	}
 }
 
+/* Write out what is left in the buffers, and free the writer. */
 void
 bucket_writer_end(BucketWriter *self)
 {

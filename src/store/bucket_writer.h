@@ -28,6 +28,8 @@ extern Size bucket_buffer_bytes(Size memory_limit);
 extern int bucket_fanout(Size memory_limit, Size data_bytes, int at_least);
 
 extern BucketWriter *bucket_writer_begin(const BucketSpec *spec);
+extern void bucket_writer_add(BucketWriter *self, const char *const *fields,
+							  int count, RowClass row_class);
 extern void bucket_writer_add_span(BucketWriter *self, RecordSpan span,
 								   RowClass row_class);
 extern void bucket_writer_take_chunks(BucketWriter *self, ChunkList *lists,

@@ -6,20 +6,12 @@
  */
 #include "postgres.h"
 
-#include "utils/memutils.h"
-
 #include "store/replay.h"
 
 typedef struct ReplaySource
 {
 	Source source;
-	const RecordLayout *layout;
-	StoredRows rest; /* lists and chains not yet begun */
-	ChunkCursor chunks;
-	BlockAddress next_block;
-	char *block;
-	Size block_capacity;
-	RecordSpan span; /* what is left of "block" */
+	RecordReader reader;
 	const char *fields[BATCH_ROWS];
 	int nfields;
 
@@ -29,53 +21,6 @@ typedef struct ReplaySource
 	int end;
 } ReplaySource;
 
-static void
-read_block(ReplaySource *self)
-{
-	if ((Size) self->next_block.bytes > self->block_capacity)
-	{
-		if (self->block != NULL)
-			pfree(self->block);
-		self->block_capacity = self->next_block.bytes;
-		self->block = MemoryContextAllocHuge(GetMemoryChunkContext(self),
-											 self->block_capacity);
-	}
-	self->span = (RecordSpan){self->block, self->next_block.count};
-	chain_read(self->rest.files, &self->next_block, self->block);
-}
-
-static int
-find_records(ReplaySource *self)
-{
-	StoredRows *rest = &self->rest;
-
-	for (;;)
-	{
-		int count =
-			chunk_cursor_next(&self->chunks, self->layout, self->fields);
-
-		if (count > 0)
-			return count;
-		if (self->span.count > 0)
-			return record_span_next(self->layout, &self->span, self->fields);
-
-		if (self->next_block.count > 0)
-			read_block(self);
-		else if (rest->nlists > 0)
-		{
-			self->chunks = chunk_cursor(rest->lists++, rest->arena);
-			rest->nlists--;
-		}
-		else if (rest->nchains > 0)
-		{
-			self->next_block = (rest->chains++)->newest;
-			rest->nchains--;
-		}
-		else
-			return 0;
-	}
-}
-
 static int
 replay_next(Source *source, Demand demand)
 {
@@ -83,7 +28,7 @@ replay_next(Source *source, Demand demand)
 
 	if (self->end == self->nfields)
 	{
-		self->nfields = find_records(self);
+		self->nfields = record_reader_next(&self->reader, self->fields);
 		self->end = 0;
 	}
 	self->start = self->end;
@@ -99,8 +44,8 @@ replay_read(Source *source, int column, const RowIndex *rows, int count,
 {
 	ReplaySource *self = (ReplaySource *) source;
 
-	records_read(self->layout, column, self->fields + self->start, rows, count,
-				 true, result);
+	records_read(self->reader.layout, column, self->fields + self->start, rows,
+				 count, true, result);
 }
 
 static const SourceOps replay_ops = {.next = replay_next, .read = replay_read};
@@ -112,21 +57,19 @@ replay_source_create(const RecordLayout *layout, Hazard hazard)
 	ReplaySource *self = palloc0(sizeof(ReplaySource));
 
 	self->source.ops = &replay_ops;
-	self->layout = layout;
+	record_reader_init(&self->reader, layout);
 	self->hazard = hazard;
 	return &self->source;
 }
 
+/* Begin on some rows, which must stay as they are while they are read. */
 void
 replay_source_start(Source *source, StoredRows rows)
 {
 	ReplaySource *self = (ReplaySource *) source;
 
-	self->rest = rows;
+	record_reader_start(&self->reader, rows);
 	self->nfields = self->end = 0;
-	self->chunks = (ChunkCursor){0};
-	self->next_block = (BlockAddress){0};
-	self->span = (RecordSpan){0};
 }
 
 void
@@ -134,7 +77,6 @@ replay_source_free(Source *source)
 {
 	ReplaySource *self = (ReplaySource *) source;
 
-	if (self->block != NULL)
-		pfree(self->block);
+	record_reader_end(&self->reader);
 	pfree(self);
 }

@@ -6,6 +6,9 @@
  * begins with the address of the one added before it to the same chain, by
  * whichever participant.  So a bucket that waits its turn takes no file
  * descriptor and no buffer, and anyone can read it, as often as needed.
+ *
+ * A shared file can be read by others only once its writer has closed it.  If
+ * that participant has more to write later, it begins another.
  */
 #include "postgres.h"
 
@@ -17,30 +20,39 @@
 #include "compat.h"
 #include "store/spill_file.h"
 
+#define FILES_PER_WRITER 3
+
 struct SpillFiles
 {
 	FileSet *fileset; /* NULL if no other process is involved */
 	slock_t *chain_lock;
 	int64 *disk_bytes;
-	int64 written;
-	int own; /* our index in "files" */
-	int nwriters;
+	int nfiles;
+	int own;	   /* the index in "files" of the one that we write to */
+	int64 written; /* to that */
+	bool was_read; /* has reading moved its position from the end? */
 	BufFile *files[FLEXIBLE_ARRAY_MEMBER]; /* opened on first use */
 };
 
+/*
+ * Open the files that the leader and "nwriters" - 1 workers have in common.
+ * "chain_lock" guards their chains.  What we write is added to *disk_bytes.
+ */
 SpillFiles *
 spill_files_shared(FileSet *fileset, slock_t *chain_lock, int nwriters,
 				   int64 *disk_bytes)
 {
+	int nfiles = nwriters * FILES_PER_WRITER;
 	SpillFiles *files =
-		palloc0(offsetof(SpillFiles, files) + nwriters * sizeof(BufFile *));
+		palloc0(offsetof(SpillFiles, files) + nfiles * sizeof(BufFile *));
 
 	files->fileset = fileset;
 	files->chain_lock = chain_lock;
 	files->disk_bytes = disk_bytes;
-	files->own = fileset != NULL ? ParallelWorkerNumber + 1 : 0;
-	files->nwriters = nwriters;
-	Assert(files->own < nwriters);
+	files->own =
+		fileset != NULL ? (ParallelWorkerNumber + 1) * FILES_PER_WRITER : 0;
+	files->nfiles = nfiles;
+	Assert(files->own < nfiles);
 	return files;
 }
 
@@ -51,48 +63,54 @@ spill_files_private(int64 *disk_bytes)
 }
 
 static void
-close_file(SpillFiles *files, int writer)
+close_file(SpillFiles *files, int file)
 {
-	if (files->files[writer] != NULL)
-		BufFileClose(files->files[writer]);
-	files->files[writer] = NULL;
+	if (files->files[file] != NULL)
+		BufFileClose(files->files[file]);
+	files->files[file] = NULL;
 }
 
-/* Every writer must have done this before anyone reads a shared chain. */
+/*
+ * Let others read what we have written so far.  A participant may write again
+ * afterwards, but no more than FILES_PER_WRITER times in all.
+ */
 void
 spill_files_stop_writing(SpillFiles *files)
 {
-	if (files->fileset != NULL)
-		close_file(files, files->own);
+	if (files->fileset == NULL || files->written == 0)
+		return;
+	close_file(files, files->own++);
+	files->written = 0;
 }
 
 /* This deletes a private file.  Shared ones go with their file set. */
 void
 spill_files_close(SpillFiles *files)
 {
-	for (int writer = 0; writer < files->nwriters; writer++)
-		close_file(files, writer);
+	for (int file = 0; file < files->nfiles; file++)
+		close_file(files, file);
 	pfree(files);
 }
 
 static BufFile *
-open_file(SpillFiles *files, int writer, bool create)
+open_file(SpillFiles *files, int file, bool create)
 {
 	char name[16];
 
-	if (files->files[writer] != NULL)
-		return files->files[writer];
-	snprintf(name, sizeof(name), "%d", writer);
+	if (files->files[file] != NULL)
+		return files->files[file];
+	snprintf(name, sizeof(name), "%d", file);
 	if (files->fileset == NULL)
-		files->files[writer] = BufFileCreateTemp(false);
+		files->files[file] = BufFileCreateTemp(false);
 	else if (create)
-		files->files[writer] = BufFileCreateFileSet(files->fileset, name);
+		files->files[file] = BufFileCreateFileSet(files->fileset, name);
 	else
-		files->files[writer] =
+		files->files[file] =
 			BufFileOpenFileSet(files->fileset, name, O_RDONLY, false);
-	return files->files[writer];
+	return files->files[file];
 }
 
+/* Write "count" records as a block, which becomes the chain's first. */
 void
 chain_append(SpillFiles *files, Chain *chain, const char *records, Size bytes,
 			 int count)
@@ -101,6 +119,7 @@ chain_append(SpillFiles *files, Chain *chain, const char *records, Size bytes,
 	BlockAddress block = {files->written, (int64) bytes, count, files->own};
 	BlockAddress previous;
 
+	Assert(count > 0 && files->own < files->nfiles);
 	if (files->chain_lock != NULL)
 		SpinLockAcquire(files->chain_lock);
 	previous = chain->newest;
@@ -110,6 +129,9 @@ chain_append(SpillFiles *files, Chain *chain, const char *records, Size bytes,
 	if (files->chain_lock != NULL)
 		SpinLockRelease(files->chain_lock);
 
+	if (files->was_read)
+		temp_file_seek(file, files->written);
+	files->was_read = false;
 	BufFileWrite(file, &previous, sizeof(previous));
 	BufFileWrite(file, unconstify(char *, records), bytes);
 	files->written += (int64) sizeof(previous) + block.bytes;
@@ -130,10 +152,12 @@ temp_file_seek(BufFile *file, int64 position)
 void
 chain_read(SpillFiles *files, BlockAddress *cursor, char *records)
 {
-	BufFile *file = open_file(files, cursor->writer, false);
+	BufFile *file = open_file(files, cursor->file, false);
 	Size bytes = cursor->bytes;
 
+	Assert(cursor->count > 0 && cursor->file < files->nfiles);
 	CHECK_FOR_INTERRUPTS();
+	files->was_read |= cursor->file == files->own;
 	temp_file_seek(file, cursor->position);
 	BufFileReadExact(file, cursor, sizeof(*cursor));
 	BufFileReadExact(file, records, bytes);

@@ -15,7 +15,7 @@ typedef struct BlockAddress
 	int64 position;
 	int64 bytes;
 	int32 count;
-	int32 writer;
+	int32 file;
 } BlockAddress;
 
 typedef struct Chain
