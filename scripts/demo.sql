@@ -4,45 +4,38 @@ SET client_min_messages = error;
 CREATE EXTENSION hashrel;
 
 CREATE TABLE product AS
-SELECT g AS id, g % 100 AS price FROM generate_series(1, 50000) g;
+SELECT g AS id, (ARRAY['books', 'garden', 'toys'])[1 + g % 3] AS department,
+       (1 + g % 9900 / 100.0)::numeric(8, 2) AS price
+FROM generate_series(1, 50000) g;
 CREATE UNLOGGED TABLE sale AS
-SELECT g AS id, 1 + abs(hashint4(g) % 50000) AS product_id, g % 10 AS quantity
+SELECT 1 + abs(hashint4(g) % 50000) AS product_id, date '2024-01-01' + g % 731 AS day,
+       1 + g % 5 AS quantity
 FROM generate_series(1, 3000000) g;
 VACUUM ANALYZE product, sale;
-
 SET jit = off;
-SET work_mem = '64MB';
-\set query 'SELECT count(*), sum(s.quantity) FROM sale s JOIN product p ON p.id = s.product_id WHERE p.price < 10'
 
-CREATE FUNCTION timed(query text, OUT result text, OUT best_of_3_ms numeric)
-LANGUAGE plpgsql AS $$
-DECLARE
-    started timestamptz;
-    answer record;
-BEGIN
-    FOR i IN 1..3 LOOP
-        started := clock_timestamp();
-        EXECUTE query INTO answer;
-        best_of_3_ms := least(best_of_3_ms,
-            round(extract(epoch FROM clock_timestamp() - started) * 1000, 1));
-    END LOOP;
-    result := answer;
-END $$;
+SELECT $$SELECT department, extract(year FROM day) AS year,
+       count(*) AS sales, sum(quantity * price) AS revenue
+FROM sale JOIN product ON product.id = sale.product_id
+GROUP BY 1, 2 ORDER BY 1, 2$$ AS report \gset
 
 \echo
-\echo :query
+\echo A report:
 \echo
-\echo SET hashrel.enabled = off
+\echo :report
+\echo
+:report;
+
+\echo Its plan in stock PostgreSQL:
+\echo
 SET hashrel.enabled = off;
-EXPLAIN (COSTS OFF) :query;
-SELECT * FROM timed(:'query') \gset off_
+EXPLAIN (COSTS OFF) :report;
 
-\echo SET hashrel.enabled = on
+\echo Its plan with hashrel:
+\echo
 SET hashrel.enabled = on;
-EXPLAIN (COSTS OFF) :query;
-SELECT * FROM timed(:'query') \gset on_
+EXPLAIN (COSTS OFF) :report;
 
-SELECT hashrel, result, ms AS "best of 3 (ms)",
-       round(:off_best_of_3_ms / ms, 1) AS "speed-up"
-FROM (VALUES ('off', :'off_result', :off_best_of_3_ms),
-             ('on', :'on_result', :on_best_of_3_ms)) run (hashrel, result, ms);
+\echo 'SELECT * FROM hashrel_compare(''...'') times both, as it can for any query of yours:'
+\echo
+SELECT * FROM hashrel_compare(:'report');

@@ -13,7 +13,10 @@
 #include "inspect/naming.h"
 #include "plan/join_desc.h"
 
-/* For each range table index, that of the table which the query names. */
+/*
+ * Map each range table index to that of the table which the query names: the
+ * topmost parent for a partition, else the index itself.
+ */
 static int *
 find_top_tables(const PlannedStmt *statement)
 {
@@ -35,7 +38,10 @@ find_top_tables(const PlannedStmt *statement)
 	return top;
 }
 
-/* Partitions go by their table's name, unless they are joined one by one. */
+/*
+ * A partition is shown by its table's name if the join reads all of the table
+ * that the plan does.  A partitionwise join shows its own partitions.
+ */
 static Bitmapset *
 tables_to_name(const PlanJoin *join, const PlanJoins *all)
 {
@@ -54,6 +60,7 @@ tables_to_name(const PlanJoin *join, const PlanJoins *all)
 	return tables;
 }
 
+/* The tables beneath a join with their aliases, as in "orders o, items". */
 const char *
 name_tables(const PlanJoin *join, const PlanJoins *all)
 {
@@ -95,12 +102,12 @@ kind_of_core_join(JoinType type)
 		case JOIN_ANTI:
 			return KIND_ANTI;
 		default:
-			/* The two that not every version has. */
+			/* 15 has a name for neither of these two, and 16 and 17 for one. */
 			return IS_OUTER_JOIN(type) ? KIND_RIGHT_ANTI : KIND_RIGHT_SEMI;
 	}
 }
 
-/* NULL for a foreign join, whose type only its wrapper knows. */
+/* Returns NULL for a foreign join, whose type only its wrapper knows. */
 const char *
 name_join_type(const PlanJoin *join)
 {
@@ -115,6 +122,7 @@ name_join_type(const PlanJoin *join)
 	return join_kind_name(kind_of_core_join(((const Join *) plan)->jointype));
 }
 
+/* The kind of node or subplan that does the join. */
 const char *
 name_method(const PlanJoin *join)
 {

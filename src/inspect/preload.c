@@ -2,8 +2,10 @@
  * preload.c
  *	  Whether later connections will load the library.
  *
- * This session's session_preload_libraries says little about the next one's,
- * so we look where a new connection of the same role would.
+ * This session's value of session_preload_libraries may be out of date, since
+ * ALTER DATABASE, ALTER ROLE and a reload affect only later connections.  So we
+ * work out what a new connection of the same role would get: the most specific
+ * row of pg_db_role_setting, or else the server's own value.
  */
 #include "postgres.h"
 
@@ -25,6 +27,7 @@
 #define LIBRARY "hashrel"
 #define SETTING "session_preload_libraries"
 
+/* A value of the setting, and where it was given. */
 typedef struct Preloads
 {
 	const char *value;
@@ -64,7 +67,11 @@ value_in_files(void)
 	return value;
 }
 
-/* We still have the postmaster's value, unless we started with another. */
+/*
+ * The value for connections that have no row in pg_db_role_setting.  It is our
+ * own reset value, unless such a row or the client overrode that when we
+ * connected.  Then we have to read the files.
+ */
 static const char *
 value_of_server(void)
 {
@@ -92,7 +99,10 @@ value_in_array(ArrayType *settings)
 	return NULL;
 }
 
-/* The rank of a row of pg_db_role_setting; the lowest if it is for others. */
+/*
+ * The precedence of a row of pg_db_role_setting.  A row for another role or
+ * database gets the lowest, so that it never applies.
+ */
 static GucSource
 source_of_row(const FormData_pg_db_role_setting *row)
 {
@@ -164,6 +174,7 @@ lists_us(const char *value)
 	return false;
 }
 
+/* Would a new connection of this role to this database load the library? */
 bool
 library_is_preloaded(void)
 {
@@ -171,7 +182,10 @@ library_is_preloaded(void)
 		   lists_us(next_session_preloads().value);
 }
 
-/* One literal for each library: a single one would be taken for one name. */
+/*
+ * The statement that adds us to the preloads now in force.  Each library is a
+ * literal of its own, because the server takes a literal for a single name.
+ */
 static char *
 preload_statement(void)
 {
@@ -196,7 +210,10 @@ preload_statement(void)
 	return statement.data;
 }
 
-/* The statement shows the other preloads, which not everyone may see. */
+/*
+ * A sentence on how to have new connections load the library.  The statement
+ * would reveal the other preloads, so only those who may read them get it.
+ */
 char *
 preload_advice(void)
 {

@@ -1,6 +1,10 @@
 /*
  * status.c
  *	  hashrel_status(), and the warning of CREATE EXTENSION.
+ *
+ * Calling either loads the library if it was not loaded, so its presence now
+ * proves nothing.  We report how it came to be here, and whether it will be in
+ * new connections.
  */
 #include "postgres.h"
 
@@ -72,7 +76,10 @@ hashrel_status(PG_FUNCTION_ARGS)
 	PG_RETURN_DATUM(HeapTupleGetDatum(heap_form_tuple(desc, values, nulls)));
 }
 
-/* A NOTICE from an extension's script would not reach the client. */
+/*
+ * Called by the extension's script.  It has to be a WARNING, because the server
+ * suppresses anything milder while a script runs.
+ */
 Datum
 hashrel_warn_unless_preloaded(PG_FUNCTION_ARGS)
 {

@@ -18,8 +18,8 @@ my $writer = Hashrel::Session->new($node);
 $writer->query('SELECT pg_advisory_lock(1)');
 $session->start(
 	q{SELECT node_ran, same_rows, row_count FROM hashrel_compare(
-		'SELECT f.id FROM fact f JOIN dim d ON d.id = f.dim_id
-		 WHERE (SELECT pg_advisory_xact_lock(1)) IS NOT NULL')});
+		'SELECT f.id, (SELECT pg_advisory_xact_lock(1))
+		 FROM fact f JOIN dim d ON d.id = f.dim_id')});
 wait_until('the comparison waits',
 	sub { $writer->query('SELECT count(*) FROM pg_locks WHERE NOT granted') });
 $writer->query('DELETE FROM fact WHERE id > 100; SELECT pg_advisory_unlock(1)');
