@@ -161,6 +161,37 @@ path_is_promising(RelOptInfo *rel, const Path *path, bool partial)
 }
 
 static inline int
+path_disabled_nodes(const Path *path)
+{
+#if PG_VERSION_NUM >= 180000
+	return path->disabled_nodes;
+#else
+	return 0;
+#endif
+}
+
+/* The keys of GROUP BY or DISTINCT.  From 16 on, redundant ones are left out.
+ */
+#if PG_VERSION_NUM >= 160000
+#define group_clauses(root) ((root)->processed_groupClause)
+#define distinct_clauses(root) ((root)->processed_distinctClause)
+#else
+#define group_clauses(root) ((root)->parse->groupClause)
+#define distinct_clauses(root) ((root)->parse->distinctClause)
+#endif
+
+/* Does EXPLAIN show a key's columns with the names of their tables? */
+static inline bool
+explain_qualifies_columns(const ExplainState *es)
+{
+#if PG_VERSION_NUM >= 180000
+	return es->verbose || es->rtable_size > 1;
+#else
+	return es->verbose || list_length(es->rtable) > 1;
+#endif
+}
+
+static inline int
 plan_disabled_nodes(const Plan *plan)
 {
 #if PG_VERSION_NUM >= 180000

@@ -43,6 +43,7 @@ extern void cost_path(Path *path, const Candidate *candidate,
 extern CustomPath *candidate_path(const Candidate *candidate,
 								  const Path *costed, Path *stream, Path *build,
 								  bool partial_build);
+extern bool entry_has_barrier(const RangeTblEntry *entry);
 extern bool path_is_hashrel(const Path *path);
 
 #endif

@@ -7,7 +7,6 @@
  */
 #include "postgres.h"
 
-#include "catalog/pg_type.h"
 #include "executor/nodeHash.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
@@ -18,6 +17,7 @@
 #include "planner/input_cost.h"
 #include "planner/join/candidate.h"
 #include "planner/join/offer.h"
+#include "planner/scan_tuple.h"
 
 void (*verdict_listener)(PlannerInfo *root, RelOptInfo *joinrel,
 						 const Verdict *verdict);
@@ -163,21 +163,6 @@ is_hopeless(const Candidate *candidate)
 					   cost_allowance(stream);
 	path_inherit_disabled(&floor, stream, build, false);
 	return !path_is_promising(joinrel, &floor, false);
-}
-
-/*
- * EXPLAIN finds the field names of a subquery's record column through the
- * plan's children, which it does not know how to do for a CustomScan.
- */
-static bool
-has_anonymous_record(Node *node, void *context)
-{
-	if (node == NULL)
-		return false;
-	if (IsA(node, Var))
-		return ((Var *) node)->vartype == RECORDOID &&
-			   ((Var *) node)->varattno > 0;
-	return expression_tree_walker(node, has_anonymous_record, context);
 }
 
 static Outcome

@@ -2,15 +2,10 @@
  * path_to_plan.c
  *	  Making a path of a candidate, and a plan of the path that won.
  *
- * The hard part is the scan tuple.  Above an outer join a Var is marked as
- * nullable by that join, and below it is not.  Core's joins may match the two
- * forms; for a CustomScan they must be equal, and one column can be listed in
- * only one form.  Since the parent refers to the upper form, we list that one
- * and rewrite our own expressions to use it.
+ * The hard part is the scan tuple; see scan_tuple.c.
  */
 #include "postgres.h"
 
-#include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "parser/parsetree.h"
@@ -19,6 +14,7 @@
 #include "base/settings.h"
 #include "compat.h"
 #include "planner/join/candidate.h"
+#include "planner/scan_tuple.h"
 
 /* The contents of the path's custom_private. */
 enum
@@ -27,47 +23,6 @@ enum
 	PATH_RESTRICTIONS,
 	PATH_OUTPUT /* the join's columns, before any projection replaces them */
 };
-
-static bool
-same_column(const Expr *a, const Expr *b)
-{
-	if (IsA(a, Var) && IsA(b, Var))
-		return ((const Var *) a)->varno == ((const Var *) b)->varno &&
-			   ((const Var *) a)->varattno == ((const Var *) b)->varattno;
-	return IsA(a, PlaceHolderVar) && IsA(b, PlaceHolderVar) &&
-		   ((const PlaceHolderVar *) a)->phid ==
-			   ((const PlaceHolderVar *) b)->phid;
-}
-
-static Expr *
-find_column(List *columns, const Expr *wanted)
-{
-	ListCell *cell;
-
-	foreach(cell, columns)
-		if (same_column(lfirst(cell), wanted))
-			return lfirst(cell);
-	return NULL;
-}
-
-/* A placeholder that no child supplies is replaced by its expression. */
-static Node *
-refer_to_columns(Node *node, void *columns)
-{
-	if (node == NULL)
-		return NULL;
-	if (IsA(node, Var) || IsA(node, PlaceHolderVar))
-	{
-		Expr *listed = find_column(columns, (Expr *) node);
-
-		if (listed != NULL)
-			return (Node *) copyObject(listed);
-		if (IsA(node, PlaceHolderVar))
-			return refer_to_columns((Node *) ((PlaceHolderVar *) node)->phexpr,
-									columns);
-	}
-	return expression_tree_mutator(node, refer_to_columns, columns);
-}
 
 #define REFER(node, columns) \
 	((void *) refer_to_columns((Node *) (node), columns))
@@ -93,20 +48,8 @@ child_columns(List *children, List *output)
 	return columns;
 }
 
-static List *
-make_targetlist(List *columns)
-{
-	List *targetlist = NIL;
-
-	for (int c = 0; c < list_length(columns); c++)
-		targetlist =
-			lappend(targetlist,
-					makeTargetEntry(copyObject((Expr *) list_nth(columns, c)),
-									(AttrNumber) (c + 1), NULL, false));
-	return targetlist;
-}
-
-static bool
+/* Is there a policy or a security barrier in or behind a range table entry? */
+bool
 entry_has_barrier(const RangeTblEntry *entry)
 {
 	ListCell *cell;
@@ -252,7 +195,8 @@ make_plan(PlannerInfo *root, RelOptInfo *joinrel, CustomPath *path,
 	scan->scan.plan.targetlist = targetlist;
 	scan->flags = path->flags;
 	scan->custom_plans = children;
-	scan->custom_scan_tlist = make_targetlist(list_concat(columns, computed));
+	scan->custom_scan_tlist =
+		make_scan_targetlist(list_concat(columns, computed));
 	scan->methods = GetCustomScanMethods(NODE_NAME, false);
 	join_desc_store(&desc, scan);
 	return &scan->scan.plan;
