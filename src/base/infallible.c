@@ -1,23 +1,46 @@
 /*
  * infallible.c
- *	  Which expressions can be evaluated for any row, at any time.
+ *	  The rule for evaluating an expression earlier than core would.
  *
- * An infallible expression raises no error and has no effect.  It may run on
- * rows that the query would never have reached, or may not see.
+ * Batches, runtime filters and rewritten subqueries all change which rows an
+ * expression sees, and when.  Three questions decide what is allowed:
+ *
+ * - An infallible expression raises no error and has no effect.  It may run on
+ *	 rows that core would never have reached.  Any other may see fewer rows than
+ *	 in core, but never more.
+ *
+ * - Only a leakproof expression may run ahead of a condition that precedes it.
+ *	 A finished plan no longer says which conditions come from a row policy or a
+ *	 security barrier, so any might.  Being infallible is not enough: EXPLAIN
+ *	 ANALYZE would show how many hidden rows the expression had passed on.
+ *
+ * - A volatile expression must see exactly the rows that it sees in core.
  */
 #include "postgres.h"
 
-#include "access/transam.h"
 #include "catalog/pg_proc.h"
 #include "catalog/pg_type.h"
+#include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
+#include "nodes/plannodes.h"
+#include "optimizer/clauses.h"
+#include "optimizer/optimizer.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
-#include "utils/typcache.h"
 
 #include "base/infallible.h"
+#include "base/types.h"
 
+typedef struct VolatileSearch
+{
+	const List *subplans;
+	Bitmapset *visited; /* by plan_id */
+} VolatileSearch;
+
+static bool plan_is_volatile(const Plan *plan, VolatileSearch *search);
+
+/* Look through casts that do not change a value's representation. */
 Expr *
 strip_relabel(const Expr *expr)
 {
@@ -26,107 +49,107 @@ strip_relabel(const Expr *expr)
 	return unconstify(Expr *, expr);
 }
 
-/* The meaning of a built-in comparison of numbers or times; else zero. */
-StrategyNumber
-comparison_strategy(Oid opno)
-{
-	Oid left;
-	Oid right;
-	Oid family;
-	int strategy;
-
-	if (opno >= FirstGenbkiObjectId)
-		return InvalidStrategy;
-	op_input_types(opno, &left, &right);
-	switch (left)
-	{
-		case INT2OID:
-		case INT4OID:
-		case INT8OID:
-		case NUMERICOID:
-		case DATEOID:
-		case TIMEOID:
-		case TIMESTAMPOID:
-		case TIMESTAMPTZOID:
-			break;
-		default:
-			return InvalidStrategy;
-	}
-	family = lookup_type_cache(left, TYPECACHE_BTREE_OPFAMILY)->btree_opf;
-	strategy = get_op_opfamily_strategy(opno, family);
-	if (strategy == InvalidStrategy &&
-		get_op_opfamily_strategy(get_negator(opno), family) ==
-			BTEqualStrategyNumber)
-		return NOT_EQUAL_STRATEGY;
-	return strategy;
-}
-
 /* The pattern of a LIKE or NOT LIKE that compares bytes; else NULL. */
 char *
-constant_like_pattern(const OpExpr *expr)
+constant_like_pattern(Oid function, Oid collation, const Expr *pattern)
 {
-	const Const *pattern;
+	const Const *constant = (const Const *) strip_relabel(pattern);
 
-	if (expr->opfuncid != F_TEXTLIKE && expr->opfuncid != F_TEXTNLIKE &&
-		expr->opfuncid != F_BPCHARLIKE && expr->opfuncid != F_BPCHARNLIKE)
+	if (function != F_TEXTLIKE && function != F_TEXTNLIKE &&
+		function != F_BPCHARLIKE && function != F_BPCHARNLIKE)
 		return NULL;
-	pattern = (const Const *) strip_relabel(lsecond(expr->args));
-	if (!IsA(pattern, Const) || pattern->constisnull ||
-		!OidIsValid(expr->inputcollid) ||
-		!get_collation_isdeterministic(expr->inputcollid))
+	if (!IsA(constant, Const) || constant->constisnull ||
+		exprType((const Node *) pattern) != TEXTOID ||
+		!collation_compares_bytes(collation))
 		return NULL;
-	return TextDatumGetCString(pattern->constvalue);
+	return TextDatumGetCString(constant->constvalue);
 }
 
-/* LIKE fails on a trailing escape. */
+/* Some functions fail only for certain values of their last argument. */
 static bool
-is_plain_like(const OpExpr *expr)
+last_argument_is_harmless(Oid function, Oid collation, const Expr *argument)
 {
-	const char *pattern = constant_like_pattern(expr);
+	const Const *constant = (const Const *) strip_relabel(argument);
+	const char *pattern;
 
-	return pattern != NULL && strchr(pattern, '\\') == NULL;
-}
-
-static bool
-function_is_infallible(Oid function, Oid collation, const List *args)
-{
-	if (args != NIL && !OidIsValid(collation) &&
-		type_is_collatable(exprType(linitial(args))))
+	if (!IsA(constant, Const) || constant->constisnull)
 		return false;
-	return get_func_leakproof(function) &&
-		   func_volatile(function) != PROVOLATILE_VOLATILE;
-}
-
-/* Integer division fails only by zero, and of the least value by -1. */
-static bool
-is_plain_division(const OpExpr *expr)
-{
-	const Const *divisor = llast(expr->args);
-
-	if (!IsA(divisor, Const) || divisor->constisnull)
-		return false;
-	switch (expr->opfuncid)
+	switch (function)
 	{
+		/* Division fails by zero, and of the least value by -1. */
 		case F_INT4DIV:
 		case F_INT4MOD:
 		case F_INT24DIV:
 		case F_INT84DIV:
-			return DatumGetInt32(divisor->constvalue) > 0;
+			return DatumGetInt32(constant->constvalue) > 0;
 		case F_INT8DIV:
 		case F_INT8MOD:
-			return DatumGetInt64(divisor->constvalue) > 0;
+			return DatumGetInt64(constant->constvalue) > 0;
+
+		/* This is the substring's length. */
+		case F_SUBSTR_TEXT_INT4_INT4:
+		case F_SUBSTRING_TEXT_INT4_INT4:
+			return DatumGetInt32(constant->constvalue) >= 0;
+
+		/* This is the number of the field. */
+		case F_SPLIT_PART:
+			return DatumGetInt32(constant->constvalue) != 0 &&
+				   collation_compares_bytes(collation);
+
+		/* LIKE fails on a trailing escape. */
+		default:
+			pattern = constant_like_pattern(function, collation, argument);
+			return pattern != NULL && strchr(pattern, '\\') == NULL;
+	}
+}
+
+/* Common functions that cannot fail, though they are not marked leakproof. */
+static bool
+is_known_to_succeed(Oid function)
+{
+	switch (function)
+	{
+		case F_BTRIM_TEXT:
+		case F_CHAR_LENGTH_BPCHAR:
+		case F_CHAR_LENGTH_TEXT:
+		case F_JSONB_ARRAY_ELEMENT:
+		case F_JSONB_ARRAY_ELEMENT_TEXT:
+		case F_JSONB_EXISTS:
+		case F_JSONB_OBJECT_FIELD:
+		case F_JSONB_OBJECT_FIELD_TEXT:
+		case F_LEFT:
+		case F_LENGTH_BPCHAR:
+		case F_LENGTH_TEXT:
+		case F_LOWER_TEXT:
+		case F_LTRIM_TEXT:
+		case F_OCTET_LENGTH_TEXT:
+		case F_RIGHT:
+		case F_RTRIM_TEXT:
+		case F_SUBSTR_TEXT_INT4:
+		case F_SUBSTRING_TEXT_INT4:
+		case F_TEXT_BPCHAR:
+		case F_UPPER_TEXT:
+			return true;
 		default:
 			return false;
 	}
 }
 
-static bool
-operator_is_infallible(const OpExpr *expr)
+/* Does this call succeed whatever values its arguments take? */
+bool
+call_is_infallible(Oid function, Oid collation, const List *args)
 {
-	return function_is_infallible(get_opcode(expr->opno), expr->inputcollid,
-								  expr->args) ||
-		   comparison_strategy(expr->opno) != InvalidStrategy ||
-		   is_plain_division(expr) || is_plain_like(expr);
+	if (comparison_info(function, collation).strategy != InvalidStrategy)
+		return true;
+	if (args != NIL && !OidIsValid(collation) &&
+		type_is_collatable(exprType(linitial(args))))
+		return false;
+	if (is_known_to_succeed(function) ||
+		(args != NIL &&
+		 last_argument_is_harmless(function, collation, llast(args))))
+		return true;
+	return get_func_leakproof(function) &&
+		   func_volatile(function) != PROVOLATILE_VOLATILE;
 }
 
 /* Looks at one node of an expression, not at those below it. */
@@ -137,6 +160,8 @@ step_is_infallible(const Node *node)
 	{
 		case T_BoolExpr:
 		case T_BooleanTest:
+		case T_CaseExpr:
+		case T_CaseTestExpr:
 		case T_CoalesceExpr:
 		case T_Const:
 		case T_List:
@@ -151,22 +176,29 @@ step_is_infallible(const Node *node)
 			/* Any other kind may run an initplan. */
 			return ((const Param *) node)->paramkind == PARAM_EXTERN;
 		case T_DistinctExpr:
+		case T_NullIfExpr:
 		case T_OpExpr:
-			return operator_is_infallible((const OpExpr *) node);
+		{
+			const OpExpr *call = (const OpExpr *) node;
+
+			return call_is_infallible(OidIsValid(call->opfuncid)
+										  ? call->opfuncid
+										  : get_opcode(call->opno),
+									  call->inputcollid, call->args);
+		}
 		case T_FuncExpr:
 		{
 			const FuncExpr *call = (const FuncExpr *) node;
 
-			return function_is_infallible(call->funcid, call->inputcollid,
-										  call->args);
+			return call_is_infallible(call->funcid, call->inputcollid,
+									  call->args);
 		}
 		case T_ScalarArrayOpExpr:
 		{
 			const ScalarArrayOpExpr *test = (const ScalarArrayOpExpr *) node;
 
-			return function_is_infallible(get_opcode(test->opno),
-										  test->inputcollid, test->args) ||
-				   comparison_strategy(test->opno) != InvalidStrategy;
+			return call_is_infallible(get_opcode(test->opno), test->inputcollid,
+									  test->args);
 		}
 		default:
 			return false;
@@ -185,4 +217,135 @@ bool
 expression_is_infallible(const Node *node)
 {
 	return !find_fallible(unconstify(Node *, node), NULL);
+}
+
+/* By core's own test: no function that might leak is given a column. */
+bool
+expression_is_leakproof(const Node *node)
+{
+	return !contain_leaked_vars(unconstify(Node *, node));
+}
+
+static bool
+subplan_is_volatile(int plan_id, VolatileSearch *search)
+{
+	if (bms_is_member(plan_id, search->visited))
+		return false;
+	search->visited = bms_add_member(search->visited, plan_id);
+	return plan_is_volatile(list_nth(search->subplans, plan_id - 1), search);
+}
+
+static bool
+find_volatile_subplan(Node *node, void *search)
+{
+	if (node == NULL)
+		return false;
+	if (IsA(node, RestrictInfo))
+		return find_volatile_subplan((Node *) ((RestrictInfo *) node)->clause,
+									 search);
+	if (IsA(node, SubPlan) &&
+		subplan_is_volatile(((SubPlan *) node)->plan_id, search))
+		return true;
+	return expression_tree_walker(node, find_volatile_subplan, search);
+}
+
+static bool
+is_volatile(const void *expression, VolatileSearch *search)
+{
+	Node *node = (Node *) expression;
+
+	return contain_volatile_functions(node) ||
+		   find_volatile_subplan(node, search);
+}
+
+static bool
+any_plan_is_volatile(const List *plans, VolatileSearch *search)
+{
+	for (int p = 0; p < list_length(plans); p++)
+		if (plan_is_volatile(list_nth(plans, p), search))
+			return true;
+	return false;
+}
+
+/*
+ * Keys for index scans, hash joins and merge joins are never volatile, except
+ * through a subplan, and neither are those for pruning partitions.
+ */
+static bool
+plan_is_volatile(const Plan *plan, VolatileSearch *search)
+{
+	check_stack_depth();
+	if (plan == NULL)
+		return false;
+	if (is_volatile(list_make3(plan->targetlist, plan->qual, plan->initPlan),
+					search) ||
+		plan_is_volatile(plan->lefttree, search) ||
+		plan_is_volatile(plan->righttree, search))
+		return true;
+
+#define FIELD(type, name) (((const type *) plan)->name)
+	switch (nodeTag(plan))
+	{
+		case T_Append:
+			return any_plan_is_volatile(FIELD(Append, appendplans), search);
+		case T_BitmapHeapScan:
+			return is_volatile(FIELD(BitmapHeapScan, bitmapqualorig), search);
+		case T_CteScan:
+			return subplan_is_volatile(FIELD(CteScan, ctePlanId), search);
+		case T_CustomScan:
+			return is_volatile(list_make2(FIELD(CustomScan, custom_exprs),
+										  FIELD(CustomScan, custom_scan_tlist)),
+							   search) ||
+				   any_plan_is_volatile(FIELD(CustomScan, custom_plans),
+										search);
+		case T_ForeignScan:
+			return is_volatile(FIELD(ForeignScan, fdw_exprs), search);
+		case T_FunctionScan:
+			return is_volatile(FIELD(FunctionScan, functions), search);
+		case T_HashJoin:
+			return is_volatile(
+				list_make2(FIELD(Join, joinqual), FIELD(HashJoin, hashclauses)),
+				search);
+		case T_IndexOnlyScan:
+			return is_volatile(FIELD(IndexOnlyScan, indexqual), search);
+		case T_IndexScan:
+			return is_volatile(FIELD(IndexScan, indexqual), search);
+		case T_Limit:
+			return is_volatile(
+				list_make2(FIELD(Limit, limitOffset), FIELD(Limit, limitCount)),
+				search);
+		case T_MergeAppend:
+			return any_plan_is_volatile(FIELD(MergeAppend, mergeplans), search);
+		case T_MergeJoin:
+		case T_NestLoop:
+			return is_volatile(FIELD(Join, joinqual), search);
+		case T_Result:
+			return is_volatile(FIELD(Result, resconstantqual), search);
+		case T_SubqueryScan:
+			return plan_is_volatile(FIELD(SubqueryScan, subplan), search);
+		case T_TableFuncScan:
+			return is_volatile(FIELD(TableFuncScan, tablefunc), search);
+		case T_ValuesScan:
+			return is_volatile(FIELD(ValuesScan, values_lists), search);
+		case T_LockRows:
+		case T_ModifyTable:
+		case T_SampleScan:
+			return true;
+		default:
+			return false;
+	}
+#undef FIELD
+}
+
+/*
+ * Unlike contain_volatile_functions(), this looks into the plans of subqueries.
+ * "subplans" is the statement's list of them, from the PlannerGlobal or the
+ * PlannedStmt.
+ */
+bool
+expression_is_volatile(const Node *node, const List *subplans)
+{
+	VolatileSearch search = {subplans, NULL};
+
+	return is_volatile(node, &search);
 }

@@ -1,20 +1,20 @@
 /*
  * infallible.h
- *	  Which expressions can be evaluated for any row, at any time.
+ *	  The rule for evaluating an expression earlier than core would.
  */
 #ifndef HASHREL_INFALLIBLE_H
 #define HASHREL_INFALLIBLE_H
 
-#include "access/stratnum.h"
 #include "nodes/primnodes.h"
 
-/* Extends the btree strategy numbers. */
-#define NOT_EQUAL_STRATEGY (BTMaxStrategyNumber + 1)
-
-extern StrategyNumber comparison_strategy(Oid opno);
-extern char *constant_like_pattern(const OpExpr *expr);
-extern bool step_is_infallible(const Node *node);
 extern bool expression_is_infallible(const Node *node);
+extern bool expression_is_leakproof(const Node *node);
+extern bool expression_is_volatile(const Node *node, const List *subplans);
+
+extern bool step_is_infallible(const Node *node);
+extern bool call_is_infallible(Oid function, Oid collation, const List *args);
+extern char *constant_like_pattern(Oid function, Oid collation,
+								   const Expr *pattern);
 extern Expr *strip_relabel(const Expr *expr);
 
 #endif

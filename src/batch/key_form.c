@@ -6,85 +6,18 @@
 
 #include <math.h>
 
-#include "utils/fmgroids.h"
-#include "utils/lsyscache.h"
-
 #include "batch/key_form.h"
 
-#define FORMS(left, right) ((OperandForms){FORM_##left, FORM_##right})
-
-static OperandForms
-if_deterministic(Oid collation, OperandForms forms)
-{
-	if (OidIsValid(collation) && get_collation_isdeterministic(collation))
-		return forms;
-	return FORMS(OPAQUE, OPAQUE);
-}
-
-/*
- * Going by the function rather than the type admits domains and varchar, and
- * keeps out a user's own "=" on a built-in type.
- */
+/* Both forms are FORM_OPAQUE unless "function" is an equality that we know. */
 OperandForms
 equality_forms(Oid function, Oid collation)
 {
-	switch (function)
-	{
-		case F_BOOLEQ:
-		case F_CHAREQ:
-			return FORMS(CHAR, CHAR);
-		case F_INT2EQ:
-			return FORMS(INT16, INT16);
-		case F_INT24EQ:
-			return FORMS(INT16, INT32);
-		case F_INT28EQ:
-			return FORMS(INT16, INT64);
-		case F_INT42EQ:
-			return FORMS(INT32, INT16);
-		case F_INT4EQ:
-		case F_DATE_EQ:
-		case F_OIDEQ:
-		case F_ENUM_EQ:
-		case F_XIDEQ:
-			return FORMS(INT32, INT32);
-		case F_INT48EQ:
-			return FORMS(INT32, INT64);
-		case F_INT82EQ:
-			return FORMS(INT64, INT16);
-		case F_INT84EQ:
-			return FORMS(INT64, INT32);
-		case F_INT8EQ:
-		case F_TIME_EQ:
-		case F_TIMESTAMP_EQ:
-		case F_TIMESTAMPTZ_EQ:
-		case F_XID8EQ:
-		case F_PG_LSN_EQ:
-			return FORMS(INT64, INT64);
-		case F_FLOAT4EQ:
-			return FORMS(FLOAT4, FLOAT4);
-		case F_FLOAT48EQ:
-			return FORMS(FLOAT4, FLOAT8);
-		case F_FLOAT84EQ:
-			return FORMS(FLOAT8, FLOAT4);
-		case F_FLOAT8EQ:
-			return FORMS(FLOAT8, FLOAT8);
-		case F_BYTEAEQ:
-			return FORMS(VARLENA, VARLENA);
-		case F_UUID_EQ:
-			return FORMS(UUID, UUID);
-		case F_TEXTEQ:
-			return if_deterministic(collation, FORMS(VARLENA, VARLENA));
-		case F_BPCHAREQ:
-			return if_deterministic(collation, FORMS(BPCHAR, BPCHAR));
-		case F_NAMEEQ:
-			return if_deterministic(collation, FORMS(NAME, NAME));
-		case F_NAMEEQTEXT:
-			return if_deterministic(collation, FORMS(NAME, VARLENA));
-		case F_TEXTEQNAME:
-			return if_deterministic(collation, FORMS(VARLENA, NAME));
-		default:
-			return FORMS(OPAQUE, OPAQUE);
-	}
+	Comparison comparison = comparison_info(function, collation);
+
+	if (comparison.strategy != BTEqualStrategyNumber ||
+		comparison_mixes_units(comparison))
+		return (OperandForms){FORM_OPAQUE, FORM_OPAQUE};
+	return (OperandForms){comparison.left->form, comparison.right->form};
 }
 
 /* SQL has one zero and one NaN. */

@@ -9,31 +9,8 @@
 #include "fmgr.h"
 #include "utils/uuid.h"
 
+#include "base/types.h"
 #include "batch/vector.h"
-
-typedef enum KeyForm
-{
-	/* Long forms: values are equal exactly when their int64s are. */
-	FORM_CHAR,
-	FORM_INT16,
-	FORM_INT32,
-	FORM_INT64,
-	FORM_FLOAT4,
-	FORM_FLOAT8,
-
-	/* Byte forms: values are equal exactly when their bytes are. */
-	FORM_VARLENA,
-	FORM_BPCHAR,
-	FORM_NAME,
-	FORM_UUID,
-
-	/* Only the operator's own functions can tell. */
-	FORM_OPAQUE
-} KeyForm;
-
-#define form_is_integer(form) ((form) <= FORM_INT64)
-#define form_is_long(form) ((form) <= FORM_FLOAT8)
-#define form_is_bytes(form) (!form_is_long(form) && (form) != FORM_OPAQUE)
 
 typedef struct OperandForms
 {
@@ -53,6 +30,15 @@ extern void form_to_longs(KeyForm form, const Vector *vector,
 						  const RowIndex *rows, int count, int64 *longs);
 extern Datum integer_to_datum(KeyForm form, int64 value);
 
+/* Must this varlena be fetched or decompressed before it can be read? */
+static inline bool
+datum_is_toasted(Datum value)
+{
+	return VARATT_IS_EXTERNAL(DatumGetPointer(value)) ||
+		   VARATT_IS_COMPRESSED(DatumGetPointer(value));
+}
+
+/* The bytes of a value.  Pass the result to key_bytes_release() afterwards. */
 static pg_attribute_always_inline KeyBytes
 key_bytes(KeyForm form, Datum value)
 {
@@ -66,8 +52,7 @@ key_bytes(KeyForm form, Datum value)
 	{
 		struct varlena *varlena = (struct varlena *) bytes.data;
 
-		if (unlikely(VARATT_IS_EXTERNAL(varlena) ||
-					 VARATT_IS_COMPRESSED(varlena)))
+		if (unlikely(datum_is_toasted(value)))
 			bytes.detoasted = varlena = pg_detoast_datum_packed(varlena);
 		bytes.data = VARDATA_ANY(varlena);
 		bytes.length = VARSIZE_ANY_EXHDR(varlena);

@@ -57,12 +57,11 @@ row_loader_create(TupleTableSlot *slot, const int *columns, int ncolumns)
 	return loader;
 }
 
-/* Load what an expression needs of the slot's "count" columns. */
+/* Load each of the source's "columns" that many past the slot's "first". */
 RowLoader *
-row_loader_for_expression(TupleTableSlot *slot, const void *expression,
-						  int first, int count)
+row_loader_for_columns(TupleTableSlot *slot, const Bitmapset *columns,
+					   int first)
 {
-	Bitmapset *columns = expression_columns(expression, first, count);
 	RowLoader *loader = allocate_loader(slot, bms_num_members(columns));
 	int column = -1;
 
@@ -73,6 +72,15 @@ row_loader_for_expression(TupleTableSlot *slot, const void *expression,
 		loader->columns[c].slot_column = first + column;
 	}
 	return loader;
+}
+
+/* Load what an expression needs of the slot's "count" columns. */
+RowLoader *
+row_loader_for_expression(TupleTableSlot *slot, const void *expression,
+						  int first, int count)
+{
+	return row_loader_for_columns(
+		slot, expression_columns(expression, first, count), first);
 }
 
 /* A whole vector for each column would be megabytes for a wide, small table. */

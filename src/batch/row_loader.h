@@ -30,6 +30,8 @@ extern Bitmapset *expression_columns(const void *expression, int first,
 									 int count);
 extern RowLoader *row_loader_create(TupleTableSlot *slot, const int *columns,
 									int ncolumns);
+extern RowLoader *row_loader_for_columns(TupleTableSlot *slot,
+										 const Bitmapset *columns, int first);
 extern RowLoader *row_loader_for_expression(TupleTableSlot *slot,
 											const void *expression, int first,
 											int count);

@@ -120,26 +120,54 @@ lookup_can_fail(const JoinDesc *desc)
 	return false;
 }
 
-/* "hazard" is that of joining a row of this side ahead of its turn. */
+/*
+ * "hazard" is that of joining a row of this side ahead of its turn.  As in
+ * core, no key is evaluated after one that is NULL and so matches nothing.
+ */
 static Source *
 input_source(JoinNode *join, Side side, Hazard hazard)
 {
-	ScanState *scan = &join->node.css.ss;
+	List *keys = join->desc->keys;
 	Source *source = node_child_source(&join->node, side);
-	List *expressions = NIL;
-	ListCell *cell;
+	int last_computed = -1;
+	int last_fallible = -1;
+	int guard = NO_GUARD;
+	List *results = NIL;
+	Evaluator *evaluator;
 
-	foreach(cell, join->desc->keys)
+	for (int k = 0; k < list_length(keys); k++)
 	{
-		Expr *key = ((KeyDesc *) lfirst(cell))->expr[side];
+		Expr *expr = ((KeyDesc *) list_nth(keys, k))->expr[side];
 
-		if (!IsA(strip_relabel(key), Var))
-			expressions = lappend(expressions, ExecInitExpr(key, &scan->ps));
+		if (!IsA(strip_relabel(expr), Var))
+			last_computed = k;
+		if (!expression_is_infallible((Node *) expr))
+			last_fallible = k;
 	}
-	if (expressions == NIL && hazard == HAZARD_NONE)
+	if (last_computed < 0 && hazard == HAZARD_NONE)
 		return source;
-	return computed_source_create(scan, source, first_column(join, side),
-								  join->ncolumns[side], expressions, hazard);
+
+	evaluator = evaluator_create(&join->node.css.ss.ps, source,
+								 first_column(join, side));
+	for (int k = 0; k <= last_computed; k++)
+	{
+		KeyDesc *key = list_nth(keys, k);
+		bool is_computed = !IsA(strip_relabel(key->expr[side]), Var);
+		bool guards =
+			k < last_fallible && key->null_rule == NULL_MATCHES_NOTHING;
+		int result;
+
+		if (!is_computed && !guards)
+			continue;
+		result =
+			evaluator_add(evaluator, key->expr[side], RESULT_DATUMS, guard);
+		if (is_computed)
+			results = lappend_int(results, result);
+		if (guards)
+			guard = result;
+	}
+	return computed_source_create(source, join->ncolumns[side], evaluator,
+								  results, hazard);
 }
 
 /* Would nobody notice if the relation were built in vain? */

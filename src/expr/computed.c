@@ -1,102 +1,78 @@
 /*
  * computed.c
- *	  A source with expressions as further columns.
+ *	  A source with the results of expressions as further columns.
  *
- * It turns a join's key expressions into plain columns, evaluated when they
- * are read.  It also cuts its input's batches into slices: single rows where
- * nothing may be evaluated early, and otherwise as many as keep the results
- * small.
+ * It turns a join's key expressions into plain columns.  The input's batch is
+ * evaluated a stretch at a time: all of it if possible, but no more than fits
+ * in memory, and no row that might fail before that row is wanted.  A stretch
+ * is handed on whole, or row by row if the consumer cannot work ahead.
  */
 #include "postgres.h"
 
-#include "access/detoast.h"
-#include "executor/executor.h"
-#include "miscadmin.h"
-#include "nodes/nodeFuncs.h"
-#include "utils/datum.h"
-#include "utils/lsyscache.h"
-#include "utils/memutils.h"
-
-#include "batch/row_loader.h"
 #include "expr/computed.h"
-
-#define MAX_SLICE_BYTES 32768
-
-typedef struct Computed
-{
-	ExprState *state;
-	RowLoader *loader;
-	int16 length;
-	bool by_value;
-} Computed;
 
 typedef struct ComputedSource
 {
 	Source source;
 	Source *input;
 	int ncolumns; /* of the input */
-	Computed *computed;
-	ExprContext *context;
-	MemoryContext results;
-	Bitmapset *toastable; /* input columns that results may grow with */
+	Evaluator *evaluator;
+	List *results; /* the evaluator's result for each further column */
 	Hazard hazard;
 
+	/* Our batch is within the stretch, which is within the input's batch. */
 	int input_rows;
-	int slice_start;
-	int slice_end;
-	int slice_rows;
+	int stretch_start;
+	int stretch_end;
+	int batch_start;
+	int batch_end;
+	bool is_pending; /* the stretch is one row, to be evaluated if it is read */
+	bool are_read;	 /* a join with nothing built reads no keys */
 } ComputedSource;
 
-/* The last slice is no guide to a page that is full of toasted values. */
 static int
-limit_slice(ComputedSource *self, int count)
+evaluate_stretch(ComputedSource *self, Demand demand)
 {
-	for (int column = -1;
-		 count > 1 && (column = bms_next_member(self->toastable, column)) >= 0;)
-	{
-		Vector values;
-		Size bytes = 0;
+	const RowIndex *rows = all_rows + self->stretch_start;
+	int count = self->input_rows - self->stretch_start;
 
-		source_read(self->input, column, all_rows + self->slice_start, count,
-					&values);
-		for (int i = 0; i < count; i++)
-		{
-			if (!values.isnull[i])
-				bytes += toast_raw_datum_size(values.values[i]);
-			if (bytes > MAX_SLICE_BYTES)
-				count = i + 1;
-		}
-	}
-	return count;
+	self->is_pending = false;
+	if (self->results == NIL)
+		return count;
+	if (self->are_read &&
+		!needs_single_rows(Max(self->hazard, HAZARD_ERROR), demand))
+		return evaluator_run(self->evaluator, rows, count);
+	count = evaluator_run_ahead(self->evaluator, rows, count);
+	self->is_pending = count == 0;
+	return Max(count, 1);
 }
 
 static int
 computed_next(Source *source, Demand demand)
 {
 	ComputedSource *self = (ComputedSource *) source;
-	int count;
 
-	if (needs_single_rows(self->hazard, demand))
-		self->slice_rows = 1;
-	else
-	{
-		if (MemoryContextMemAllocated(self->results, false) > MAX_SLICE_BYTES)
-			self->slice_rows = Max(self->slice_rows / 4, 1);
-		else
-			self->slice_rows = Min(self->slice_rows * 2, BATCH_ROWS);
-	}
-	MemoryContextReset(self->results);
-
-	if (self->slice_end == self->input_rows)
+	if (self->batch_end == self->input_rows)
 	{
 		self->input_rows = source_next(self->input, demand);
-		self->slice_end = 0;
+		self->batch_end = self->stretch_end = 0;
+		if (self->input_rows == 0)
+		{
+			evaluator_reset(self->evaluator);
+			return 0;
+		}
 	}
-	self->slice_start = self->slice_end;
-	count = limit_slice(
-		self, Min(self->slice_rows, self->input_rows - self->slice_start));
-	self->slice_end += count;
-	return count;
+	self->batch_start = self->batch_end;
+	if (self->batch_start == self->stretch_end)
+	{
+		self->stretch_start = self->stretch_end;
+		self->stretch_end += evaluate_stretch(self, demand);
+	}
+	self->batch_end = needs_single_rows(self->hazard, demand)
+						  ? self->batch_start + 1
+						  : self->stretch_end;
+	Assert(self->batch_end <= self->input_rows);
+	return self->batch_end - self->batch_start;
 }
 
 static void
@@ -104,35 +80,28 @@ computed_read(Source *source, int column, const RowIndex *rows, int count,
 			  Vector *result)
 {
 	ComputedSource *self = (ComputedSource *) source;
-	const Computed *computed;
-	MemoryContext caller;
+	const int offset = self->batch_start - self->stretch_start;
+	const Vector *computed;
 
 	if (column < self->ncolumns)
 	{
-		source_pass_read(self->input, column, all_rows + self->slice_start,
+		source_pass_read(self->input, column, all_rows + self->batch_start,
 						 rows, count, result);
 		return;
 	}
 
-	computed = &self->computed[column - self->ncolumns];
-	row_loader_read(computed->loader, source, rows, count);
-	result->has_nulls = false;
-	caller = MemoryContextSwitchTo(self->results);
+	if (self->is_pending)
+		evaluator_run(self->evaluator, all_rows + self->stretch_start, 1);
+	self->is_pending = false;
+	self->are_read = true;
+	computed = evaluator_vector(
+		self->evaluator, list_nth_int(self->results, column - self->ncolumns));
+	vector_clear_nulls(result, count);
 	for (int i = 0; i < count; i++)
-	{
-		Datum value;
-
-		CHECK_FOR_INTERRUPTS();
-		self->context->ecxt_scantuple = row_loader_store(computed->loader, i);
-		value = ExecEvalExprSwitchContext(computed->state, self->context,
-										  &result->isnull[i]);
-		if (!computed->by_value && !result->isnull[i])
-			value = datumCopy(value, false, computed->length);
-		result->values[i] = value;
-		result->has_nulls |= result->isnull[i];
-		ResetExprContext(self->context);
-	}
-	MemoryContextSwitchTo(caller);
+		result->values[i] = computed->values[offset + rows[i]];
+	for (int i = 0; i < count && computed->has_nulls; i++)
+		result->has_nulls |= result->isnull[i] =
+			computed->isnull[offset + rows[i]];
 }
 
 static void
@@ -140,7 +109,9 @@ computed_reset(Source *source)
 {
 	ComputedSource *self = (ComputedSource *) source;
 
-	self->input_rows = self->slice_end = 0;
+	self->input_rows = self->batch_end = 0;
+	self->are_read = false;
+	evaluator_reset(self->evaluator);
 	source_reset(self->input);
 }
 
@@ -161,49 +132,22 @@ static const SourceOps computed_ops = {.next = computed_next,
 									   .reset = computed_reset,
 									   .push_filter = computed_push_filter};
 
-static Bitmapset *
-add_toastable_columns(Bitmapset *set, const RowLoader *loader)
-{
-	TupleDesc descriptor = loader->slot->tts_tupleDescriptor;
-
-	for (int c = 0; c < loader->ncolumns; c++)
-		if (TupleDescAttr(descriptor, loader->columns[c].slot_column)->attlen ==
-			-1)
-			set = bms_add_member(set, loader->columns[c].source_column);
-	return set;
-}
-
 /*
- * "expressions" are ExprStates over the node's scan tuple, where the input's
- * columns begin at "first".
+ * The columns are the input's first "ncolumns", and then "results", which are
+ * RESULT_DATUMS of an evaluator over the input.  "hazard" is that of what the
+ * consumer does with a row.
  */
 Source *
-computed_source_create(ScanState *node, Source *input, int first, int ncolumns,
-					   List *expressions, Hazard hazard)
+computed_source_create(Source *input, int ncolumns, Evaluator *evaluator,
+					   List *results, Hazard hazard)
 {
 	ComputedSource *self = palloc0(sizeof(ComputedSource));
 
 	self->source.ops = &computed_ops;
 	self->input = input;
 	self->ncolumns = ncolumns;
-	self->context = node->ps.ps_ExprContext;
-	self->results = AllocSetContextCreate(
-		CurrentMemoryContext, "hashrel key values", ALLOCSET_DEFAULT_SIZES);
+	self->evaluator = evaluator;
+	self->results = results;
 	self->hazard = hazard;
-	self->slice_rows = 1;
-	self->computed = palloc(list_length(expressions) * sizeof(Computed));
-	for (int e = 0; e < list_length(expressions); e++)
-	{
-		Computed *computed = &self->computed[e];
-
-		computed->state = list_nth(expressions, e);
-		computed->loader = row_loader_for_expression(
-			node->ss_ScanTupleSlot, computed->state->expr, first, ncolumns);
-		get_typlenbyval(exprType((Node *) computed->state->expr),
-						&computed->length, &computed->by_value);
-		if (computed->length < 0)
-			self->toastable =
-				add_toastable_columns(self->toastable, computed->loader);
-	}
 	return &self->source;
 }

@@ -1,14 +1,14 @@
 /*
  * computed.h
- *	  A source with expressions as further columns.
+ *	  A source with the results of expressions as further columns.
  */
 #ifndef HASHREL_COMPUTED_H
 #define HASHREL_COMPUTED_H
 
-#include "batch/source.h"
+#include "expr/expr.h"
 
-extern Source *computed_source_create(ScanState *node, Source *input, int first,
-									  int ncolumns, List *expressions,
+extern Source *computed_source_create(Source *input, int ncolumns,
+									  Evaluator *evaluator, List *results,
 									  Hazard hazard);
 
 #endif

@@ -2,312 +2,428 @@
  * sieve.c
  *	  Applying a list of conditions, and runtime filters, to a batch.
  *
- * Simple conditions and runtime filters are "steps", which run over the whole
- * batch and cannot fail.  The "rest" goes through the expression interpreter,
- * in the plan's order, for the rows that pass every step.  So an expression
- * sees no row that it would not have seen in core.
- *
- * Steps are timed by a crude model and counted as they run.  Now and then
- * they are sorted by what they cost for each row they remove, and a filter
- * that removes little is rested.
+ * Runtime filters, and the conditions that have kernels, are "steps".  They run
+ * over the whole batch, each on the rows that the one before has passed, and
+ * raise no error.  The "rest" of the conditions go through core's interpreter,
+ * in the plan's order, for the rows that pass every step.  A row that a step
+ * leaves unsettled skips the other steps, and core tests all the conditions on
+ * it.  So nothing that can fail sees a row that it would not see in core.
  */
 #include "postgres.h"
 
 #include "executor/executor.h"
 #include "miscadmin.h"
+#include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
 
 #include "base/infallible.h"
 #include "batch/row_loader.h"
-#include "expr/condition.h"
 #include "filter/sieve.h"
+#include "filter/steps.h"
 
 #define ROWS_BETWEEN_REVIEWS 8192
 
-/* A filter that passes more than this is rested, twice as long each time. */
-#define USELESS_PASS_RATE 0.8
-#define LONGEST_REST 128
-
-/* Rough nanoseconds a row. */
-#define COST_PER_ATTRIBUTE_WALKED 1.5
+/* Rough nanoseconds a row, for a runtime filter. */
 #define COST_PER_LONG_KEY 2.5
 #define COST_PER_BYTE_KEY 10.0
 
-typedef struct Step
+/* Conditions for core's interpreter. */
+typedef struct Interpreted
 {
-	Condition *condition;  /* either this ... */
-	RuntimeFilter *filter; /* ... or this */
-	const int *columns;
-	Vector *keys;
-
-	int position; /* at first */
-	double cost;
-	double seen; /* recently */
-	double passed;
-	int resting; /* reviews until it runs again */
-	int next_rest;
-} Step;
+	List *conditions;
+	ExprState *state;
+	RowLoader *loader; /* made on first use, unless the source has a slot */
+} Interpreted;
 
 struct Sieve
 {
+	PlanState *node;
 	Source *source;
-	ExprContext *context;
-	List *steps;
-	int nconditions;
-
-	int rows_until_review;
+	Hazard hazard;
 	SieveCounts counts;
 
-	ExprState *rest;
+	Program *program;
+	List *steps;
+	int nconditions; /* among the steps */
+	int rows_until_review;
+
+	Interpreted all;
+	Interpreted rest;
+
+	/* From the latest sieve_run_steps(). */
+	bool has_unsettled;
+	bool *unsettled; /* by row of the batch; made on first use */
 	RowLoader *loader;
-	bool rest_can_fail;
-	bool rest_is_volatile;
 };
 
 static Step *
-add_step(Sieve *sieve, double cost, const int *columns, int ncolumns)
+add_step(Sieve *sieve, double cost)
 {
 	Step *step = palloc0(sizeof(Step));
-	int distance = 0;
 
-	for (int c = 0; c < ncolumns && sieve->source->ops->distance != NULL; c++)
-		distance = Max(distance,
-					   sieve->source->ops->distance(sieve->source, columns[c]));
-	step->cost = cost + distance * COST_PER_ATTRIBUTE_WALKED;
-	step->columns = columns;
+	step->cost = cost;
 	step->position = list_length(sieve->steps);
-	step->next_rest = 2;
 	sieve->steps = lappend(sieve->steps, step);
 	return step;
 }
 
-/* Make steps of the conditions that allow it, and return the others. */
-static List *
-take_conditions(Sieve *sieve, List *quals)
+/*
+ * Might core raise an error for a row that this step leaves unsettled?  An
+ * operand that every row needs does not count: it is evaluated for the first
+ * row that reaches the step, and no row can be returned before that one.
+ */
+static bool
+step_can_fail(Node *condition)
 {
-	List *rest = NIL;
+	List *args;
 	ListCell *cell;
 
-	foreach(cell, quals)
-	{
-		Condition *condition = NULL;
-
-		/* An operand that might fail must not overtake what guards it. */
-		if (rest == NIL || (!sieve->rest_is_volatile &&
-							expression_is_infallible(lfirst(cell))))
-			condition = condition_compile(lfirst(cell));
-		if (condition == NULL)
-		{
-			rest = lappend(rest, lfirst(cell));
-			continue;
-		}
-		add_step(sieve, condition->cost, condition->columns,
-				 condition->ncolumns)
-			->condition = condition;
-		sieve->nconditions++;
-	}
-	return rest;
+	if (IsA(condition, OpExpr))
+		args = ((OpExpr *) condition)->args;
+	else if (IsA(condition, ScalarArrayOpExpr))
+		args = ((ScalarArrayOpExpr *) condition)->args;
+	else
+		return !expression_is_infallible(condition);
+	foreach(cell, args)
+		if (contain_var_clause(lfirst(cell)) &&
+			!expression_is_infallible(lfirst(cell)))
+			return true;
+	return !step_is_infallible(condition);
 }
 
-/* "compiled" is the node's own ExprState for all of "quals". */
-Sieve *
-sieve_create(PlanState *node, Source *source, List *quals, ExprState *compiled)
+static bool
+may_overtake_rest(const Sieve *sieve, Node *condition)
 {
-	Sieve *sieve = palloc0(sizeof(Sieve));
-	List *rest;
+	return sieve->rest.conditions == NIL ||
+		   (sieve->hazard != HAZARD_VOLATILE &&
+			expression_is_infallible(condition) &&
+			expression_is_leakproof(condition));
+}
 
-	sieve->source = source;
-	sieve->context = node->ps_ExprContext;
-	sieve->rest_is_volatile = contain_volatile_functions((Node *) quals);
-	sieve->rows_until_review = ROWS_BETWEEN_REVIEWS;
+static void
+add_condition(Sieve *sieve, Node *condition)
+{
+	Op *op =
+		may_overtake_rest(sieve, condition)
+			? program_compile(sieve->program, (Expr *) condition, LANE_BOOL)
+			: NULL;
+	Hazard hazard;
 
-	rest = take_conditions(sieve, quals);
-	if (rest == NIL)
-		return sieve;
-	sieve->rest_can_fail = !expression_is_infallible((Node *) rest);
-
-	/* A subplan is tied to the ExprState that the node began with. */
-	if (sieve->nconditions == 0 || contain_subplans((Node *) rest))
+	if (op != NULL)
 	{
-		rest = quals;
-		sieve->rest = compiled;
+		Step *step = add_step(sieve, op->cost);
+
+		step->condition = (Expr *) condition;
+		step->op = op;
+		sieve->nconditions++;
+		hazard = step_can_fail(condition) ? HAZARD_ERROR : HAZARD_NONE;
 	}
 	else
-		sieve->rest = ExecInitQual(rest, NULL);
-
-	if (source->ops->row_slot == NULL)
 	{
-		TupleTableSlot *slot = ((ScanState *) node)->ss_ScanTupleSlot;
-
-		sieve->loader = row_loader_for_expression(
-			slot, rest, 0, slot->tts_tupleDescriptor->natts);
+		sieve->rest.conditions = lappend(sieve->rest.conditions, condition);
+		if (expression_is_volatile(
+				condition, sieve->node->state->es_plannedstmt->subplans))
+			hazard = HAZARD_VOLATILE;
+		else
+			hazard = expression_is_infallible(condition) ? HAZARD_NONE
+														 : HAZARD_ERROR;
 	}
+	sieve->hazard = Max(sieve->hazard, hazard);
+}
+
+/*
+ * "compiled" is the node's own ExprState for all the conditions.  Call this
+ * while the node is being initialized.
+ */
+Sieve *
+sieve_create(PlanState *node, Source *source, List *conditions,
+			 ExprState *compiled)
+{
+	Sieve *sieve = palloc0(sizeof(Sieve));
+	ListCell *cell;
+
+	sieve->node = node;
+	sieve->source = source;
+	sieve->program = program_create(node, source, 0);
+	sieve->rows_until_review = ROWS_BETWEEN_REVIEWS;
+	sieve->all = (Interpreted){conditions, compiled};
+	foreach(cell, conditions)
+		add_condition(sieve, lfirst(cell));
+	if (sieve->rest.conditions == NIL)
+		return sieve;
+
+	/* A subplan is tied to the ExprState that the node began with. */
+	if (sieve->nconditions == 0 ||
+		contain_subplans((Node *) sieve->rest.conditions))
+		sieve->rest = sieve->all;
+	else
+		sieve->rest.state = ExecInitQual(sieve->rest.conditions, NULL);
 	return sieve;
 }
 
+/* "columns" are the source's, one for each of the runtime filter's keys. */
 void
 sieve_add_filter(Sieve *sieve, RuntimeFilter *filter, const int *columns)
 {
 	const KeySet *keys = filter->keys;
-	double cost =
-		keys->coding == CODING_HASHED ? COST_PER_BYTE_KEY : COST_PER_LONG_KEY;
-	Step *step = add_step(sieve, cost * keys->count, columns, keys->count);
+	double cost = 0;
+	Step *step;
 
+	Assert(sieve->hazard != HAZARD_VOLATILE);
+	for (int k = 0; k < keys->count; k++)
+		cost += program_column_cost(sieve->program, columns[k]) +
+				(keys->coding == CODING_HASHED ? COST_PER_BYTE_KEY
+											   : COST_PER_LONG_KEY);
+	step = add_step(sieve, cost);
 	step->filter = filter;
-	step->keys = palloc(keys->count * sizeof(Vector));
+	step->columns = columns;
 }
 
 bool
 sieve_is_empty(const Sieve *sieve)
 {
-	return sieve->steps == NIL && sieve->rest == NULL;
+	return sieve->steps == NIL && sieve->rest.state == NULL;
 }
 
 /* What could come of testing the rest on a row ahead of its turn. */
 Hazard
 sieve_hazard(const Sieve *sieve)
 {
-	if (sieve->rest_is_volatile)
-		return HAZARD_VOLATILE;
-	return sieve->rest_can_fail ? HAZARD_ERROR : HAZARD_NONE;
-}
-
-static double
-cost_per_row_removed(const Step *step)
-{
-	return step->cost * (step->seen + 2) / (step->seen - step->passed + 1);
-}
-
-static int
-compare_steps(const ListCell *a, const ListCell *b)
-{
-	double first = cost_per_row_removed(lfirst(a));
-	double second = cost_per_row_removed(lfirst(b));
-
-	return (first > second) - (first < second);
+	return sieve->hazard;
 }
 
 static void
-review_steps(Sieve *sieve)
+mark_unsettled(Sieve *sieve, const RowIndex *rows, int count, const bool *flags)
 {
-	bool may_reorder = true;
+	if (sieve->unsettled == NULL)
+		sieve->unsettled =
+			MemoryContextAlloc(GetMemoryChunkContext(sieve), BATCH_ROWS);
+	if (!sieve->has_unsettled)
+		memset(sieve->unsettled, false, BATCH_ROWS);
+	sieve->has_unsettled = true;
+	for (int i = 0; i < count; i++)
+		sieve->unsettled[rows[i]] = flags[i];
+}
+
+/* These two store the positions of the rows that pass, and count them. */
+static int
+run_condition(Sieve *sieve, const Step *step, Frame *frame, RowIndex *positions)
+{
+	const Values *values = evaluate(step->op, frame);
+	int kept = flags_select(
+		flags_and_not(frame, values->bools, values_absent(frame, values)),
+		frame->count, positions);
+
+	sieve->counts.rejected += frame->count - kept;
+	if (flags_if_any(values->unsettled, frame->count) == NULL)
+		return kept;
+	mark_unsettled(sieve, frame->rows, frame->count, values->unsettled);
+	for (int i = 0; i < frame->count; i++)
+		sieve->counts.rejected -= values->unsettled[i];
+	return kept;
+}
+
+/*
+ * A later condition may reject a row for far less than it costs to fetch a
+ * toasted key.  Make such keys NULL, and return flags for their rows, if any.
+ */
+static bool *
+hide_toasted_keys(const KeySet *set, Vector *keys, Frame *frame)
+{
+	bool *toasted = NULL;
+
+	for (int k = 0; k < set->count; k++)
+	{
+		KeyForm form = set->keys[k].form[STREAM];
+
+		for (int i = 0;
+			 i < frame->count && (form == FORM_VARLENA || form == FORM_BPCHAR);
+			 i++)
+			if (!keys[k].isnull[i] &&
+				unlikely(datum_is_toasted(keys[k].values[i])))
+			{
+				if (toasted == NULL)
+					toasted = frame_flags(frame, false);
+				toasted[i] = keys[k].isnull[i] = keys[k].has_nulls = true;
+			}
+	}
+	return toasted;
+}
+
+static int
+run_filter(Sieve *sieve, const Step *step, Frame *frame, RowIndex *positions)
+{
+	RuntimeFilter *filter = step->filter;
+	Vector *keys = palloc(filter->keys->count * sizeof(Vector));
+	bool *untested;
+	int kept;
+
+	source_read_columns(sieve->source, step->columns, filter->keys->count,
+						frame->rows, frame->count, keys);
+	untested = hide_toasted_keys(filter->keys, keys, frame);
+	kept = relation_filter(filter->view, keys, frame->count, positions);
+	pfree(keys);
+	if (untested != NULL)
+	{
+		for (int i = 0; i < kept; i++)
+			untested[positions[i]] = true;
+		kept = flags_select(untested, frame->count, positions);
+	}
+	*filter->rows_removed += frame->count - kept;
+	return kept;
+}
+
+/* Returns a frame of the rows that pass every step, or NULL if none does. */
+static Frame *
+run_steps(Sieve *sieve, Frame *frame)
+{
+	int conditions_left = sieve->nconditions;
 	ListCell *cell;
 
 	foreach(cell, sieve->steps)
 	{
 		Step *step = lfirst(cell);
-
-		/* Its operand may still fail, if a row gets that far. */
-		if (step->condition != NULL && !step->condition->ready)
-			may_reorder = false;
-
-		if (step->resting > 0)
-			step->resting--;
-		else if (step->filter != NULL &&
-				 step->passed > step->seen * USELESS_PASS_RATE)
-		{
-			step->resting = step->next_rest;
-			step->next_rest = Min(step->next_rest * 2, LONGEST_REST);
-		}
-		if (step->resting == 0)
-		{
-			step->seen /= 4;
-			step->passed /= 4;
-		}
-	}
-	if (may_reorder)
-		list_sort(sieve->steps, compare_steps);
-	sieve->rows_until_review = ROWS_BETWEEN_REVIEWS;
-}
-
-static int
-run_filter(Sieve *sieve, Step *step, RowIndex *rows, int count)
-{
-	RuntimeFilter *filter = step->filter;
-	RowIndex positions[BATCH_ROWS];
-	int kept;
-
-	source_read_columns(sieve->source, step->columns, filter->keys->count, rows,
-						count, step->keys);
-	kept = relation_filter(filter->view, step->keys, count, positions);
-	for (int i = 0; i < kept; i++)
-		rows[i] = rows[positions[i]];
-	*filter->rows_removed += count - kept;
-	return kept;
-}
-
-/* Narrow "rows" to those that pass all steps. */
-int
-sieve_run_steps(Sieve *sieve, RowIndex *rows, int count)
-{
-	int conditions_left = sieve->nconditions;
-
-	if (sieve->rows_until_review <= 0)
-		review_steps(sieve);
-	sieve->rows_until_review -= count;
-
-	for (int s = 0; s < list_length(sieve->steps) && count > 0; s++)
-	{
-		Step *step = list_nth(sieve->steps, s);
+		RowIndex *positions = frame_array(frame, RowIndex);
 		int kept;
 
-		if (step->condition != NULL)
+		if (step->op != NULL)
 		{
-			kept = condition_run(step->condition, sieve->source, sieve->context,
-								 rows, count);
-			sieve->counts.rejected += count - kept;
+			kept = run_condition(sieve, step, frame, positions);
 			conditions_left--;
 		}
-		else if (step->filter->view != NULL && step->resting == 0)
+		else if (step->filter->view != NULL && step->paused == 0)
 		{
-			kept = run_filter(sieve, step, rows, count);
-			if (conditions_left == 0 && sieve->rest == NULL)
-				sieve->counts.qualified_but_filtered += count - kept;
+			kept = run_filter(sieve, step, frame, positions);
+			if (conditions_left == 0 && sieve->rest.state == NULL)
+				sieve->counts.qualified_but_filtered += frame->count - kept;
 		}
 		else
 			continue;
-		step->seen += count;
+		step->seen += frame->count;
 		step->passed += kept;
-		count = kept;
+		if (kept == 0)
+			return NULL;
+		frame = frame_narrow(frame, positions, kept);
 	}
-	return count;
+	return frame;
 }
 
-/* Get ready to test the rest on "rows", which have passed the steps. */
-void
+static int
+sift(Sieve *sieve, RowIndex *rows, int count, Risk risk)
+{
+	Program *program = sieve->program;
+	const Frame *passed;
+	int npassed;
+	int kept = 0;
+
+	sieve->has_unsettled = false;
+	if (sieve->steps == NIL || count == 0)
+		return count;
+	if (sieve->rows_until_review <= 0)
+	{
+		steps_review(sieve->steps, program->nready == program->noperands);
+		sieve->rows_until_review = ROWS_BETWEEN_REVIEWS;
+	}
+	sieve->rows_until_review -= count;
+
+	/* Sources have faster ways to read all of a batch. */
+	passed = run_steps(
+		sieve,
+		program_begin(program, rows[count - 1] == count - 1 ? all_rows : rows,
+					  count, risk));
+	npassed = passed != NULL ? passed->count : 0;
+	if (!sieve->has_unsettled)
+	{
+		if (npassed > 0 && npassed < count)
+			memcpy(rows, passed->rows, npassed * sizeof(RowIndex));
+		kept = npassed;
+	}
+	else
+		for (int i = 0, p = 0; i < count; i++)
+		{
+			bool passes = p < npassed && passed->rows[p] == rows[i];
+
+			p += passes;
+			if (passes || sieve->unsettled[rows[i]])
+				rows[kept++] = rows[i];
+		}
+	program_end(program);
+	return kept;
+}
+
+/* Narrow the ascending "rows" to those that no step rejects. */
+int
+sieve_run_steps(Sieve *sieve, RowIndex *rows, int count)
+{
+	return sift(sieve, rows, count, RISK_UNGUARDED);
+}
+
+/* Get ready to test those rows.  Returns false if they have all passed. */
+bool
 sieve_begin_rest(Sieve *sieve, const RowIndex *rows, int count)
 {
-	if (sieve->loader != NULL && count > 0)
-		row_loader_read(sieve->loader, sieve->source, rows, count);
+	Interpreted *needed = sieve->has_unsettled ? &sieve->all : &sieve->rest;
+
+	if (needed->state == NULL || count == 0)
+		return false;
+	if (sieve->source->ops->row_slot != NULL)
+		return true;
+	if (needed->loader == NULL)
+	{
+		TupleTableSlot *slot = ((ScanState *) sieve->node)->ss_ScanTupleSlot;
+		MemoryContext caller =
+			MemoryContextSwitchTo(GetMemoryChunkContext(sieve));
+
+		needed->loader = row_loader_for_expression(
+			slot, needed->conditions, 0, slot->tts_tupleDescriptor->natts);
+		MemoryContextSwitchTo(caller);
+	}
+	sieve->loader = needed->loader;
+	row_loader_read(sieve->loader, sieve->source, rows, count);
+	return true;
 }
 
-/* Test the i'th of those rows. */
+/* Does the i'th of those rows pass? */
 bool
 sieve_test_rest(Sieve *sieve, const RowIndex *rows, int i)
 {
 	Source *source = sieve->source;
+	ExprContext *context = sieve->node->ps_ExprContext;
+	ExprState *state = sieve->has_unsettled && sieve->unsettled[rows[i]]
+						   ? sieve->all.state
+						   : sieve->rest.state;
 	bool passes;
 
+	if (state == NULL)
+		return true;
 	CHECK_FOR_INTERRUPTS();
-	sieve->context->ecxt_scantuple =
-		sieve->loader != NULL ? row_loader_store(sieve->loader, i)
-							  : source->ops->row_slot(source, rows[i]);
-	passes = ExecQualAndReset(sieve->rest, sieve->context);
+	context->ecxt_scantuple = sieve->loader != NULL
+								  ? row_loader_store(sieve->loader, i)
+								  : source->ops->row_slot(source, rows[i]);
+	passes = ExecQualAndReset(state, context);
 	sieve->counts.rejected += !passes;
 	return passes;
 }
 
-/* Narrow "rows" to those that pass the steps and the rest. */
+/*
+ * Narrow the ascending "rows" to those that pass.  If the sieve has a hazard,
+ * they must all be wanted.
+ */
 int
 sieve_run(Sieve *sieve, RowIndex *rows, int count)
 {
 	int kept = 0;
 
-	count = sieve_run_steps(sieve, rows, count);
-	if (sieve->rest == NULL)
+	/* For one row, core's interpreter is the quicker. */
+	if (count == 1 && sieve->nconditions > 0 &&
+		sieve->nconditions == list_length(sieve->steps))
+		mark_unsettled(sieve, rows, 1, &(bool){true});
+	else
+		count = sift(sieve, rows, count, RISK_ALL_OPERANDS);
+
+	if (!sieve_begin_rest(sieve, rows, count))
 		return count;
-	sieve_begin_rest(sieve, rows, count);
 	for (int i = 0; i < count; i++)
 	{
 		rows[kept] = rows[i];
@@ -326,26 +442,11 @@ sieve_take_counts(Sieve *sieve)
 	return counts;
 }
 
-static int
-compare_plan_order(const ListCell *a, const ListCell *b)
-{
-	return ((Step *) lfirst(a))->position - ((Step *) lfirst(b))->position;
-}
-
-/* Parameters may have changed, and operands may fail anew. */
+/* Before a rescan.  Parameters may have changed, and operands may fail anew. */
 void
 sieve_reset(Sieve *sieve)
 {
-	bool forgot = false;
-	ListCell *cell;
-
-	foreach(cell, sieve->steps)
-	{
-		Step *step = lfirst(cell);
-
-		if (step->condition != NULL)
-			forgot |= condition_forget_operand(step->condition);
-	}
-	if (forgot)
-		list_sort(sieve->steps, compare_plan_order);
+	program_reset(sieve->program);
+	if (sieve->program->noperands > 0)
+		steps_restore_order(sieve->steps);
 }

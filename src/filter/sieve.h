@@ -12,20 +12,22 @@ typedef struct Sieve Sieve;
 typedef struct SieveCounts
 {
 	double rejected;			   /* failed a condition */
-	double qualified_but_filtered; /* passed them all, but not a filter */
+	double qualified_but_filtered; /* passed them, but not a runtime filter */
 } SieveCounts;
 
-extern Sieve *sieve_create(PlanState *node, Source *source, List *quals,
+extern Sieve *sieve_create(PlanState *node, Source *source, List *conditions,
 						   ExprState *compiled);
 extern void sieve_add_filter(Sieve *sieve, RuntimeFilter *filter,
 							 const int *columns);
 extern bool sieve_is_empty(const Sieve *sieve);
 extern Hazard sieve_hazard(const Sieve *sieve);
 extern int sieve_run(Sieve *sieve, RowIndex *rows, int count);
-extern int sieve_run_steps(Sieve *sieve, RowIndex *rows, int count);
-extern void sieve_begin_rest(Sieve *sieve, const RowIndex *rows, int count);
-extern bool sieve_test_rest(Sieve *sieve, const RowIndex *rows, int i);
 extern SieveCounts sieve_take_counts(Sieve *sieve);
 extern void sieve_reset(Sieve *sieve);
+
+/* sieve_run() in parts, for a caller that tests the rest row by row. */
+extern int sieve_run_steps(Sieve *sieve, RowIndex *rows, int count);
+extern bool sieve_begin_rest(Sieve *sieve, const RowIndex *rows, int count);
+extern bool sieve_test_rest(Sieve *sieve, const RowIndex *rows, int i);
 
 #endif

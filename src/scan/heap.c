@@ -20,6 +20,7 @@
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
 
+#include "base/infallible.h"
 #include "scan/page_scan.h"
 #include "scan/scan.h"
 #include "scan/stand_in.h"
@@ -180,7 +181,8 @@ heap_source_can_read(const ScanState *node)
 {
 	return node->ss_currentRelation->rd_tableam == GetHeapamTableAmRoutine() &&
 		   IsMVCCSnapshot(node->ps.state->es_snapshot) &&
-		   !contain_volatile_functions((Node *) node->ps.plan->qual);
+		   !expression_is_volatile((Node *) node->ps.plan->qual,
+								   node->ps.state->es_plannedstmt->subplans);
 }
 
 Source *

@@ -90,7 +90,7 @@ make_key(PlannerInfo *root, RestrictInfo *restriction, const RelOptInfo *stream,
 		if (equality == NULL || list_length(equality->args) != 2 ||
 			!op_hashjoinable(equality->opno,
 							 exprType(linitial(equality->args))) ||
-			contain_volatile_functions((Node *) equality))
+			expression_is_volatile((Node *) equality, root->glob->subplans))
 			return NULL;
 		left = pull_varnos(root, linitial(equality->args));
 		right = pull_varnos(root, lsecond(equality->args));
@@ -116,6 +116,33 @@ make_key(PlannerInfo *root, RestrictInfo *restriction, const RelOptInfo *stream,
 	return key;
 }
 
+/*
+ * Core tests a null-safe equality only on the pairs that pass its hash keys and
+ * the conditions before it.  A key is evaluated for every row, so one that can
+ * fail must have nothing before it.
+ */
+static bool
+is_guarded(PlannerInfo *root, const KeyDesc *key, List *restrictions)
+{
+	List *with_columns = NIL;
+	ListCell *cell;
+
+	if (key->null_rule != NULL_MATCHES_NULL ||
+		expression_is_infallible(
+			(Node *) list_make2(key->expr[STREAM], key->expr[BUILD])))
+		return false;
+	foreach(cell, restrictions)
+	{
+		RestrictInfo *restriction = lfirst(cell);
+
+		if (restriction->can_join && OidIsValid(restriction->hashjoinoperator))
+			return true;
+		if (!restriction->pseudoconstant)
+			with_columns = lappend(with_columns, restriction);
+	}
+	return linitial(clauses_in_order(root, with_columns)) != key->clause;
+}
+
 /* Conditions without columns are left out: core tests them above the join. */
 JoinClauses
 classify_clauses(PlannerInfo *root, List *restrictions, JoinKind kind,
@@ -138,7 +165,8 @@ classify_clauses(PlannerInfo *root, List *restrictions, JoinKind kind,
 			continue;
 		if (is_outer && RINFO_IS_PUSHED_DOWN(restriction, joinrel->relids))
 			clauses.output_quals = lappend(clauses.output_quals, restriction);
-		else if ((key = make_key(root, restriction, stream, build)) == NULL)
+		else if ((key = make_key(root, restriction, stream, build)) == NULL ||
+				 is_guarded(root, key, restrictions))
 			clauses.join_quals = lappend(clauses.join_quals, restriction);
 		else if (key->null_rule == NULL_MATCHES_ANYTHING)
 		{

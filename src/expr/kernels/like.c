@@ -10,7 +10,7 @@
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
 
-#include "expr/like.h"
+#include "expr/kernels/like.h"
 
 /* Returns NULL for any other pattern.  The result points into "pattern". */
 LikePattern *

@@ -1,0 +1,144 @@
+/*
+ * decimal.c
+ *	  Converting one numeric to a scaled integer, and back.
+ */
+#include "postgres.h"
+
+#include "batch/key_form.h"
+#include "expr/decimal.h"
+#include "expr/numeric_layout.h"
+
+/* Enough for any WideInt, with a partly used digit at each end. */
+#define MAX_DIGITS 12
+
+#define MAX_INT64_EXPONENT 18
+
+WideInt
+power_of_ten(int exponent)
+{
+	static const int64 powers[MAX_INT64_EXPONENT + 1] = {
+		INT64CONST(1),
+		INT64CONST(10),
+		INT64CONST(100),
+		INT64CONST(1000),
+		INT64CONST(10000),
+		INT64CONST(100000),
+		INT64CONST(1000000),
+		INT64CONST(10000000),
+		INT64CONST(100000000),
+		INT64CONST(1000000000),
+		INT64CONST(10000000000),
+		INT64CONST(100000000000),
+		INT64CONST(1000000000000),
+		INT64CONST(10000000000000),
+		INT64CONST(100000000000000),
+		INT64CONST(1000000000000000),
+		INT64CONST(10000000000000000),
+		INT64CONST(100000000000000000),
+		INT64CONST(1000000000000000000)};
+	WideInt power = 1;
+
+	Assert(exponent >= 0 && exponent <= MAX_DECIMAL_SCALE);
+	for (; exponent > MAX_INT64_EXPONENT; exponent -= MAX_INT64_EXPONENT)
+		power *= powers[MAX_INT64_EXPONENT];
+	return power * powers[exponent];
+}
+
+/* Divide by "base" and return the remainder's magnitude. */
+static pg_attribute_always_inline int
+take_digit(WideInt *value, int base)
+{
+	int remainder;
+
+	/* A division of 128 bits is a slow library call. */
+	if (*value == (int64) *value)
+	{
+		remainder = (int) ((int64) *value % base);
+		*value = (int64) *value / base;
+	}
+	else
+	{
+		remainder = (int) (*value % base);
+		*value /= base;
+	}
+	return abs(remainder);
+}
+
+Datum
+decimal_to_datum(WideInt value, int scale, int display_scale)
+{
+	const int odd_decimals = scale % DECIMALS_PER_DIGIT;
+	uint16 words[MAX_DIGITS + 1];
+	uint16 *end = words + lengthof(words);
+	uint16 *first = end;
+	uint16 header = FORMAT_SHORT | (value < 0 ? SHORT_NEGATIVE : 0);
+	int weight = -(scale / DECIMALS_PER_DIGIT) - 1;
+	Size bytes;
+	char *result;
+
+	Assert(display_scale >= 0 && display_scale <= scale);
+	Assert(scale <= MAX_DECIMAL_SCALE);
+	if (odd_decimals > 0)
+		*--first = take_digit(&value, (int) power_of_ten(odd_decimals)) *
+				   (int) power_of_ten(DECIMALS_PER_DIGIT - odd_decimals);
+	for (; value != 0; weight++)
+		*--first = take_digit(&value, DIGIT_BASE);
+	while (end > first && end[-1] == 0)
+		end--;
+	if (end == first)
+		weight = 0;
+	*--first = header | display_scale << SHORT_DISPLAY_SCALE_SHIFT |
+			   (weight & SHORT_WEIGHT);
+
+	bytes = (end - first) * sizeof(uint16);
+	result = palloc(VARHDRSZ + bytes);
+	SET_VARSIZE(result, VARHDRSZ + bytes);
+	memcpy(VARDATA(result), first, bytes);
+	return PointerGetDatum(result);
+}
+
+bool
+decimal_from_datum(Datum numeric, WideInt *value, int *scale)
+{
+	const char *data = VARDATA_ANY(DatumGetPointer(numeric));
+	WideInt sum = 0;
+	uint32 header;
+	bool is_short;
+	int nwords;
+	int exponent; /* of the next digit's unit, in the result */
+
+	if (datum_is_toasted(numeric))
+		return false;
+	header = numeric_word(data, 0);
+	is_short = (header & HEADER_FORMAT) == FORMAT_SHORT;
+	nwords =
+		(int) (VARSIZE_ANY_EXHDR(DatumGetPointer(numeric)) / sizeof(uint16));
+	*scale = is_short ? short_display_scale(header)
+					  : (int) (header & LONG_DISPLAY_SCALE);
+	if ((header & HEADER_FORMAT) == FORMAT_SPECIAL ||
+		*scale > MAX_DECIMAL_SCALE)
+		return false;
+	exponent = *scale +
+			   DECIMALS_PER_DIGIT * (is_short ? short_weight(header)
+											  : (int16) numeric_word(data, 1));
+
+	for (int n = is_short ? 1 : 2; n < nwords;
+		 n++, exponent -= DECIMALS_PER_DIGIT)
+	{
+		WideInt digit = numeric_word(data, n);
+
+		if (exponent > MAX_DECIMAL_SCALE || exponent <= -DECIMALS_PER_DIGIT)
+			return false;
+		if (exponent < 0)
+			digit = (int) digit / (int) power_of_ten(-exponent);
+		else if (decimal_shift_overflows(&digit, exponent))
+			return false;
+		if (wide_add_overflow(sum, digit, &sum))
+			return false;
+	}
+	if (is_short ? (header & SHORT_NEGATIVE) != 0
+				 : (header & HEADER_FORMAT) == FORMAT_LONG_NEGATIVE)
+		sum = -sum;
+	*value = sum;
+	return true;
+}

@@ -1,0 +1,491 @@
+/*
+ * evaluator.c
+ *	  Running a program for several results, and having core settle the rest.
+ *
+ * A run has three phases.  The kernels evaluate each result that has an op.
+ * Core's interpreter then evaluates the unsettled rows, in order.  Last, what
+ * core found is merged into the form that the caller asked for.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "executor/executor.h"
+#include "miscadmin.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/clauses.h"
+#include "utils/datum.h"
+#include "utils/lsyscache.h"
+
+#include "base/infallible.h"
+#include "batch/row_loader.h"
+#include "expr/expr.h"
+#include "expr/kernels/kernels.h"
+
+/* A run ends early once the values that core has made take this much. */
+#define MAX_SETTLED_BYTES 131072
+
+typedef struct Output
+{
+	Expr *expr;
+	ResultForm form;
+	struct Output *guard; /* or NULL */
+	Op *op;				  /* NULL if core must do every row */
+	ExprState *state;
+	bool is_volatile;
+	int16 length;
+	bool by_value;
+	VectorType type;
+
+	/* Of the current run. */
+	const Values *values;
+	Vector *settled; /* core's values, if any row is unsettled */
+	const Vector *vector;
+	const bool *truth;
+	Decimals decimals;
+} Output;
+
+struct Evaluator
+{
+	Program *program;
+	List *outputs;
+	bool can_fail;	 /* core's interpreter must not run ahead */
+	bool needs_core; /* for every row */
+	int max_rows;	 /* for the next run; less if memory ended the last */
+
+	/* What core's interpreter reads. */
+	RowLoader *loader;
+	ExprContext *context;
+};
+
+Evaluator *
+evaluator_create(PlanState *node, Source *source, int first_column)
+{
+	Evaluator *evaluator = palloc0(sizeof(Evaluator));
+
+	evaluator->program = program_create(node, source, first_column);
+	evaluator->max_rows = BATCH_ROWS;
+	return evaluator;
+}
+
+static VectorType
+vector_type(const Output *output)
+{
+	if (output->form != RESULT_TYPED || !output->by_value)
+		return VECTOR_DATUM;
+	return output->length == sizeof(int16)	 ? VECTOR_INT16
+		   : output->length == sizeof(int32) ? VECTOR_INT32
+		   : output->length == sizeof(int64) ? VECTOR_INT64
+											 : VECTOR_DATUM;
+}
+
+static Op *
+compile_output(Program *program, const Output *output)
+{
+	const Output *guard = output->guard;
+	Lane lane = output->form == RESULT_DECIMALS ? LANE_DECIMAL
+				: output->form == RESULT_TRUTH	? LANE_BOOL
+												: LANE_DATUM;
+	Op *op;
+
+	/* A bare column can be handed on just as it is read. */
+	if (output->type != VECTOR_DATUM && guard == NULL && IsA(output->expr, Var))
+		lane = LANE_ANY;
+	op = program_compile(program, output->expr, lane);
+	if (guard == NULL)
+		return op;
+	return program_guard(program, guard->op, guard->form == RESULT_TRUTH, op);
+}
+
+int
+evaluator_add(Evaluator *evaluator, Expr *expr, ResultForm form, int guard)
+{
+	PlanState *node = evaluator->program->node;
+	Output *guard_output =
+		guard != NO_GUARD ? list_nth(evaluator->outputs, guard) : NULL;
+	Output *output;
+
+	Assert(evaluator->loader == NULL);
+	for (int n = 0; n < list_length(evaluator->outputs); n++)
+	{
+		output = list_nth(evaluator->outputs, n);
+		if (output->form == form && output->guard == guard_output &&
+			!output->is_volatile && equal(output->expr, expr))
+			return n;
+	}
+
+	output = palloc0(sizeof(Output));
+	output->expr = expr;
+	output->form = form;
+	output->guard = guard_output;
+	get_typlenbyval(exprType((Node *) expr), &output->length,
+					&output->by_value);
+	output->type = vector_type(output);
+
+	/* Without a parent, an expression is not compiled by the JIT. */
+	output->state =
+		ExecInitExpr(expr, contain_subplans((Node *) expr) ? node : NULL);
+	output->op = compile_output(evaluator->program, output);
+	output->is_volatile =
+		output->op == NULL &&
+		expression_is_volatile((Node *) expr,
+							   node->state->es_plannedstmt->subplans);
+	evaluator->can_fail |= !expression_is_infallible((Node *) expr);
+	evaluator->needs_core |= output->op == NULL;
+	evaluator->outputs = lappend(evaluator->outputs, output);
+	return list_length(evaluator->outputs) - 1;
+}
+
+/* Collect a Var for each column, at the column's position in the list. */
+static bool
+collect_vars(Node *node, void *context)
+{
+	List **vars = context;
+
+	if (node == NULL)
+		return false;
+	if (!IsA(node, Var))
+		return expression_tree_walker(node, collect_vars, context);
+	Assert(((Var *) node)->varattno > 0);
+	while (list_length(*vars) < ((Var *) node)->varattno)
+		*vars = lappend(*vars, NULL);
+	lfirst(list_nth_cell(*vars, ((Var *) node)->varattno - 1)) = node;
+	return false;
+}
+
+/* Most queries never get here, so this is not done when the node begins. */
+static void
+prepare_interpreter(Evaluator *evaluator)
+{
+	EState *estate = evaluator->program->node->state;
+	int first_column = evaluator->program->first_column;
+	MemoryContext caller = MemoryContextSwitchTo(estate->es_query_cxt);
+	List *vars = NIL;
+	Bitmapset *columns = NULL;
+	TupleDesc descriptor;
+	TupleTableSlot *slot;
+	ListCell *cell;
+
+	foreach(cell, evaluator->outputs)
+		collect_vars((Node *) ((Output *) lfirst(cell))->expr, &vars);
+	descriptor = CreateTemplateTupleDesc(list_length(vars));
+	for (int a = 0; a < descriptor->natts; a++)
+	{
+		const Var *var = list_nth(vars, a);
+
+		TupleDescInitEntry(descriptor, (AttrNumber) (a + 1), NULL,
+						   var != NULL ? var->vartype : INT4OID, -1, 0);
+		if (var != NULL)
+			columns = bms_add_member(columns, a - first_column);
+	}
+	slot = ExecStoreAllNullTuple(
+		MakeSingleTupleTableSlot(descriptor, &TTSOpsVirtual));
+	evaluator->loader = row_loader_for_columns(slot, columns, first_column);
+	evaluator->context = CreateExprContext(estate);
+	evaluator->context->ecxt_scantuple = slot;
+	evaluator->context->ecxt_outertuple = slot;
+	evaluator->context->ecxt_innertuple = slot;
+	MemoryContextSwitchTo(caller);
+}
+
+static bool
+passes_guard(const Output *guard, int i)
+{
+	bool must_be_true = guard->form == RESULT_TRUTH;
+
+	if (flagged(guard->values->unsettled, i))
+		return !guard->settled->isnull[i] &&
+			   (!must_be_true || DatumGetBool(guard->settled->values[i]));
+	return !flagged(guard->values->isnull, i) &&
+		   (!must_be_true || guard->values->bools[i]);
+}
+
+/* Row i is in the slot.  Returns the number of bytes that its value takes. */
+static Size
+settle_output(Evaluator *evaluator, Output *output, int i)
+{
+	Vector *settled = output->settled;
+	MemoryContext caller;
+
+	settled->values[i] = (Datum) 0;
+	settled->isnull[i] = true;
+	if (output->guard == NULL || passes_guard(output->guard, i))
+		settled->values[i] = ExecEvalExprSwitchContext(
+			output->state, evaluator->context, &settled->isnull[i]);
+	if (output->by_value || settled->isnull[i])
+		return 0;
+
+	caller = MemoryContextSwitchTo(program_batch_memory(evaluator->program));
+	settled->values[i] = datumCopy(settled->values[i], false, output->length);
+	MemoryContextSwitchTo(caller);
+	return datumGetSize(settled->values[i], false, output->length);
+}
+
+/* Returns the number of the frame's leading rows that are now settled. */
+static int
+settle(Evaluator *evaluator, Frame *frame, const bool *unsettled)
+{
+	Program *program = evaluator->program;
+	RowIndex *positions = frame_array(frame, RowIndex);
+	int count = flags_select(unsettled, frame->count, positions);
+	const Frame *narrow = frame_narrow(frame, positions, count);
+	Size bytes = 0;
+	ListCell *cell;
+
+	if (evaluator->loader == NULL)
+		prepare_interpreter(evaluator);
+	row_loader_read(evaluator->loader, program->source, narrow->rows, count);
+	for (int n = 0; n < count; n++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (bytes > MAX_SETTLED_BYTES)
+			return positions[n];
+		row_loader_store(evaluator->loader, n);
+		foreach(cell, evaluator->outputs)
+		{
+			Output *output = lfirst(cell);
+
+			if (flagged(output->values->unsettled, positions[n]))
+				bytes += settle_output(evaluator, output, positions[n]);
+		}
+		ResetExprContext(evaluator->context);
+	}
+	return frame->count;
+}
+
+/* Which rows are NULL, now that core has had its say. */
+static const bool *
+final_nulls(const Output *output, Frame *frame)
+{
+	const Values *values = output->values;
+	bool *isnull;
+
+	if (values->unsettled == NULL)
+		return values->isnull;
+	isnull = frame_array(frame, bool);
+	for (int i = 0; i < frame->count; i++)
+		isnull[i] = flagged(values->unsettled, i) ? output->settled->isnull[i]
+												  : flagged(values->isnull, i);
+	return flags_if_any(isnull, frame->count);
+}
+
+static void
+finish_vector(Output *output, Frame *frame)
+{
+	const Values *values = output->values;
+	const bool *isnull = final_nulls(output, frame);
+	Vector *vector = output->settled;
+
+	if (values->vector != NULL && values->vector->type == output->type)
+	{
+		output->vector = values->vector;
+		return;
+	}
+
+	Assert(values->lane == LANE_DATUM);
+	if (vector == NULL)
+	{
+		vector = scratch_alloc(&frame->program->scratch, sizeof(Vector));
+		memcpy(vector->values, values->datums, frame->count * sizeof(Datum));
+	}
+	else
+		for (int i = 0; i < frame->count; i++)
+			if (!values->unsettled[i])
+				vector->values[i] = values->datums[i];
+	vector->has_nulls = isnull != NULL;
+	if (isnull != NULL)
+		memcpy(vector->isnull, isnull, frame->count);
+	else
+		vector_clear_nulls(vector, frame->count);
+	vector->type = VECTOR_DATUM;
+	if (output->type != VECTOR_DATUM)
+		vector_narrow(vector, frame->count, output->type);
+	output->vector = vector;
+}
+
+static void
+finish_truth(Output *output, Frame *frame)
+{
+	const Values *values = output->values;
+	bool *truth;
+
+	output->truth = flags_and_not(frame, values->bools, values->isnull);
+	if (values->unsettled == NULL)
+		return;
+	truth = frame_array(frame, bool);
+	for (int i = 0; i < frame->count; i++)
+		truth[i] = passes_guard(output, i);
+	output->truth = truth;
+}
+
+static VECTORIZED void
+zero_longs(const int64 *in, const bool *flags, int count, int64 *restrict out)
+{
+	for (int i = 0; i < count; i++)
+		out[i] = in[i] & ((int64) ((const uint8 *) flags)[i] - 1);
+}
+
+/* The rows that core evaluated are misfits, unless it evaluated them all. */
+static void
+finish_decimals(Output *output, Frame *frame)
+{
+	const bool *isnull = final_nulls(output, frame);
+	Values values = *output->values;
+	Decimals *decimals = &output->decimals;
+	const bool *zeroed;
+
+	if (output->op == NULL)
+	{
+		values = (Values){
+			LANE_DECIMAL, {frame_array(frame, int64)}, .isnull = isnull};
+		decode_numerics(
+			frame,
+			&(Values){LANE_DATUM, {output->settled->values}, .isnull = isnull},
+			&values);
+	}
+	*decimals = (Decimals){
+		.scale = values.scale,
+		.bits = values.bits,
+		.display_scales = values.display_scales,
+		.isnull = isnull,
+		.is_misfit = flags_if_any(
+			flags_and_not(frame, values.unsettled, isnull), frame->count)};
+	if (decimals->is_misfit != NULL)
+		decimals->misfits = output->settled->values;
+
+	zeroed = flags_or(frame, isnull, decimals->is_misfit);
+	if (values.lane == LANE_WIDE)
+	{
+		WideInt *wides = frame_array(frame, WideInt);
+
+		for (int i = 0; i < frame->count; i++)
+			wides[i] = flagged(zeroed, i) ? 0 : values.wides[i];
+		decimals->wide = wides;
+	}
+	else if (zeroed != NULL)
+	{
+		int64 *longs = frame_array(frame, int64);
+
+		zero_longs(values.longs, zeroed, frame->count, longs);
+		decimals->narrow = longs;
+	}
+	else
+		decimals->narrow = values.longs;
+}
+
+/* Run the kernels.  Returns the rows that any of them left unsettled, or NULL.
+ */
+static const bool *
+run_kernels(Evaluator *evaluator, Frame *frame)
+{
+	Scratch *scratch = &evaluator->program->scratch;
+	const bool *unsettled = NULL;
+	ListCell *cell;
+
+	foreach(cell, evaluator->outputs)
+	{
+		Output *output = lfirst(cell);
+
+		if (output->op != NULL)
+			output->values = evaluate(output->op, frame);
+		else
+		{
+			Values *values = scratch_alloc(scratch, sizeof(Values));
+
+			values->lane =
+				output->form == RESULT_TRUTH ? LANE_BOOL : LANE_DATUM;
+			values_unsettle_all(frame, values);
+			output->values = values;
+		}
+		output->settled = output->values->unsettled != NULL
+							  ? scratch_alloc(scratch, sizeof(Vector))
+							  : NULL;
+		unsettled = flags_or(frame, unsettled, output->values->unsettled);
+	}
+	return flags_if_any(unsettled, frame->count);
+}
+
+static int
+run(Evaluator *evaluator, const RowIndex *rows, int count, bool all_wanted)
+{
+	Frame *frame =
+		program_begin(evaluator->program, rows, Min(count, evaluator->max_rows),
+					  all_wanted ? RISK_ALL_OPERANDS : RISK_NONE);
+	const bool *unsettled = run_kernels(evaluator, frame);
+	int done = frame->count;
+	ListCell *cell;
+
+	if (unsettled != NULL && (all_wanted || !evaluator->can_fail))
+		done = settle(evaluator, frame, unsettled);
+	else if (unsettled != NULL)
+		done = (int) ((const bool *) memchr(unsettled, true, done) - unsettled);
+
+	/* The kernels' work on the other rows is lost, so take fewer next time. */
+	if (done < frame->count)
+		evaluator->max_rows = Max(done, 1);
+	else if (done == evaluator->max_rows)
+		evaluator->max_rows = Min(done * 2, BATCH_ROWS);
+	if (done == 0)
+		return 0;
+
+	frame->count = done;
+	foreach(cell, evaluator->outputs)
+	{
+		Output *output = lfirst(cell);
+
+		if (output->form == RESULT_DECIMALS)
+			finish_decimals(output, frame);
+		else if (output->form == RESULT_TRUTH)
+			finish_truth(output, frame);
+		else
+			finish_vector(output, frame);
+	}
+	return done;
+}
+
+int
+evaluator_run(Evaluator *evaluator, const RowIndex *rows, int count)
+{
+	return run(evaluator, rows, count, true);
+}
+
+int
+evaluator_run_ahead(Evaluator *evaluator, const RowIndex *rows, int count)
+{
+	return evaluator->needs_core && evaluator->can_fail
+			   ? 0
+			   : run(evaluator, rows, count, false);
+}
+
+static const Output *
+find_output(const Evaluator *evaluator, int result, ResultForm form)
+{
+	const Output *output = list_nth(evaluator->outputs, result);
+
+	Assert(output->form == form ||
+		   (output->form == RESULT_TYPED && form == RESULT_DATUMS));
+	return output;
+}
+
+const Vector *
+evaluator_vector(const Evaluator *evaluator, int result)
+{
+	return find_output(evaluator, result, RESULT_DATUMS)->vector;
+}
+
+const Decimals *
+evaluator_decimals(const Evaluator *evaluator, int result)
+{
+	return &find_output(evaluator, result, RESULT_DECIMALS)->decimals;
+}
+
+const bool *
+evaluator_truth(const Evaluator *evaluator, int result)
+{
+	return find_output(evaluator, result, RESULT_TRUTH)->truth;
+}
+
+void
+evaluator_reset(Evaluator *evaluator)
+{
+	program_reset(evaluator->program);
+}
