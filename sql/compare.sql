@@ -81,7 +81,7 @@ SELECT hashrel_compare('SELECT 1', NULL);
 -- Settings are as they were, after an error or a cancel too.
 SET hashrel.enabled = off;
 BEGIN;
-SELECT compared(:'join' || ' WHERE (SELECT set_config(''work_mem'', ''5MB'', false)) <> ''''');
+SELECT compared('SELECT set_config(''work_mem'', ''5MB'', false) FROM large JOIN small USING (k)');
 DO $$
 BEGIN
   PERFORM hashrel_compare('SELECT 1 / (NOT is_on())::int');

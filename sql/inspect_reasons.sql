@@ -21,10 +21,25 @@ CREATE FUNCTION why(query text) RETURNS SETOF text LANGUAGE sql AS $$
                    regexp_replace(reason, '\d+\.\d\d|(?<=at )\d+ \w+', 'N', 'g'), setting)
   FROM hashrel_explain(query)
 $$;
+CREATE FUNCTION total_cost(query text) RETURNS numeric LANGUAGE plpgsql AS $$
+DECLARE
+  plan json;
+BEGIN
+  EXECUTE 'EXPLAIN (FORMAT JSON) ' || query INTO plan;
+  RETURN plan -> 0 -> 'Plan' ->> 'Total Cost';
+END $$;
 \set plain '''SELECT * FROM fact JOIN dim USING (k)'''
 SAVEPOINT defaults;
 
 SELECT why(:plain);
+
+-- The costs are those of EXPLAIN, with hashrel and without.
+SELECT costs[1] = total_cost(:plain)::text AS agrees, costs[2] AS stock_cost
+FROM hashrel_explain(:plain), regexp_match(reason, '([\d.]+), .* ([\d.]+)') costs \gset
+SET hashrel.enabled = off;
+SELECT :'agrees', :stock_cost = total_cost(:plain);
+ROLLBACK TO defaults;
+SELECT why('SELECT * FROM fact FULL JOIN dim ON fact.k IS NOT DISTINCT FROM dim.k');
 
 -- Settings that stand in the way.
 SET hashrel.enabled = off;
@@ -39,8 +54,21 @@ SELECT why(:plain);
 SET hashrel.force = on;
 SELECT why(:plain);
 ROLLBACK TO defaults;
+SET compute_query_id = on;
+CREATE FUNCTION exclude(query text) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+  plan json;
+BEGIN
+  EXECUTE 'EXPLAIN (VERBOSE, FORMAT JSON) ' || query INTO plan;
+  PERFORM set_config('hashrel.excluded_query_ids', plan -> 0 ->> 'Query Identifier', true);
+END $$;
+SELECT exclude(:plain);
+SELECT taken, replace(reason, current_setting(setting), 'N'), setting FROM hashrel_explain(:plain);
+ROLLBACK TO defaults;
 
 -- Joins that do not qualify.
+SELECT why('SELECT * FROM fact JOIN dim USING (k) WHERE k = 5');
+SELECT why('SELECT * FROM fact JOIN tiny ON fact.id < tiny.v WHERE k = 5 AND v = 2');
 SELECT why('SELECT * FROM dim JOIN tiny ON dim.v < tiny.v');
 SELECT why('SELECT * FROM fact JOIN dim USING (k) FOR UPDATE');
 SELECT why('DELETE FROM fact USING dim WHERE fact.k = dim.k');
@@ -53,13 +81,6 @@ SELECT why('SELECT * FROM fact JOIN dim USING (k) JOIN tiny ON dim.v < tiny.v
 -- Costlier: the second figure is EXPLAIN's.
 \set lookup '''SELECT * FROM fact JOIN dim USING (k) WHERE fact.id = 7'''
 SELECT why(:lookup);
-CREATE FUNCTION total_cost(query text) RETURNS numeric LANGUAGE plpgsql AS $$
-DECLARE
-  plan json;
-BEGIN
-  EXECUTE 'EXPLAIN (FORMAT JSON) ' || query INTO plan;
-  RETURN plan -> 0 -> 'Plan' ->> 'Total Cost';
-END $$;
 SELECT costs[1]::numeric > costs[2]::numeric, costs[2]::numeric = total_cost(:lookup)
 FROM hashrel_explain(:lookup), regexp_match(reason, '([\d.]+) against ([\d.]+)') costs;
 

@@ -6,8 +6,7 @@
  * under the snapshot of the calling statement.  It is run to its end in one
  * call of the executor, which is what lets a parallel plan have workers.
  *
- * Each run is a read-only subtransaction that is rolled back.  That stops the
- * functions which the query calls from writing, and restores all settings.
+ * Each run is a trial (trial.c), so it can neither write nor change a setting.
  *
  * One more run comes first and is not timed.  It fills the caches, so that
  * neither side pays for that, and it is instrumented to see whether a node of
@@ -15,19 +14,18 @@
  */
 #include "postgres.h"
 
-#include "access/xact.h"
 #include "funcapi.h"
 #include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
 #include "tcop/tcopprot.h"
 #include "utils/builtins.h"
-#include "utils/guc.h"
 #include "utils/snapmgr.h"
 
 #include "compat.h"
 #include "executor/node.h"
 #include "inspect/row_digest.h"
 #include "inspect/statement.h"
+#include "inspect/trial.h"
 
 PGDLLEXPORT PG_FUNCTION_INFO_V1(hashrel_compare);
 
@@ -106,51 +104,25 @@ plan_and_execute(Run *run)
 }
 
 static void
-set_locally(const char *name, bool value)
-{
-	(void) set_config_option(name, value ? "on" : "off", PGC_USERSET,
-							 PGC_S_SESSION, GUC_ACTION_LOCAL, true, 0, false);
-}
-
-static void
-time_run(Run *run)
+time_run(void *run)
 {
 	instr_time start;
 	instr_time elapsed;
 
-	set_locally("transaction_read_only", true);
-	set_locally("hashrel.enabled", run->with_hashrel);
 	INSTR_TIME_SET_CURRENT(start);
 	plan_and_execute(run);
 	INSTR_TIME_SET_CURRENT(elapsed);
 	INSTR_TIME_SUBTRACT(elapsed, start);
-	run->milliseconds = INSTR_TIME_GET_MILLISEC(elapsed);
+	((Run *) run)->milliseconds = INSTR_TIME_GET_MILLISEC(elapsed);
 }
 
-/* What the run allocates goes with its subtransaction. */
 static void
 run_and_roll_back(Run *run)
 {
-	MemoryContext caller = CurrentMemoryContext;
-	ResourceOwner owner = CurrentResourceOwner;
-	ErrorData *volatile error = NULL;
+	ErrorData *error;
 
 	CHECK_FOR_INTERRUPTS();
-	BeginInternalSubTransaction(NULL);
-	PG_TRY();
-	{
-		time_run(run);
-	}
-	PG_CATCH();
-	{
-		MemoryContextSwitchTo(caller);
-		error = CopyErrorData();
-		FlushErrorState();
-	}
-	PG_END_TRY();
-	RollbackAndReleaseCurrentSubTransaction();
-	MemoryContextSwitchTo(caller);
-	CurrentResourceOwner = owner;
+	error = run_trial(run->with_hashrel, time_run, run);
 	if (error != NULL)
 		ReThrowError(error);
 }

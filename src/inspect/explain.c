@@ -1,15 +1,22 @@
 /*
  * explain.c
  *	  hashrel_explain(): a row for each join of a statement's plan.
+ *
+ * We plan the statement while listening to our planner hooks (verdicts.c), find
+ * the joins of the finished plan (plan_joins.c), and put what the hooks said of
+ * each into words (reason.c).  If any join is ours, a second plan shows what
+ * core would have run instead (stock_plan.c).
  */
 #include "postgres.h"
 
 #include "funcapi.h"
 #include "utils/builtins.h"
 
+#include "base/exclusion.h"
 #include "compat.h"
 #include "inspect/naming.h"
 #include "inspect/reason.h"
+#include "inspect/stock_plan.h"
 #include "plan/join_desc.h"
 
 PGDLLEXPORT PG_FUNCTION_INFO_V1(hashrel_explain);
@@ -20,18 +27,23 @@ text_or_null(const char *text)
 	return text != NULL ? CStringGetTextDatum(text) : (Datum) 0;
 }
 
+static bool
+is_taken(const PlanJoin *join)
+{
+	return join->not_in == NULL && plan_is_hashrel(join->plan);
+}
+
 static void
 put_row(ReturnSetInfo *result, const PlanJoin *join, const PlanJoins *all,
 		Reason reason)
 {
 	const char *type = name_join_type(join);
-	Datum values[] = {
-		CStringGetTextDatum(name_tables(join, all)),
-		text_or_null(type),
-		CStringGetTextDatum(name_method(join)),
-		BoolGetDatum(join->not_in == NULL && plan_is_hashrel(join->plan)),
-		CStringGetTextDatum(reason.text),
-		text_or_null(reason.setting)};
+	Datum values[] = {CStringGetTextDatum(name_tables(join, all)),
+					  text_or_null(type),
+					  CStringGetTextDatum(name_method(join)),
+					  BoolGetDatum(is_taken(join)),
+					  CStringGetTextDatum(reason.text),
+					  text_or_null(reason.setting)};
 	bool nulls[] = {false, type == NULL, false,
 					false, false,		 reason.setting == NULL};
 
@@ -48,11 +60,13 @@ explain_query(ReturnSetInfo *result, Query *query, const Statement *source)
 	PlanJoins all = find_joins(statement);
 	int count = list_length(all.joins);
 	Reason *reasons = palloc(count * sizeof(Reason));
+	StockPlan *stock = NULL;
 
 	check_statement_privileges(statement);
 	locate_records(records, statement, all.scans);
 
-	/* Records are claimed from the bottom up, and shown from the top down. */
+	/* The joins are listed from the top down, but claim_record() goes upward.
+	 */
 	for (int j = count - 1; j >= 0; j--)
 	{
 		PlanJoin *join = list_nth(all.joins, j);
@@ -64,7 +78,21 @@ explain_query(ReturnSetInfo *result, Query *query, const Statement *source)
 				: reason_for_join(join, claim_record(records, join->scans));
 	}
 	for (int j = 0; j < count; j++)
-		put_row(result, list_nth(all.joins, j), &all, reasons[j]);
+	{
+		PlanJoin *join = list_nth(all.joins, j);
+
+		if (query_is_excluded(query))
+			reasons[j] = reason_for_exclusion(query);
+		else if (is_taken(join))
+		{
+			if (stock == NULL)
+				stock = plan_without_hashrel(query, source);
+			reasons[j].text =
+				psprintf("%s: %s", reasons[j].text,
+						 describe_replaced_join(stock, join, &all));
+		}
+		put_row(result, join, &all, reasons[j]);
+	}
 }
 
 Datum

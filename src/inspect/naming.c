@@ -60,28 +60,62 @@ tables_to_name(const PlanJoin *join, const PlanJoins *all)
 	return tables;
 }
 
+/* Each table with its alias, in the order of the range table. */
+static List *
+list_table_names(const PlanJoin *join, const PlanJoins *all)
+{
+	Bitmapset *tables = tables_to_name(join, all);
+	List *names = NIL;
+
+	for (int index = -1; (index = bms_next_member(tables, index)) >= 0;)
+	{
+		RangeTblEntry *entry = rt_fetch(index, all->statement->rtable);
+		const char *alias = quote_identifier(entry->eref->aliasname);
+		const char *table = entry->rtekind == RTE_RELATION
+								? quote_identifier(get_rel_name(entry->relid))
+								: alias;
+
+		names = lappend(names, strcmp(table, alias) == 0
+								   ? pstrdup(alias)
+								   : psprintf("%s %s", table, alias));
+	}
+	return names;
+}
+
+static char *
+separate_by_commas(const List *names)
+{
+	StringInfoData text;
+	ListCell *cell;
+
+	initStringInfo(&text);
+	foreach(cell, names)
+		appendStringInfo(&text, text.len > 0 ? ", %s" : "%s",
+						 (char *) lfirst(cell));
+	return text.data;
+}
+
+static int
+compare_names(const ListCell *a, const ListCell *b)
+{
+	return strcmp(lfirst(a), lfirst(b));
+}
+
 /* The tables beneath a join with their aliases, as in "orders o, items". */
 const char *
 name_tables(const PlanJoin *join, const PlanJoins *all)
 {
-	Bitmapset *tables = tables_to_name(join, all);
-	StringInfoData names;
+	return separate_by_commas(list_table_names(join, all));
+}
 
-	initStringInfo(&names);
-	for (int index = -1; (index = bms_next_member(tables, index)) >= 0;)
-	{
-		RangeTblEntry *entry = rt_fetch(index, all->statement->rtable);
-		const char *alias = entry->eref->aliasname;
-		const char *table =
-			entry->rtekind == RTE_RELATION ? get_rel_name(entry->relid) : alias;
+/* The same in alphabetical order, which does not depend on the plan. */
+char *
+name_tables_sorted(const PlanJoin *join, const PlanJoins *all)
+{
+	List *names = list_table_names(join, all);
 
-		if (names.len > 0)
-			appendStringInfoString(&names, ", ");
-		if (strcmp(table, alias) != 0)
-			appendStringInfo(&names, "%s ", quote_identifier(table));
-		appendStringInfoString(&names, quote_identifier(alias));
-	}
-	return names.data;
+	list_sort(names, compare_names);
+	return separate_by_commas(names);
 }
 
 static JoinKind

@@ -8,6 +8,7 @@
 #include "inspect/plan_joins.h"
 
 extern const char *name_tables(const PlanJoin *join, const PlanJoins *all);
+extern char *name_tables_sorted(const PlanJoin *join, const PlanJoins *all);
 extern const char *name_join_type(const PlanJoin *join);
 extern const char *name_method(const PlanJoin *join);
 

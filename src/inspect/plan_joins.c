@@ -1,6 +1,10 @@
 /*
  * plan_joins.c
  *	  Finding the joins of a finished plan.
+ *
+ * A join is identified by the scans beneath it, since a plan node does not say
+ * which tables it joins.  We also list the subqueries that core runs as
+ * subplans, because we might have run those as joins.
  */
 #include "postgres.h"
 
@@ -78,6 +82,7 @@ scans_beneath(const Plan *plan, const PlannedStmt *statement)
 	return scans;
 }
 
+/* Given the parent's position, that of its n'th child. */
 static Position
 position_of_child(const Plan *parent, int n, Position position)
 {
@@ -149,10 +154,13 @@ add_join(PlanJoins *found, PlanJoin join)
 	*copy = join;
 	copy->scans =
 		bms_join(join.scans, scans_beneath(join.plan, found->statement));
+	if (is_core_join(join.plan))
+		copy->outer_scans =
+			scans_beneath(outerPlan(join.plan), found->statement);
 	found->joins = lappend(found->joins, copy);
 }
 
-/* Every partition of a table tests the same subplan. */
+/* A subplan is met once for each partition of the table that it tests. */
 static bool
 is_listed(const PlanJoins *found, const SubPlan *subplan)
 {
@@ -202,7 +210,8 @@ visit(PlanJoins *found, const Plan *plan, Position position)
 {
 	Bitmapset *scans = own_scans(plan, found->statement);
 
-	/* What a scan has beneath it only finds or rechecks its rows. */
+	/* A scan's children, such as a foreign join's recheck plan, are not shown.
+	 */
 	List *children = scans == NULL ? plan_children(plan) : NIL;
 
 	check_stack_depth();
@@ -227,6 +236,7 @@ visit(PlanJoins *found, const Plan *plan, Position position)
 			  position_of_child(plan, n, position));
 }
 
+/* The joins of the main plan and of all subplans. */
 PlanJoins
 find_joins(const PlannedStmt *statement)
 {

@@ -20,7 +20,8 @@ typedef struct PlanJoin
 {
 	const Plan *plan;
 	Position position;
-	Bitmapset *scans; /* beneath it, by range table index */
+	Bitmapset *scans;		/* beneath it, by range table index */
+	Bitmapset *outer_scans; /* those of them in core's outer child */
 	const SubPlan *not_in;
 	bool inside_expression; /* the NOT IN is not a condition by itself */
 } PlanJoin;

@@ -1,6 +1,10 @@
 /*
  * reason.c
  *	  Why a join is or is not ours, in plain words.
+ *
+ * Where our planner hook refused a join, its verdict is the reason.  Where it
+ * offered a path that lost, core does not say why, so we infer that from the
+ * costs and from how the plan uses the join that won.
  */
 #include "postgres.h"
 
@@ -51,7 +55,11 @@ too_large(const Verdict *verdict)
 		"hashrel.broadcast_threshold"};
 }
 
-/* What a LATERAL subquery gets from outside does not count: we can use that. */
+/*
+ * Does the join take values from a nested loop above it?  We offer no such
+ * path.  The parameters of a whole LATERAL subquery do not count, because they
+ * are no obstacle to our joins inside it.
+ */
 static bool
 is_parameterized(const PlanJoin *join, const PlannerInfo *root)
 {
@@ -60,7 +68,10 @@ is_parameterized(const PlanJoin *join, const PlannerInfo *root)
 		bms_difference(join->position.loop_params, root->outer_params));
 }
 
-/* What a node's cost includes besides the join, as it would for ours. */
+/*
+ * A finished node's cost includes its output expressions and initplans, which a
+ * path's does not yet.  We add them to our path's, to compare like with like.
+ */
 static Cost
 cost_beyond_join(const Plan *plan)
 {
@@ -124,6 +135,27 @@ is_keyless_loop(const Plan *plan)
 	return true;
 }
 
+/*
+ * Given "a.k = b.k AND a.k = 5", core tests each side against 5 and drops the
+ * equality between them.
+ */
+static Reason
+reason_for_no_key(const PlanJoin *join, const JoinRecord *record)
+{
+	ListCell *cell;
+
+	foreach(cell, record->constants)
+	{
+		const Bitmapset *scans = ((EquatedConstant *) lfirst(cell))->scans;
+
+		if (bms_overlap(scans, join->outer_scans) &&
+			bms_nonempty_difference(scans, join->outer_scans))
+			return (Reason){
+				"both sides are equated to the same constant, which leaves no key to hash"};
+	}
+	return refusals[OUTCOME_NO_KEY];
+}
+
 static Reason
 never_offered(void)
 {
@@ -150,11 +182,13 @@ reason_for_join(const PlanJoin *join, const JoinRecord *record)
 
 	/* The best verdict may be about another order of the same tables. */
 	if (record->lacked_key && is_keyless_loop(join->plan))
-		return refusals[OUTCOME_NO_KEY];
+		return reason_for_no_key(join, record);
 
 	verdict = join->position.partial && record->partial.partial
 				  ? &record->partial
 				  : &record->serial;
+	if (verdict->outcome == OUTCOME_NO_KEY)
+		return reason_for_no_key(join, record);
 	if (verdict->outcome == OUTCOME_OFFERED)
 		return passed_over(join, record->key.root, verdict->total_cost);
 	if (verdict->outcome == OUTCOME_TOO_LARGE)
@@ -200,4 +234,13 @@ reason_for_not_in(const PlanJoin *join, Refusal refusal)
 	if (refusal == REFUSAL_NONE && !join_hook_is_active())
 		return never_offered();
 	return subquery_refusals[refusal];
+}
+
+/* The reason for every join of a query that is excluded. */
+Reason
+reason_for_exclusion(const Query *query)
+{
+	return (Reason){
+		psprintf("the query id %lld is excluded", (long long) query->queryId),
+		"hashrel.excluded_query_ids"};
 }

@@ -2,9 +2,15 @@
  * verdicts.c
  *	  Planning a statement while taking note of what became of each join.
  *
- * A plan does not say which join relation a node was made for.  But its range
- * table shares each entry's "eref" with the planner's, so we can tell which
- * scans belong to a join relation, and look for the node above just those.
+ * While the statement is planned, our join hook reports a verdict on each way
+ * to join each set of relations, and we keep a record for each set.
+ *
+ * Afterwards each record must be matched with a node, but a plan does not say
+ * which relations a node joins, and it numbers them differently.  However, its
+ * range table entries share their "eref" pointers with the planner's.  That
+ * tells us the scans of a record, and its node is the join above just those.
+ * A plan that was tried and thrown away was made from a copy of the query, so
+ * its records match no scan.
  */
 #include "postgres.h"
 
@@ -49,7 +55,7 @@ compare_keys(const void *left, const void *right, Size size)
 static JoinRecord *
 record_for(Notes *notes, PlannerInfo *root, const RelOptInfo *joinrel)
 {
-	/* Under GEQO the current context does not last. */
+	/* GEQO plans each join order in a short-lived context. */
 	MemoryContext caller = MemoryContextSwitchTo(notes->context);
 	JoinKey key = {root, NULL};
 	JoinRecord *record;
@@ -70,6 +76,7 @@ record_for(Notes *notes, PlannerInfo *root, const RelOptInfo *joinrel)
 	return record;
 }
 
+/* Did "a" come closer to being taken than "b"? */
 static bool
 is_closer(const Verdict *a, const Verdict *b)
 {
@@ -86,7 +93,7 @@ take_note(PlannerInfo *root, RelOptInfo *joinrel, const Verdict *verdict)
 	JoinRecord *record;
 	Verdict *best;
 
-	/* A function that the planner evaluates may plan, and free, its own. */
+	/* Ignore the statements of any function that the planner evaluates. */
 	if (root->planner_cxt != current_notes->context)
 		return;
 
@@ -148,7 +155,10 @@ plan_with_verdicts(Query *query, const Statement *source, List **records,
 	return statement;
 }
 
-/* The finished plan has shifted both ends of each link by the same amount. */
+/*
+ * The parent of a partition or other child relation, or 0.  Finishing the plan
+ * has renumbered both ends of the link, but by the same amount.
+ */
 static int
 parent_of(const PlannerInfo *root, int relid)
 {
@@ -194,6 +204,50 @@ add_relation(JoinRecord *record, PlannerInfo *root, int relid, HTAB *scans)
 	}
 }
 
+static EquatedConstant *
+find_or_add_constant(JoinRecord *record, const Expr *value)
+{
+	EquatedConstant *constant;
+	ListCell *cell;
+
+	foreach(cell, record->constants)
+		if (equal(((EquatedConstant *) lfirst(cell))->value, value))
+			return lfirst(cell);
+	constant = palloc0(sizeof(EquatedConstant));
+	constant->value = value;
+	record->constants = lappend(record->constants, constant);
+	return constant;
+}
+
+/* If a class of equal expressions has a constant, note whose columns it fixes.
+ */
+static void
+add_constant(JoinRecord *record, const EquivalenceClass *equals, HTAB *scans)
+{
+	JoinRecord equated = {0};
+	const Expr *value = NULL;
+	ListCell *cell;
+
+	foreach(cell, equals->ec_members)
+	{
+		const EquivalenceMember *member = lfirst(cell);
+		int relid;
+
+		if (member->em_is_const)
+			value = member->em_expr;
+		else if (bms_get_singleton_member(
+					 bms_intersect(member->em_relids, record->key.relids),
+					 &relid))
+			add_relation(&equated, record->key.root, relid, scans);
+	}
+	if (value != NULL)
+	{
+		EquatedConstant *constant = find_or_add_constant(record, value);
+
+		constant->scans = bms_join(constant->scans, equated.scans);
+	}
+}
+
 /* Work out which of the statement's scans belong to each record. */
 void
 locate_records(List *records, const PlannedStmt *statement,
@@ -217,16 +271,24 @@ locate_records(List *records, const PlannedStmt *statement,
 	foreach(cell, records)
 	{
 		JoinRecord *record = lfirst(cell);
+		ListCell *equals;
 
 		for (int id = -1; (id = bms_next_member(record->key.relids, id)) >= 0;)
 			add_relation(record, record->key.root, id, by_eref);
+		foreach(equals, record->key.root->eq_classes)
+			if (record->lacked_key &&
+				lfirst_node(EquivalenceClass, equals)->ec_has_const)
+				add_constant(record, lfirst(equals), by_eref);
 	}
 	hash_destroy(by_eref);
 }
 
 /*
- * The record of the join above these scans, or NULL.  A join to something that
- * needs no scan has the scans of the join beneath it, so ask for that first.
+ * Take the record of the join above these scans, or return NULL.
+ *
+ * A join to a relation that needs no scan, such as an empty one, has the same
+ * scans as the join beneath it.  So callers must ask for the lower join first,
+ * and it gets the record with fewer relations.
  */
 const JoinRecord *
 claim_record(List *records, const Bitmapset *scans)
@@ -247,7 +309,10 @@ claim_record(List *records, const Bitmapset *scans)
 	return narrowest;
 }
 
-/* The hook's value cannot tell: whoever replaced it may or may not call us. */
+/*
+ * Does core still call our join hook?  Another library may have replaced it,
+ * and may or may not call ours in turn, so we plan a join and see.
+ */
 bool
 join_hook_is_active(void)
 {

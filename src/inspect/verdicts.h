@@ -17,7 +17,15 @@ typedef struct JoinKey
 	Relids relids; /* without those of outer joins */
 } JoinKey;
 
-/* All that was said about joining one set of relations, in whatever order. */
+/* A constant or parameter, and the scans with a column that must equal it. */
+typedef struct EquatedConstant
+{
+	const Expr *value;
+	Bitmapset *scans;
+} EquatedConstant;
+
+/* All that our hook said about joining one set of relations, in whatever order.
+ */
 typedef struct JoinRecord
 {
 	JoinKey key;
@@ -26,7 +34,8 @@ typedef struct JoinRecord
 	bool lacked_key;  /* some order had no hashable equality */
 	Bitmapset *scans; /* its scans in the plan, by range table index */
 	int breadth;	  /* how many relations it has, scanned or not */
-	bool claimed;
+	List *constants;  /* of EquatedConstant, if "lacked_key" */
+	bool claimed;	  /* by a join of the plan */
 } JoinRecord;
 
 extern PlannedStmt *plan_with_verdicts(Query *query, const Statement *source,
