@@ -28,16 +28,41 @@ source_of_append(AppendState *node)
 	return append_source_create(node, children);
 }
 
+/*
+ * If a node does nothing but project the rows of an Append, which cannot do
+ * that itself, or of a subquery that is one of our nodes, return that input.
+ */
+static PlanState *
+projected_input(PlanState *node)
+{
+	PlanState *input = NULL;
+
+	if (IsA(node, SubqueryScanState))
+		input = ((SubqueryScanState *) node)->subplan;
+	else if (IsA(node, ResultState) &&
+			 ((Result *) node->plan)->resconstantqual == NULL)
+		input = outerPlanState(node);
+	if (input == NULL || node->plan->qual != NIL ||
+		(!IsA(input, AppendState) && plan_node_type(input->plan) == NULL))
+		return NULL;
+	return outputs_suit_batches(node->plan->targetlist) ? input : NULL;
+}
+
 static Source *
 source_of(PlanState *node)
 {
 	Plan *plan = node->plan;
+	PlanState *input;
 
 	check_stack_depth();
 
 	/* A recheck of a locked row substitutes tuples within ExecScan(). */
 	if (node->state->es_epq_active != NULL)
 		return any_node_source_create(node);
+	if ((input = projected_input(node)) != NULL)
+		return stand_in_bypass(
+			stand_in_create(node, source_of(input), NIL, false),
+			plan->targetlist);
 
 	switch (pipeline_member_kind(nodeTag(plan), plan_node_type(plan) != NULL,
 								 plan->targetlist))

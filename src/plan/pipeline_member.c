@@ -7,24 +7,38 @@
  */
 #include "postgres.h"
 
-#include "base/infallible.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
+
 #include "plan/pipeline_member.h"
 
-/* Is each output a user column, or a constant such as a UNION ALL's tag? */
+/* A path's aggregate is a plain column by the time it is a plan's. */
 static bool
-has_plain_outputs(List *outputs)
+needs_whole_row(Node *node, void *context)
+{
+	if (node == NULL || IsA(node, Aggref))
+		return false;
+	if (IsA(node, Var))
+		return ((Var *) node)->varattno < 1;
+	return IsA(node, PlaceHolderVar) || IsA(node, SubPlan) ||
+		   IsA(node, AlternativeSubPlan) ||
+		   expression_tree_walker(node, needs_whole_row, context);
+}
+
+/* Can each output be read from user columns, or computed ahead from them? */
+bool
+outputs_suit_batches(List *outputs)
 {
 	ListCell *cell;
 
 	foreach(cell, outputs)
 	{
-		Expr *output = lfirst(cell);
+		Node *output = lfirst(cell);
 
 		if (IsA(output, TargetEntry))
-			output = ((TargetEntry *) output)->expr;
-		output = strip_relabel(output);
-		if (IsA(output, Var) ? ((Var *) output)->varattno < 1
-							 : !IsA(output, Const))
+			output = (Node *) ((TargetEntry *) output)->expr;
+		if (needs_whole_row(output, NULL) ||
+			(!IsA(output, Var) && contain_volatile_functions(output)))
 			return false;
 	}
 	return true;
@@ -41,7 +55,7 @@ pipeline_member_kind(NodeTag plan_type, bool is_ours, List *outputs)
 		return MEMBER_APPEND;
 	if (!is_ours && plan_type != T_SeqScan)
 		return MEMBER_NONE;
-	if (!has_plain_outputs(outputs))
+	if (!outputs_suit_batches(outputs))
 		return MEMBER_NONE;
 	return is_ours ? MEMBER_OURS : MEMBER_HEAP_SCAN;
 }

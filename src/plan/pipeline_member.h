@@ -16,6 +16,7 @@ typedef enum MemberKind
 	MEMBER_OURS
 } MemberKind;
 
+extern bool outputs_suit_batches(List *outputs);
 extern MemberKind pipeline_member_kind(NodeTag plan_type, bool is_ours,
 									   List *outputs);
 

@@ -16,6 +16,7 @@
 
 #include "base/infallible.h"
 #include "filter/sieve.h"
+#include "scan/scan.h"
 #include "scan/stand_in.h"
 
 /* A batch with fewer rows than this is topped up. */
@@ -231,10 +232,24 @@ stand_in_create(PlanState *node, Source *input, List *conditions,
 	return &self->source;
 }
 
+static bool
+computes_something(List *targetlist)
+{
+	ListCell *cell;
+
+	foreach(cell, targetlist)
+	{
+		Expr *output = strip_relabel(lfirst_node(TargetEntry, cell)->expr);
+
+		if (!IsA(output, Var) && !IsA(output, Const))
+			return true;
+	}
+	return false;
+}
+
 /*
- * Say that a consumer will read the stand-in instead of calling its node.  Its
- * columns become those of "targetlist", which must be the input's columns or
- * constants.  NIL keeps the input's columns.
+ * Say that a consumer will read the result instead of calling the stand-in's
+ * node.  "targetlist" is the node's, or NIL to keep the input's columns.
  */
 Source *
 stand_in_bypass(Source *stand_in, List *targetlist)
@@ -243,6 +258,8 @@ stand_in_bypass(Source *stand_in, List *targetlist)
 
 	Assert(stand_in->ops == &stand_in_ops && !self->bypassed);
 	self->bypassed = true;
+	if (computes_something(targetlist))
+		return projection_source_create(self->node, stand_in);
 	if (targetlist != NIL)
 		self->columns = palloc(list_length(targetlist) * sizeof(Expr *));
 	for (int c = 0; c < list_length(targetlist); c++)
