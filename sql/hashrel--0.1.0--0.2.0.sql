@@ -31,3 +31,10 @@ REVOKE ALL ON FUNCTION hashrel_stat_reset() FROM PUBLIC;
 
 COMMENT ON FUNCTION hashrel_stat_reset() IS
 'zeroes the counters of pg_stat_hashrel for this database';
+
+CREATE FUNCTION hashrel_explain_aggregates(query text)
+RETURNS TABLE (relations text, step text, taken boolean, reason text, setting text)
+AS 'MODULE_PATHNAME' LANGUAGE C ROWS 10;
+
+COMMENT ON FUNCTION hashrel_explain_aggregates(text) IS
+'says for each aggregation of a statement whether hashrel runs it, and why';

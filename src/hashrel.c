@@ -11,9 +11,11 @@
 #include "base/settings.h"
 #include "batch/vector.h"
 #include "compat.h"
+#include "executor/agg_node.h"
 #include "executor/demand.h"
 #include "executor/join_node.h"
 #include "inspect/preload.h"
+#include "planner/agg/offer.h"
 #include "planner/join/offer.h"
 #include "planner/sublink/not_in.h"
 
@@ -27,7 +29,9 @@ _PG_init(void)
 	settings_define();
 	vector_initialize();
 	join_node_register();
+	agg_node_register();
 	offer_install_hook();
+	agg_offer_install_hook();
 	not_in_install_hook();
 	demand_install_hook();
 

@@ -12,6 +12,7 @@
 #include "base/settings.h"
 
 bool hashrel_enabled = true;
+bool hashrel_enable_aggregate = true;
 bool hashrel_force = false;
 int hashrel_broadcast_threshold = -1;
 bool hashrel_collide_hashes = false;
@@ -50,9 +51,14 @@ settings_define(void)
 		"Changing it also replans prepared statements.", &enabled_setting, true,
 		PGC_USERSET, GUC_EXPLAIN, NULL, assign_enabled, NULL);
 
+	DefineCustomBoolVariable("hashrel.enable_aggregate",
+							 "Enables the planner's use of batch aggregates.",
+							 NULL, &hashrel_enable_aggregate, true, PGC_USERSET,
+							 GUC_EXPLAIN, NULL, NULL, NULL);
+
 	DefineCustomBoolVariable(
 		"hashrel.force",
-		"Makes every eligible join a broadcast hash join, whatever its cost or size.",
+		"Gives every eligible join and aggregate to hashrel, whatever its cost or size.",
 		NULL, &hashrel_force, false, PGC_USERSET, GUC_EXPLAIN, NULL, NULL,
 		NULL);
 
@@ -65,8 +71,8 @@ settings_define(void)
 
 	DefineCustomBoolVariable(
 		"hashrel.debug_collide_hashes",
-		"Makes all hashes in a broadcast hash join collide.",
-		"For testing the slow paths: joins take quadratic time.",
+		"Makes all hashes in hashrel's joins and aggregates collide.",
+		"For testing the slow paths: they take quadratic time.",
 		&hashrel_collide_hashes, false, PGC_USERSET,
 		GUC_EXPLAIN | GUC_NOT_IN_SAMPLE, NULL, NULL, NULL);
 

@@ -14,6 +14,7 @@
 #include "utils/lsyscache.h"
 
 #include "inspect/plan_joins.h"
+#include "plan/agg_desc.h"
 #include "plan/join_desc.h"
 #include "plan/plan_walk.h"
 
@@ -101,7 +102,8 @@ position_of_child(const Plan *parent, int n, Position position)
 
 	if (IsA(parent, MergeJoin) || IsA(parent, MergeAppend))
 		position.merged = true;
-	else if (IsA(parent, Sort) || IsA(parent, Hash) || plan_is_hashrel(parent))
+	else if (IsA(parent, Sort) || IsA(parent, Hash) ||
+			 plan_is_hashrel(parent) || plan_is_aggregate(parent))
 		position.merged = false;
 
 	if (IsA(parent, NestLoop) && n == 1)

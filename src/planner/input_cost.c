@@ -12,7 +12,9 @@
 #include "optimizer/pathnode.h"
 #include "utils/spccache.h"
 
+#include "compat.h"
 #include "plan/pipeline_member.h"
+#include "planner/agg/offer.h"
 #include "planner/input_cost.h"
 #include "planner/join/candidate.h"
 
@@ -22,6 +24,10 @@
 /* The share of a scan's CPU cost that is saved by reading it in batches. */
 #define SCAN_TUPLE_SAVING 0.7
 #define SCAN_QUAL_SAVING 0.5
+
+/* The share that is saved of an expression's first few operators. */
+#define EXPRESSION_SAVING 0.6
+#define SIMPLE_EXPRESSION_OPS 20
 
 /* Our time for a cached page, as a share of random_page_cost. */
 #define CACHED_PAGE_SHARE 0.33
@@ -97,10 +103,40 @@ append_saving(const PlannerInfo *root, const AppendPath *append)
 	return overhead + (append->path.total_cost - overhead) * saving / total;
 }
 
+bool
+path_is_ours(const Path *path)
+{
+	return path_is_hashrel(path) || path_is_aggregate(path);
+}
+
+/* What expressions cost us for a row.  Expensive functions have no kernels. */
+Cost
+cost_in_batches(Cost per_row)
+{
+	return per_row - EXPRESSION_SAVING * Min(per_row, SIMPLE_EXPRESSION_OPS *
+														  cpu_operator_cost);
+}
+
+static Cost
+projection_saving(const PlannerInfo *root, const ProjectionPath *projection)
+{
+	const PathTarget *target = projection->path.pathtarget;
+	Cost below = fusion_saving(root, projection->subpath);
+
+	if (below <= 0 || !outputs_suit_batches(target->exprs))
+		return 0;
+	return below +
+		   projection->path.rows * (target->cost.per_tuple -
+									cost_in_batches(target->cost.per_tuple) +
+									(projection->dummypp ? 0 : cpu_tuple_cost));
+}
+
 static Cost
 fusion_saving(const PlannerInfo *root, const Path *path)
 {
-	switch (pipeline_member_kind(path->pathtype, path_is_hashrel(path),
+	if (IsA(path, ProjectionPath))
+		return projection_saving(root, (const ProjectionPath *) path);
+	switch (pipeline_member_kind(path->pathtype, path_is_ours(path),
 								 path->pathtarget->exprs))
 	{
 		case MEMBER_APPEND:
@@ -134,12 +170,40 @@ cost_of_input(const PlannerInfo *root, const Path *path)
 Path *
 cheapest_input(PlannerInfo *root, Path *path)
 {
+	const Path *index =
+		IsA(path, ProjectionPath) ? ((ProjectionPath *) path)->subpath : path;
 	Path *scan;
 
-	if (path->pathtype != T_IndexOnlyScan || path->param_info != NULL ||
-		!enable_seqscan || ((IndexPath *) path)->indexclauses != NIL)
+	if (index->pathtype != T_IndexOnlyScan || path->param_info != NULL ||
+		!enable_seqscan || ((const IndexPath *) index)->indexclauses != NIL)
 		return path;
 	scan =
 		create_seqscan_path(root, path->parent, NULL, path->parallel_workers);
 	return cost_of_input(root, scan) < cost_of_input(root, path) ? scan : path;
+}
+
+/* The path by which all rows of a relation are cheapest to read. */
+Path *
+cheapest_whole_input(PlannerInfo *root, const RelOptInfo *rel)
+{
+	Path *best = cheapest_input(root, rel->cheapest_total_path);
+	Cost best_cost = cost_of_input(root, best);
+	ListCell *cell;
+
+	foreach(cell, rel->pathlist)
+	{
+		Path *path = lfirst(cell);
+		Cost cost;
+
+		if (path == rel->cheapest_total_path || path->param_info != NULL ||
+			path_disabled_nodes(path) > path_disabled_nodes(best))
+			continue;
+		cost = cost_of_input(root, path);
+		if (cost < best_cost)
+		{
+			best = path;
+			best_cost = cost;
+		}
+	}
+	return best;
 }

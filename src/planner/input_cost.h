@@ -11,7 +11,10 @@
 #define EMIT_OPS 0.3
 
 extern double parallel_divisor(int workers);
+extern bool path_is_ours(const Path *path);
+extern Cost cost_in_batches(Cost per_row);
 extern Cost cost_of_input(const PlannerInfo *root, const Path *path);
 extern Path *cheapest_input(PlannerInfo *root, Path *path);
+extern Path *cheapest_whole_input(PlannerInfo *root, const RelOptInfo *rel);
 
 #endif

@@ -1,0 +1,59 @@
+-- Rows form stock's groups, by keys of every form, and show the first of equal values.
+\getenv srcdir PG_ABS_SRCDIR
+\i :srcdir/sql/include/setup.sql
+\i :srcdir/sql/include/aggregates.sql
+
+CREATE FUNCTION verify_keys(keys text) RETURNS text LANGUAGE sql AS $$
+  SELECT verify(format('SELECT (%1$s)::text AS key, count(*), sum(id) FROM facts GROUP BY %1$s', keys))
+$$;
+CREATE TABLE keys (keys text);
+INSERT INTO keys VALUES
+  -- Integers: narrow ones share a word; small ranges get an array.
+  ('g'), ('small'), ('big'), ('flag'), ('day'), ('g, small, flag'), ('k, day, big'),
+  ('id / 2'), ('-id'), ('id::int8 / 3 + 4611686018427387904'),
+  ('CASE WHEN id < 3000 THEN k ELSE k * 100000 END'),
+  ('CASE id % 3 WHEN 0 THEN -2147483648 WHEN 1 THEN 2147483647 END'),
+  ('CASE id % 3 WHEN 0 THEN -9223372036854775808 WHEN 1 THEN 9223372036854775807 END'),
+  -- Strings of each length that is coded differently.
+  ('word'), ('left(word, id % 5)'), ('word::varchar(3)'), ('word::name'), ('word::bytea, g'),
+  ('repeat(''é'', id % 7)::varchar(6)'), ('md5(g::text)::uuid'),
+  -- Values that only their operator can compare.
+  ('price'), ('ARRAY[g, small]'), ('to_jsonb(word)');
+SELECT keys, verify_keys(keys) FROM keys;
+
+-- Equal values that look different.  Stock must not sort them for this.
+SET enable_sort = off;
+SELECT keys, verify_keys(keys) FROM unnest(ARRAY[
+  'free', '(half - 3) * 0', 'CASE WHEN flag THEN ''NaN''::float4 ELSE -''NaN''::float4 END',
+  'format(''%s'', (g || repeat('' '', id % 3))::bpchar), (g || repeat('' '', id % 3))::bpchar',
+  'CASE WHEN flag THEN interval ''1 day'' ELSE interval ''24 hours'' END']) keys;
+RESET enable_sort;
+
+-- The same when all hashes collide.
+SET hashrel.debug_collide_hashes = on;
+SELECT keys, verify_keys(keys) FROM unnest(ARRAY['g', 'small, flag', 'right(word, 18), flag', 'price::int::numeric']) keys;
+RESET hashrel.debug_collide_hashes;
+
+-- A key is the same whether it is inline, compressed or in the TOAST table.
+CREATE TABLE documents (body text);
+INSERT INTO documents SELECT repeat('x', 5000) || id % 3 FROM generate_series(1, 6) id;
+ALTER TABLE documents ALTER body SET STORAGE external;
+INSERT INTO documents SELECT repeat('x', 5000) || id % 4 FROM generate_series(1, 8) id;
+SELECT verify('SELECT md5(body), count(*) FROM documents GROUP BY body');
+
+-- Columns that depend on a primary key come from the group's first row.
+CREATE TABLE items AS SELECT id, word, price, flag FROM facts WHERE id < 500;
+ALTER TABLE items ADD PRIMARY KEY (id);
+SELECT verify('SELECT i.*, count(*), count(DISTINCT v) AS vs FROM items i JOIN large l ON l.k = i.id GROUP BY i.id');
+
+SELECT verify('SELECT DISTINCT g, word FROM facts');
+SELECT verify('SELECT DISTINCT count(*), max(g) FROM facts GROUP BY k');
+SELECT verify('SELECT DISTINCT generate_series(0, g) FROM facts');
+SELECT verify('SELECT DISTINCT 1 AS one FROM facts');
+SELECT verify('SELECT f, count(*) FROM small f GROUP BY f');
+
+-- A key that is computed above a join, an Append or a subquery's outer join.
+SELECT verify('SELECT l.v + s.v AS v, sum(l.v + s.v) FROM large l JOIN small s USING (k) GROUP BY 1');
+SELECT verify('SELECT v % 2 AS v, count(k) FROM (TABLE large UNION ALL TABLE small) u GROUP BY 1');
+SELECT verify($$SELECT tag, sum(tag) FROM large l
+  LEFT JOIN (SELECT k, coalesce(v, 9) AS tag FROM small) s USING (k) GROUP BY tag$$);

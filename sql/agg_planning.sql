@@ -1,0 +1,65 @@
+-- When the planner takes the batch aggregate, and what it says if it does not.
+\getenv srcdir PG_ABS_SRCDIR
+\i :srcdir/sql/include/setup.sql
+\i :srcdir/sql/include/aggregates.sql
+
+SET client_min_messages = error;
+CREATE EXTENSION IF NOT EXISTS hashrel;
+RESET client_min_messages;
+CREATE FUNCTION reasons(query text) RETURNS SETOF text LANGUAGE sql AS $$
+  SELECT concat_ws(' | ', relations, step, taken, regexp_replace(reason, '[0-9.]{3,}', 'N', 'g'), setting)
+  FROM hashrel_explain_aggregates(query)
+$$;
+SET hashrel.force = off;
+
+EXPLAIN (COSTS OFF) SELECT g, sum(price) FROM facts f GROUP BY g HAVING count(*) > 1;
+SELECT executed('SELECT g, k % 2, count(*) FROM facts GROUP BY 1, 2', 'Partial Mode', 'Groups', 'Disk Usage');
+SELECT reasons('SELECT DISTINCT n FROM (SELECT count(*) AS n FROM facts f JOIN small USING (k) GROUP BY f.id) s');
+
+-- Core takes an expression to have a value for each row, and would sort them all.
+SET work_mem = '64kB';
+SELECT planned('SELECT id / 1000, sum(price) FROM facts GROUP BY 1 ORDER BY 1', 'Input');
+SET work_mem = '4MB';
+
+-- Small inputs, the ends of an index and the first groups in its order stay with core.
+CREATE INDEX ON facts (k);
+SELECT reasons(query) FROM unnest(ARRAY[
+  'SELECT v, count(*) FROM small GROUP BY v',
+  'SELECT count(*) FROM facts WHERE k = 7',
+  'SELECT min(k), max(k) FROM facts',
+  'SELECT k, sum(price) FROM facts GROUP BY k ORDER BY k LIMIT 3']) query;
+
+SET work_mem = '64kB';
+SELECT reasons('SELECT g, array_agg(word) FROM facts GROUP BY g');
+SET work_mem = '4MB';
+
+-- What the node cannot do, even when forced.
+SET hashrel.force = on;
+SELECT reasons(query) FROM unnest(ARRAY[
+  'SELECT string_agg(word, '''' ORDER BY id) FROM facts',
+  'SELECT mode() WITHIN GROUP (ORDER BY g) FROM facts',
+  'SELECT array_agg(DISTINCT g) FROM facts',
+  'SELECT sum(random()) FROM facts',
+  'SELECT count(*) FROM facts GROUP BY random()',
+  'SELECT sum((SELECT v FROM small WHERE small.id = facts.id)) FROM facts',
+  'SELECT count(*) FROM facts GROUP BY g::bit(3)',
+  'SELECT sum(half) FROM facts GROUP BY ROLLUP (g)',
+  'SELECT DISTINCT ON (g) k FROM facts',
+  'SELECT DISTINCT rank() OVER (ORDER BY g) FROM facts',
+  'SELECT count(r) FROM (SELECT (g, k) AS r FROM facts OFFSET 0) s',
+  (SELECT format('SELECT %s FROM facts', string_agg(format('sum(id + %s)', n), ', '))
+   FROM generate_series(1, 500) n)]) query;
+
+-- The settings that switch it off.
+SET hashrel.enable_aggregate = off;
+SELECT reasons('SELECT count(*) FROM large JOIN small USING (k)');
+SELECT planned('SELECT count(*) FROM large JOIN small USING (k)');
+SELECT count(*) FROM joins();
+RESET hashrel.enable_aggregate;
+SET enable_hashagg = off;
+SELECT reasons('SELECT count(*) FROM (SELECT FROM facts GROUP BY g) s');
+RESET enable_hashagg;
+SET hashrel.enabled = off;
+SELECT reasons('SELECT count(*) FROM facts');
+
+SELECT reasons('VACUUM');

@@ -1,0 +1,327 @@
+/*
+ * aggregates.c
+ *	  Which accumulators compute an aggregate.
+ *
+ * We go by the aggregate's own OID, not by its transition function, which it
+ * may share with others.  Whatever is not listed here runs through its own
+ * functions; see transition.c.
+ */
+#include "postgres.h"
+
+#include "catalog/objectaccess.h"
+#include "catalog/pg_aggregate.h"
+#include "catalog/pg_proc.h"
+#include "catalog/pg_type.h"
+#include "miscadmin.h"
+#include "nodes/nodeFuncs.h"
+#include "utils/fmgroids.h"
+#include "utils/fmgrprotos.h"
+#include "utils/lsyscache.h"
+#include "utils/numeric.h"
+#include "utils/syscache.h"
+
+#include "agg/accumulator.h"
+#include "compat.h"
+
+typedef struct Recipe
+{
+	const AccumulatorOps *ops; /* NULL if there is no kernel */
+	KeyForm form;
+	bool wants_greatest;
+	const AccumulatorOps *divisor;
+} Recipe;
+
+#define SUM(ops, form) ((Recipe){&(ops), form})
+#define AVERAGE(ops, form, count) ((Recipe){&(ops), form, false, &(count)})
+#define LEAST(form) ((Recipe){&integer_extreme_ops, form, false})
+#define GREATEST(form) ((Recipe){&integer_extreme_ops, form, true})
+
+static Recipe
+recipe_for(Oid aggregate)
+{
+	switch (aggregate)
+	{
+		case F_COUNT_:
+			return (Recipe){&count_rows_ops};
+		case F_COUNT_ANY:
+			return (Recipe){&count_values_ops};
+		case F_SUM_INT2:
+			return SUM(integer_sum_ops, FORM_INT16);
+		case F_SUM_INT4:
+			return SUM(integer_sum_ops, FORM_INT32);
+		case F_SUM_INT8:
+			return SUM(bigint_sum_ops, FORM_INT64);
+		case F_SUM_NUMERIC:
+			return SUM(decimal_sum_ops, FORM_OPAQUE);
+		case F_SUM_FLOAT4:
+			return SUM(float_sum_ops, FORM_FLOAT4);
+		case F_SUM_FLOAT8:
+			return SUM(float_sum_ops, FORM_FLOAT8);
+		case F_AVG_INT2:
+			return AVERAGE(integer_sum_ops, FORM_INT16, count_values_ops);
+		case F_AVG_INT4:
+			return AVERAGE(integer_sum_ops, FORM_INT32, count_values_ops);
+		case F_AVG_INT8:
+			return AVERAGE(bigint_sum_ops, FORM_INT64, count_values_ops);
+		case F_AVG_NUMERIC:
+			return AVERAGE(decimal_sum_ops, FORM_OPAQUE, count_decimals_ops);
+		case F_AVG_FLOAT4:
+			return SUM(float_average_ops, FORM_FLOAT4);
+		case F_AVG_FLOAT8:
+			return SUM(float_average_ops, FORM_FLOAT8);
+		case F_BOOL_AND:
+		case F_EVERY:
+			return LEAST(FORM_CHAR);
+		case F_BOOL_OR:
+			return GREATEST(FORM_CHAR);
+		case F_MIN_INT2:
+			return LEAST(FORM_INT16);
+		case F_MAX_INT2:
+			return GREATEST(FORM_INT16);
+		case F_MIN_INT4:
+		case F_MIN_DATE:
+			return LEAST(FORM_INT32);
+		case F_MAX_INT4:
+		case F_MAX_DATE:
+			return GREATEST(FORM_INT32);
+		case F_MIN_INT8:
+		case F_MIN_MONEY:
+		case F_MIN_TIME:
+		case F_MIN_TIMESTAMP:
+		case F_MIN_TIMESTAMPTZ:
+			return LEAST(FORM_INT64);
+		case F_MAX_INT8:
+		case F_MAX_MONEY:
+		case F_MAX_TIME:
+		case F_MAX_TIMESTAMP:
+		case F_MAX_TIMESTAMPTZ:
+			return GREATEST(FORM_INT64);
+		case F_MIN_NUMERIC:
+			return (Recipe){&decimal_extreme_ops, FORM_OPAQUE, false};
+		case F_MAX_NUMERIC:
+			return (Recipe){&decimal_extreme_ops, FORM_OPAQUE, true};
+		default:
+			return (Recipe){NULL};
+	}
+}
+
+/* The aggregate's catalog row, which the caller must release. */
+HeapTuple
+find_aggregate(Oid aggregate)
+{
+	HeapTuple tuple = SearchSysCache1(AGGFNOID, ObjectIdGetDatum(aggregate));
+
+	if (!HeapTupleIsValid(tuple))
+		elog(ERROR, "cache lookup failed for aggregate %u", aggregate);
+	return tuple;
+}
+
+static Merging
+merging_of_transition(const Aggref *aggref, Form_pg_aggregate form)
+{
+	bool built_in = aggref->aggfnoid < FirstGenbkiObjectId;
+
+	if (!OidIsValid(form->aggcombinefn))
+		return MERGING_IMPOSSIBLE;
+	if (aggref->aggtranstype != INTERNALOID)
+		return built_in && OidIsValid(form->aggsortop) ? MERGING_EXACT
+													   : MERGING_INEXACT;
+	if (!OidIsValid(form->aggserialfn) || !OidIsValid(form->aggdeserialfn))
+		return MERGING_IMPOSSIBLE;
+	if (!built_in)
+		return MERGING_INEXACT;
+
+	/* The others collect their input, in an order that users come to expect. */
+	return form->aggserialfn == F_NUMERIC_SERIALIZE ||
+				   form->aggserialfn == F_NUMERIC_POLY_SERIALIZE
+			   ? MERGING_EXACT
+			   : MERGING_IMPOSSIBLE;
+}
+
+static bool
+is_volatile(Oid function)
+{
+	return OidIsValid(function) &&
+		   func_volatile(function) == PROVOLATILE_VOLATILE;
+}
+
+AggregateTraits
+aggregate_traits(const Aggref *aggref)
+{
+	Recipe recipe = recipe_for(aggref->aggfnoid);
+	AggregateTraits traits = {.has_kernel = recipe.ops != NULL};
+
+	if (recipe.ops == &float_sum_ops || recipe.ops == &float_average_ops)
+		traits.merging = MERGING_INEXACT;
+	else if (traits.has_kernel)
+		traits.merging = MERGING_EXACT;
+	else
+	{
+		HeapTuple tuple = find_aggregate(aggref->aggfnoid);
+		Form_pg_aggregate form = (Form_pg_aggregate) GETSTRUCT(tuple);
+
+		traits.merging = merging_of_transition(aggref, form);
+		traits.is_volatile =
+			is_volatile(form->aggtransfn) || is_volatile(form->aggfinalfn);
+		ReleaseSysCache(tuple);
+	}
+	traits.can_be_distinct =
+		traits.merging == MERGING_EXACT && list_length(aggref->args) == 1;
+	return traits;
+}
+
+static void
+check_execute(Oid function, Oid role, ObjectType type)
+{
+	AclResult result;
+
+	if (!OidIsValid(function))
+		return;
+	result = object_aclcheck(ProcedureRelationId, function, role, ACL_EXECUTE);
+	if (result != ACLCHECK_OK)
+		aclcheck_error(result, type, get_func_name(function));
+	InvokeFunctionExecuteHook(function);
+}
+
+/* We may never call the function, but a user who may not must be refused. */
+void
+check_equality_permission(Oid equality)
+{
+	check_execute(get_opcode(equality), GetUserId(), OBJECT_FUNCTION);
+}
+
+/*
+ * As in core, the user must be allowed to call the aggregate, and its owner the
+ * functions behind it.  "merges" says whether states may be combined.
+ */
+void
+check_aggregate_permissions(const Aggref *aggref, bool merges)
+{
+	HeapTuple tuple = find_aggregate(aggref->aggfnoid);
+	Form_pg_aggregate form = (Form_pg_aggregate) GETSTRUCT(tuple);
+	HeapTuple procedure =
+		SearchSysCache1(PROCOID, ObjectIdGetDatum(aggref->aggfnoid));
+	Oid owner;
+
+	if (!HeapTupleIsValid(procedure))
+		elog(ERROR, "cache lookup failed for function %u", aggref->aggfnoid);
+	owner = ((Form_pg_proc) GETSTRUCT(procedure))->proowner;
+	ReleaseSysCache(procedure);
+
+	check_execute(aggref->aggfnoid, GetUserId(), OBJECT_AGGREGATE);
+	check_execute(form->aggfinalfn, owner, OBJECT_FUNCTION);
+	check_execute(form->aggtransfn, owner, OBJECT_FUNCTION);
+	if (merges)
+	{
+		check_execute(form->aggcombinefn, owner, OBJECT_FUNCTION);
+		check_execute(form->aggserialfn, owner, OBJECT_FUNCTION);
+		check_execute(form->aggdeserialfn, owner, OBJECT_FUNCTION);
+	}
+	ReleaseSysCache(tuple);
+}
+
+/* This must be called while the node is being initialized. */
+Feed *
+feed_create(PlanState *node, Source *source)
+{
+	Feed *feed = palloc0(sizeof(Feed));
+
+	feed->node = node;
+	feed->source = source;
+	feed->evaluator = evaluator_create(node, source, 0);
+	return feed;
+}
+
+/* Returns the feed's accumulator that is like "wanted", adding it if need be.
+ */
+static Accumulator *
+find_accumulator(Feed *feed, GroupLayout *layout, Accumulator wanted)
+{
+	Accumulator *accumulator;
+	ListCell *cell;
+
+	foreach(cell, feed->accumulators)
+	{
+		accumulator = lfirst(cell);
+		if (accumulator->ops == wanted.ops &&
+			accumulator->argument == wanted.argument &&
+			accumulator->wants_greatest == wanted.wants_greatest)
+			return accumulator;
+	}
+
+	accumulator = palloc(sizeof(Accumulator));
+	*accumulator = wanted;
+	feed_add_accumulator(feed, layout, accumulator);
+	if (wanted.ops->reference_offset > 0)
+		layout_add_reference(
+			layout, accumulator->state + wanted.ops->reference_offset, -1);
+	return accumulator;
+}
+
+/* Give a new accumulator its room in the layout, and its rows. */
+void
+feed_add_accumulator(Feed *feed, GroupLayout *layout, Accumulator *accumulator)
+{
+	accumulator->state = layout_reserve(layout, accumulator->ops->state_bytes);
+	accumulator->flags = layout_reserve(layout, accumulator->ops->flag_bytes);
+	layout->accumulators = lappend(layout->accumulators, accumulator);
+	feed->accumulators = lappend(feed->accumulators, accumulator);
+}
+
+/* Compute an aggregate from the feed's rows.  DISTINCT is not heeded. */
+Aggregate
+feed_add_aggregate(Feed *feed, GroupLayout *layout, Aggref *aggref)
+{
+	Recipe recipe = recipe_for(aggref->aggfnoid);
+	Accumulator wanted = {.ops = recipe.ops,
+						  .argument = NO_GUARD,
+						  .form = recipe.form,
+						  .wants_greatest = recipe.wants_greatest};
+	Aggregate aggregate = {0};
+
+	if (aggref->aggfilter != NULL)
+		wanted.argument = evaluator_add(feed->evaluator, aggref->aggfilter,
+										RESULT_TRUTH, NO_GUARD);
+	if (recipe.ops == NULL)
+		return transition_create(feed, layout, aggref, wanted.argument);
+
+	if (aggref->args != NIL)
+		wanted.argument = evaluator_add(
+			feed->evaluator, linitial_node(TargetEntry, aggref->args)->expr,
+			recipe.ops->argument_form, wanted.argument);
+	aggregate.accumulator = find_accumulator(feed, layout, wanted);
+	if (recipe.divisor != NULL)
+	{
+		wanted.ops = recipe.divisor;
+		aggregate.divisor = find_accumulator(feed, layout, wanted);
+	}
+	return aggregate;
+}
+
+/* Set element i of "result" to the aggregate's value for group i. */
+void
+aggregate_finish(const Aggregate *aggregate, const Targets *targets,
+				 Vector *result)
+{
+	Accumulator *accumulator = aggregate->accumulator;
+
+	accumulator->ops->finish(accumulator, targets, result);
+	result->has_nulls = memchr(result->isnull, true, targets->count) != NULL;
+	if (aggregate->divisor == NULL)
+		return;
+
+	/* Core's own division chooses the scale. */
+	for (int i = 0; i < targets->count; i++)
+	{
+		Datum sum = result->values[i];
+		int64 count =
+			GROUP_FIELD(int64, targets->groups[i], aggregate->divisor->state);
+
+		if (result->isnull[i])
+			continue;
+		if (accumulator->ops == &integer_sum_ops)
+			sum = NumericGetDatum(int64_to_numeric(DatumGetInt64(sum)));
+		result->values[i] = DirectFunctionCall2(
+			numeric_div, sum, NumericGetDatum(int64_to_numeric(count)));
+	}
+}

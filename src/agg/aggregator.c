@@ -1,0 +1,350 @@
+/*
+ * aggregator.c
+ *	  An aggregation, from its input to its finished groups.
+ *
+ *	  input -+-------------------------------+-> totals -> results
+ *			 +-> finest groups -> each set --+	 (with grouping sets)
+ *			 +-> distinct values ------------+	 (for each DISTINCT argument)
+ *
+ * In a parallel query each participant aggregates its part of the input, and
+ * hands its groups to an exchange.  Each bucket is then finished by whoever
+ * claims it.  So a group comes out once and complete, and HAVING, sorts and
+ * joins above can stay in the workers.  A barrier separates the phases:
+ *
+ *	  PHASE_INPUT	  read the input; write out the distinct values
+ *	  PHASE_TOTALS	  claim buckets of those; write out the totals
+ *	  PHASE_RESULTS	  claim buckets of totals, and return their groups
+ *
+ * A participant may arrive in any phase, and skips those that are over: the
+ * others have then read all of the input.  Nobody waits for a participant that
+ * has returned a row, since all leave the barrier before they do.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "storage/barrier.h"
+
+#include "agg/aggregator.h"
+#include "agg/distinct.h"
+#include "agg/group_keys.h"
+#include "agg/results.h"
+#include "agg/rollup.h"
+#include "batch/row_loader.h"
+#include "compat.h"
+
+/* However many groupers share the budget, each gets this much. */
+#define MIN_GROUPER_BYTES (32 * 1024)
+
+enum
+{
+	PHASE_INPUT,
+	PHASE_TOTALS,
+	PHASE_RESULTS
+};
+
+/* An Exchange for the totals follows, and then one for each Distinct. */
+struct SharedAggregation
+{
+	Barrier barrier;
+	int nexchanges;
+	Size exchange_bytes;
+};
+
+struct Aggregator
+{
+	const AggSpec *spec;
+	GroupLayout *layout; /* of both "finest" and "totals" */
+	Feed *feed;
+	Feed *spilled_feed; /* NULL unless rows are spilled */
+	List *distincts;
+	Grouper *finest; /* NULL unless there are several sets */
+	Grouper *totals;
+	Aggregate *aggregates;
+	Source *results;
+};
+
+static bool
+has_sets(const AggSpec *spec)
+{
+	return list_length(spec->sets) > 1;
+}
+
+/* One aggregate for each different argument that has DISTINCT. */
+static List *
+find_distinct_arguments(const AggSpec *spec)
+{
+	List *found = NIL;
+	ListCell *cell;
+
+	foreach(cell, spec->aggregates)
+	{
+		Aggref *aggref = lfirst(cell);
+		bool is_new = aggref->aggdistinct != NIL;
+
+		for (int f = 0; is_new && f < list_length(found); f++)
+			is_new = !distinct_arguments_match(aggref, list_nth(found, f));
+		if (is_new)
+			found = lappend(found, aggref);
+	}
+	return found;
+}
+
+static Aggregate
+add_aggregate(Aggregator *self, List *distinct_arguments, Aggref *aggref)
+{
+	int d = 0;
+
+	check_aggregate_permissions(aggref, self->spec->parallel);
+	if (aggref->aggdistinct == NIL)
+		return feed_add_aggregate(self->feed, self->layout, aggref);
+	while (!distinct_arguments_match(aggref, list_nth(distinct_arguments, d)))
+		d++;
+	return distinct_add_aggregate(list_nth(self->distincts, d), self->layout,
+								  aggref);
+}
+
+/* Would merging states give other results than core's serial plan does? */
+static bool
+needs_rows_in_order(const AggSpec *spec)
+{
+	ListCell *cell;
+
+	if (spec->parallel || spec->nkeys == 0)
+		return false;
+	foreach(cell, spec->aggregates)
+		if (aggregate_traits(lfirst(cell)).merging != MERGING_EXACT)
+			return true;
+	return false;
+}
+
+/* Rows come back through the same accumulators, from a second evaluator. */
+static void
+prepare_to_spill_rows(Aggregator *self)
+{
+	const AggSpec *spec = self->spec;
+	GroupLayout *layout = layout_for_keys(NULL, 0, 1, spec->columns, false);
+	GroupBatch *rows = group_batch_create(layout);
+	GroupLayout unused = {0};
+	Bitmapset *columns = bms_add_members(
+		expression_columns(spec->aggregates, 0, spec->columns->natts),
+		spec->kept);
+	ListCell *cell;
+
+	Assert(self->finest == NULL && self->distincts == NIL);
+	for (int k = 0; k < spec->nkeys; k++)
+		columns = bms_add_member(columns, spec->keys[k].column);
+	for (int c = -1; (c = bms_next_member(columns, c)) >= 0;)
+		layout_keep_column(layout, spec->columns, c);
+
+	/* The same calls give its results the same numbers. */
+	self->spilled_feed = feed_create(spec->node, &rows->source);
+	foreach(cell, spec->aggregates)
+		feed_add_aggregate(self->spilled_feed, &unused, lfirst(cell));
+	self->spilled_feed->accumulators = self->feed->accumulators;
+	grouper_spill_rows(self->totals, rows, self->spilled_feed);
+}
+
+/* This must be called while the spec's node is being initialized. */
+Aggregator *
+aggregator_create(const AggSpec *spec)
+{
+	Aggregator *self = palloc0(sizeof(Aggregator));
+	List *distinct_arguments = find_distinct_arguments(spec);
+	int ngroupers =
+		(spec->nkeys > 0) + has_sets(spec) + list_length(distinct_arguments);
+	Size share = Max(spec->memory_limit / Max(ngroupers, 1), MIN_GROUPER_BYTES);
+	ListCell *cell;
+
+	Assert(spec->sets != NIL && !(has_sets(spec) && distinct_arguments != NIL));
+	self->spec = spec;
+	self->layout =
+		layout_for_keys(spec->keys, spec->nkeys, list_length(spec->sets),
+						spec->columns, spec->collide_hashes);
+	for (int c = -1; (c = bms_next_member(spec->kept, c)) >= 0;)
+		layout_keep_column(self->layout, spec->columns, c);
+	self->feed = feed_create(spec->node, spec->input);
+	foreach(cell, distinct_arguments)
+		self->distincts = lappend(self->distincts,
+								  distinct_create(spec, lfirst(cell), share));
+	self->aggregates =
+		palloc(list_length(spec->aggregates) * sizeof(Aggregate));
+	foreach(cell, spec->aggregates)
+		self->aggregates[foreach_current_index(cell)] =
+			add_aggregate(self, distinct_arguments, lfirst(cell));
+
+	self->totals =
+		grouper_create(spec, self->layout, share, spec->expected_groups);
+	if (has_sets(spec))
+		self->finest =
+			grouper_create(spec, self->layout, share, spec->expected_groups);
+	if (needs_rows_in_order(spec))
+		prepare_to_spill_rows(self);
+	self->results = results_create(spec, self->totals, self->aggregates);
+	return self;
+}
+
+/* The groups, once aggregator_run() has been called. */
+Source *
+aggregator_results(const Aggregator *self)
+{
+	return self->results;
+}
+
+static Exchange *
+exchange_of(SharedAggregation *shared, int n)
+{
+	if (shared == NULL)
+		return NULL;
+	Assert(n < shared->nexchanges);
+	return (Exchange *) ((char *) shared + MAXALIGN(sizeof(SharedAggregation)) +
+						 n * shared->exchange_bytes);
+}
+
+/* The grouper that uses the n'th exchange. */
+static Grouper *
+grouper_of(const Aggregator *self, int n)
+{
+	return n == 0 ? self->totals
+				  : distinct_grouper(list_nth(self->distincts, n - 1));
+}
+
+static void
+read_input(Aggregator *self)
+{
+	const AggSpec *spec = self->spec;
+	Grouper *first = self->finest != NULL ? self->finest : self->totals;
+	ListCell *cell;
+	int count;
+
+	if (self->finest != NULL)
+		grouper_start(self->finest, NULL, NULL);
+	while ((count = source_next(spec->input, DEMAND_ALL_ROWS)) > 0)
+	{
+		grouper_add_rows(first, self->feed, all_rows, count);
+		foreach(cell, self->distincts)
+			distinct_add_rows(lfirst(cell), count);
+	}
+	if (self->finest != NULL)
+	{
+		grouper_end_input(self->finest);
+		roll_up(spec, self->finest, self->totals);
+	}
+	if (!spec->needs_input)
+		add_empty_sets(spec, self->layout, self->totals);
+}
+
+/* Wait for the others who are in this phase, if we were in time for it. */
+static void
+end_phase(SharedAggregation *shared, int phase)
+{
+	static uint32 wait_event;
+
+	if (shared == NULL || BarrierPhase(&shared->barrier) != phase)
+		return;
+	if (wait_event == 0)
+		wait_event = WaitEventExtensionNew("HashrelAggregate");
+	BarrierArriveAndWait(&shared->barrier, wait_event);
+}
+
+/*
+ * Read all of the input.  With "shared", other processes may read some of it,
+ * and will return some of the groups.
+ */
+void
+aggregator_run(Aggregator *self, SharedAggregation *shared, dsa_area *dsa)
+{
+	int arrival =
+		shared != NULL ? BarrierAttach(&shared->barrier) : PHASE_INPUT;
+	ListCell *cell;
+
+	Assert(shared == NULL || self->spec->parallel);
+	for (int n = 0; n <= list_length(self->distincts); n++)
+		grouper_start(grouper_of(self, n), exchange_of(shared, n), dsa);
+
+	if (arrival == PHASE_INPUT)
+		read_input(self);
+	foreach(cell, self->distincts)
+		grouper_end_input(distinct_grouper(lfirst(cell)));
+	if (self->distincts == NIL)
+		grouper_end_input(self->totals);
+	end_phase(shared, PHASE_INPUT);
+
+	foreach(cell, self->distincts)
+		if (arrival <= PHASE_TOTALS)
+			distinct_pass_on(lfirst(cell), self->totals);
+	if (self->distincts != NIL)
+		grouper_end_input(self->totals);
+	end_phase(shared, PHASE_TOTALS);
+
+	if (shared != NULL)
+	{
+		Assert(BarrierPhase(&shared->barrier) == PHASE_RESULTS);
+		BarrierDetach(&shared->barrier);
+	}
+}
+
+/* Start the results over without reading the input again, if that can be. */
+bool
+aggregator_rewind(Aggregator *self)
+{
+	for (int a = 0; a < list_length(self->spec->aggregates); a++)
+		if (self->aggregates[a].finishes_once)
+			return false;
+	source_reset(self->results);
+	return grouper_rewind(self->totals);
+}
+
+/* Give up memory and files, until the next run.  Shared state is left alone. */
+void
+aggregator_discard(Aggregator *self)
+{
+	ListCell *cell;
+
+	source_reset(self->results);
+	evaluator_reset(self->feed->evaluator);
+	if (self->spilled_feed != NULL)
+		evaluator_reset(self->spilled_feed->evaluator);
+	foreach(cell, self->distincts)
+		distinct_reset(lfirst(cell));
+	if (self->finest != NULL)
+		grouper_discard(self->finest);
+	grouper_discard(self->totals);
+}
+
+Size
+shared_aggregation_size(const Aggregator *self, int nparticipants)
+{
+	return MAXALIGN(sizeof(SharedAggregation)) +
+		   (list_length(self->distincts) + 1) * exchange_size(nparticipants);
+}
+
+void
+shared_aggregation_init(const Aggregator *self, SharedAggregation *shared,
+						int nparticipants, dsm_segment *segment)
+{
+	BarrierInit(&shared->barrier, 0);
+	shared->nexchanges = list_length(self->distincts) + 1;
+	shared->exchange_bytes = exchange_size(nparticipants);
+	for (int n = 0; n < shared->nexchanges; n++)
+		exchange_init(
+			exchange_of(shared, n), nparticipants,
+			grouper_exchange_buckets(grouper_of(self, n), nparticipants),
+			segment);
+}
+
+/* Files are deleted when the last process that may use them detaches. */
+void
+shared_aggregation_attach(SharedAggregation *shared, dsm_segment *segment)
+{
+	for (int n = 0; n < shared->nexchanges; n++)
+		SharedFileSetAttach(&exchange_of(shared, n)->fileset, segment);
+}
+
+/* Prepare for another run.  No other process may be attached. */
+void
+shared_aggregation_reset(SharedAggregation *shared, dsa_area *dsa)
+{
+	BarrierInit(&shared->barrier, 0);
+	for (int n = 0; n < shared->nexchanges; n++)
+		exchange_reset(exchange_of(shared, n), dsa);
+}

@@ -1,0 +1,504 @@
+/*
+ * buckets.c
+ *	  Packed groups, set aside in buckets by the hash of their keys.
+ *
+ * A process buffers a block for each bucket, and writes all full blocks to one
+ * temporary file.  Its directory lists them, so a bucket is read back in the
+ * order in which it was written.  That matters: it decides how floats are
+ * rounded, and which of several equal values is shown.
+ *
+ * In a parallel query all participants write to the same buckets of an
+ * Exchange, in shared memory as far as the budget allows.  Each publishes its
+ * directory when it stops writing.  Once all have, a bucket is read by
+ * whoever claims it.
+ */
+#include "postgres.h"
+
+#include "access/parallel.h"
+#include "miscadmin.h"
+#include "utils/memutils.h"
+
+#include "agg/buckets.h"
+#include "base/hash.h"
+#include "store/spill_file.h"
+
+#define MIN_BUCKETS 4
+#define MAX_BUCKETS 256
+#define FIRST_BUFFER_BYTES 512
+#define USUAL_BLOCK_BYTES 16384
+#define MAX_BLOCK_BYTES 65536
+
+/* We aim for buckets whose table stays in the processor's cache. */
+#define CACHED_BUCKET_BYTES (512 * 1024)
+
+#define NO_BLOCK (-1)
+
+typedef struct DirectoryEntry
+{
+	BlockAddress address; /* only its size is set if the block is in memory */
+	dsa_pointer memory;
+	int next; /* the bucket's next block */
+} DirectoryEntry;
+
+typedef struct Directory
+{
+	int nblocks;
+	int first[MAX_BUCKETS];
+	DirectoryEntry blocks[FLEXIBLE_ARRAY_MEMBER];
+} Directory;
+
+typedef struct OpenBlock
+{
+	char *groups;
+	Size capacity;
+	Size bytes;
+	int count;
+	int previous; /* the bucket's last entry in the directory */
+} OpenBlock;
+
+struct Buckets
+{
+	const GroupLayout *layout;
+	int nbuckets;
+	int depth; /* each depth has its own hash function */
+	uint64 seed;
+	AggStats *stats;
+	MemoryContext context;
+	SpillFiles *files;
+	Exchange *exchange; /* NULL if no other process is involved */
+	dsa_area *dsa;
+	Directory *directory;
+
+	/* Writing. */
+	OpenBlock *open; /* NULL once we have stopped */
+	Size block_bytes;
+	Size buffer_bytes;
+	int directory_capacity;
+	Size memory_allowed;
+	Size memory_used;
+
+	/* Reading: the claimed bucket, and a place in some writer's blocks. */
+	int bucket;
+	int writer;
+	int next_block;
+	OpenBlock current; /* its "count" is of the groups not yet read */
+	char *cursor;
+};
+
+/* The part of a budget that is kept free in case groups must be spilled. */
+Size
+buckets_reserve(Size memory_limit)
+{
+	return Min(memory_limit / 4, (Size) MAX_BUCKETS * MAX_BLOCK_BYTES);
+}
+
+int
+buckets_needed(Size memory_limit, double data_bytes, int at_least)
+{
+	double wanted =
+		data_bytes / (double) Min(memory_limit / 4, CACHED_BUCKET_BYTES);
+	int possible = (int) Min(buckets_reserve(memory_limit) / USUAL_BLOCK_BYTES,
+							 MAX_BUCKETS);
+
+	wanted = Min(Max(wanted, at_least), possible);
+	return Max((int) wanted, MIN_BUCKETS);
+}
+
+Size
+exchange_size(int nparticipants)
+{
+	return MAXALIGN(offsetof(Exchange, directories) +
+					nparticipants * sizeof(dsa_pointer));
+}
+
+void
+exchange_init(Exchange *exchange, int nparticipants, int nbuckets,
+			  dsm_segment *segment)
+{
+	SharedFileSetInit(&exchange->fileset, segment);
+	exchange->nbuckets = nbuckets;
+	exchange->nparticipants = nparticipants;
+	pg_atomic_init_u32(&exchange->next_bucket, 0);
+	for (int p = 0; p < nparticipants; p++)
+		exchange->directories[p] = InvalidDsaPointer;
+}
+
+/* Nobody else may be using the exchange. */
+void
+exchange_reset(Exchange *exchange, dsa_area *dsa)
+{
+	for (int p = 0; p < exchange->nparticipants; p++)
+	{
+		const Directory *directory;
+
+		if (!DsaPointerIsValid(exchange->directories[p]))
+			continue;
+		directory = dsa_get_address(dsa, exchange->directories[p]);
+		for (int b = 0; b < directory->nblocks; b++)
+			if (DsaPointerIsValid(directory->blocks[b].memory))
+				dsa_free(dsa, directory->blocks[b].memory);
+		dsa_free(dsa, exchange->directories[p]);
+		exchange->directories[p] = InvalidDsaPointer;
+	}
+	SharedFileSetDeleteAll(&exchange->fileset);
+	pg_atomic_write_u32(&exchange->next_bucket, 0);
+}
+
+static Size
+directory_size(int nblocks)
+{
+	return offsetof(Directory, blocks) + nblocks * sizeof(DirectoryEntry);
+}
+
+static Buckets *
+allocate_buckets(const GroupLayout *layout, int nbuckets, int depth,
+				 Size memory_limit, AggStats *stats)
+{
+	Buckets *self = palloc0(sizeof(Buckets));
+
+	Assert(nbuckets > 0 && nbuckets <= MAX_BUCKETS);
+	self->layout = layout;
+	self->nbuckets = nbuckets;
+	self->depth = depth;
+	self->seed = hash_spread(depth + 1);
+	self->stats = stats;
+	self->context = CurrentMemoryContext;
+	self->block_bytes =
+		Min(buckets_reserve(memory_limit) / nbuckets, MAX_BLOCK_BYTES);
+	self->open = palloc0(nbuckets * sizeof(OpenBlock));
+	self->directory_capacity = nbuckets;
+	self->directory = palloc0(directory_size(nbuckets));
+	for (int b = 0; b < nbuckets; b++)
+		self->directory->first[b] = self->open[b].previous = NO_BLOCK;
+	self->bucket = -1;
+	return self;
+}
+
+/* Buckets for this process alone.  They live in the current context. */
+Buckets *
+buckets_create(const GroupLayout *layout, int nbuckets, int depth,
+			   Size memory_limit, AggStats *stats)
+{
+	Buckets *self =
+		allocate_buckets(layout, nbuckets, depth, memory_limit, stats);
+
+	self->files = spill_files_private(&stats->disk_bytes);
+	return self;
+}
+
+/* This process's access to an exchange. */
+Buckets *
+buckets_join(const GroupLayout *layout, Exchange *exchange, dsa_area *dsa,
+			 Size memory_limit, AggStats *stats)
+{
+	Buckets *self =
+		allocate_buckets(layout, exchange->nbuckets, 0, memory_limit, stats);
+
+	self->exchange = exchange;
+	self->dsa = dsa;
+	self->files =
+		spill_files_shared(&exchange->fileset.fs, NULL, exchange->nparticipants,
+						   &stats->disk_bytes);
+	return self;
+}
+
+/* Let this much of what is written to an exchange stay in shared memory. */
+void
+buckets_allow_memory(Buckets *buckets, Size bytes)
+{
+	Assert(buckets->exchange != NULL);
+	buckets->memory_allowed = bytes;
+}
+
+static DirectoryEntry *
+add_entry(Buckets *self, int bucket)
+{
+	OpenBlock *open = &self->open[bucket];
+	int number = self->directory->nblocks++;
+
+	if (number == self->directory_capacity)
+	{
+		self->directory_capacity *= 2;
+		self->directory = repalloc_huge(
+			self->directory, directory_size(self->directory_capacity));
+	}
+	if (open->previous == NO_BLOCK)
+		self->directory->first[bucket] = number;
+	else
+		self->directory->blocks[open->previous].next = number;
+	open->previous = number;
+	self->directory->blocks[number] = (DirectoryEntry){
+		.address = {.bytes = (int64) open->bytes, .count = open->count},
+		.memory = InvalidDsaPointer,
+		.next = NO_BLOCK};
+	return &self->directory->blocks[number];
+}
+
+static void
+write_block(Buckets *self, int bucket)
+{
+	OpenBlock *open = &self->open[bucket];
+	DirectoryEntry *entry;
+
+	if (open->count == 0)
+		return;
+	entry = add_entry(self, bucket);
+	if (self->memory_used + open->bytes <= self->memory_allowed)
+	{
+		entry->memory =
+			dsa_allocate_extended(self->dsa, open->bytes, DSA_ALLOC_HUGE);
+		memcpy(dsa_get_address(self->dsa, entry->memory), open->groups,
+			   open->bytes);
+		self->memory_used += open->bytes;
+	}
+	else
+	{
+		MemoryContext caller = MemoryContextSwitchTo(self->context);
+		Chain alone = {0};
+
+		chain_append(self->files, &alone, open->groups, open->bytes,
+					 open->count);
+		entry->address = alone.newest;
+		MemoryContextSwitchTo(caller);
+	}
+	open->bytes = 0;
+	open->count = 0;
+}
+
+static void
+resize_buffer(Buckets *self, OpenBlock *block, Size capacity)
+{
+	char *old = block->groups;
+
+	block->groups = NULL;
+	if (capacity > 0)
+		block->groups = old != NULL
+							? repalloc_huge(old, capacity)
+							: MemoryContextAllocHuge(self->context, capacity);
+	else if (old != NULL)
+		pfree(old);
+	self->buffer_bytes += capacity - block->capacity;
+	block->capacity = capacity;
+}
+
+/* Buffers start small, since most exchanges carry only a few groups. */
+static pg_noinline void
+make_room(Buckets *self, int bucket, Size bytes)
+{
+	OpenBlock *open = &self->open[bucket];
+	Size capacity =
+		Min(Max(open->capacity * 4, FIRST_BUFFER_BYTES), self->block_bytes);
+
+	if (open->bytes + bytes > self->block_bytes)
+		write_block(self, bucket);
+	capacity = Max(capacity, open->bytes + bytes);
+	if (capacity > open->capacity)
+		resize_buffer(self, open, capacity);
+}
+
+/* "hash" is that of the group's keys. */
+void
+buckets_add(Buckets *buckets, const char *group, uint64 hash)
+{
+	const GroupLayout *layout = buckets->layout;
+	int bucket =
+		(int) hash_reduce(hash_spread(hash ^ buckets->seed), buckets->nbuckets);
+	OpenBlock *open = &buckets->open[bucket];
+	Size bytes = layout->references == NIL ? (Size) layout->size
+										   : group_packed_size(layout, group);
+
+	if (open->bytes + bytes > open->capacity)
+		make_room(buckets, bucket, bytes);
+	group_pack(layout, group, open->groups + open->bytes);
+	open->bytes += bytes;
+	open->count++;
+
+	/* A group that is larger than a block must not leave a large buffer. */
+	if (unlikely(open->capacity > buckets->block_bytes))
+	{
+		write_block(buckets, bucket);
+		resize_buffer(buckets, open, 0);
+	}
+}
+
+static void
+free_open_blocks(Buckets *self)
+{
+	for (int b = 0; b < self->nbuckets; b++)
+		resize_buffer(self, &self->open[b], 0);
+	pfree(self->open);
+	self->open = NULL;
+}
+
+/* For an exchange, every writer must have done this before anyone reads. */
+void
+buckets_stop_writing(Buckets *buckets)
+{
+	Size size;
+	dsa_pointer published;
+
+	for (int b = 0; b < buckets->nbuckets; b++)
+		write_block(buckets, b);
+	free_open_blocks(buckets);
+	spill_files_stop_writing(buckets->files);
+	if (buckets->exchange == NULL || buckets->directory->nblocks == 0)
+		return;
+
+	size = directory_size(buckets->directory->nblocks);
+	published = dsa_allocate_extended(buckets->dsa, size, DSA_ALLOC_HUGE);
+	memcpy(dsa_get_address(buckets->dsa, published), buckets->directory, size);
+	Assert(ParallelWorkerNumber + 1 < buckets->exchange->nparticipants);
+	buckets->exchange->directories[ParallelWorkerNumber + 1] = published;
+}
+
+static int
+count_writers(const Buckets *self)
+{
+	return self->exchange != NULL ? self->exchange->nparticipants : 1;
+}
+
+/* Returns NULL for a participant that wrote nothing. */
+static Directory *
+directory_of(const Buckets *self, int writer)
+{
+	if (self->exchange == NULL)
+		return self->directory;
+	return dsa_get_address(self->dsa, self->exchange->directories[writer]);
+}
+
+/* Returns the size of the claimed bucket, and counts it if it is on disk. */
+static int64
+measure_bucket(Buckets *self)
+{
+	int64 bytes = 0;
+	bool on_disk = false;
+
+	for (int writer = 0; writer < count_writers(self); writer++)
+	{
+		const Directory *directory = directory_of(self, writer);
+
+		if (directory == NULL)
+			continue;
+		for (int b = directory->first[self->bucket]; b != NO_BLOCK;
+			 b = directory->blocks[b].next)
+		{
+			bytes += directory->blocks[b].address.bytes;
+			on_disk |= !DsaPointerIsValid(directory->blocks[b].memory);
+		}
+	}
+	self->stats->spilled_buckets += on_disk;
+	return bytes;
+}
+
+/* Turn to a bucket that nobody has read and that is not empty, if any. */
+bool
+buckets_claim(Buckets *buckets, int64 *bytes)
+{
+	Assert(buckets->open == NULL);
+	do
+	{
+		if (buckets->exchange == NULL)
+			buckets->bucket++;
+		else
+			buckets->bucket = (int) pg_atomic_fetch_add_u32(
+				&buckets->exchange->next_bucket, 1);
+		if (buckets->bucket >= buckets->nbuckets)
+			return false;
+		*bytes = measure_bucket(buckets);
+	} while (*bytes == 0);
+	buckets->writer = -1;
+	buckets->next_block = NO_BLOCK;
+	return true;
+}
+
+static bool
+load_next_block(Buckets *self)
+{
+	DirectoryEntry *entry;
+
+	while (self->next_block == NO_BLOCK)
+	{
+		if (self->writer + 1 == count_writers(self))
+			return false;
+		if (directory_of(self, ++self->writer) != NULL)
+			self->next_block =
+				directory_of(self, self->writer)->first[self->bucket];
+	}
+	entry = &directory_of(self, self->writer)->blocks[self->next_block];
+	self->next_block = entry->next;
+
+	if (self->current.capacity < (Size) entry->address.bytes)
+		resize_buffer(self, &self->current,
+					  Max((Size) entry->address.bytes, self->block_bytes));
+	if (DsaPointerIsValid(entry->memory))
+	{
+		memcpy(self->current.groups, dsa_get_address(self->dsa, entry->memory),
+			   entry->address.bytes);
+		dsa_free(self->dsa, entry->memory);
+		entry->memory = InvalidDsaPointer;
+	}
+	else
+	{
+		MemoryContext caller = MemoryContextSwitchTo(self->context);
+		BlockAddress address = entry->address;
+
+		chain_read(self->files, &address, self->current.groups);
+		MemoryContextSwitchTo(caller);
+	}
+	self->current.count = entry->address.count;
+	self->cursor = self->current.groups;
+	return true;
+}
+
+/*
+ * Fill a batch with the next groups of the claimed bucket, or return false at
+ * its end.  They last until the next call.
+ */
+bool
+buckets_read(Buckets *buckets, GroupBatch *batch)
+{
+	const GroupLayout *layout = buckets->layout;
+
+	Assert(batch->layout == layout);
+	CHECK_FOR_INTERRUPTS();
+	if (buckets->current.count == 0 && !load_next_block(buckets))
+	{
+		resize_buffer(buckets, &buckets->current, 0);
+		return false;
+	}
+	batch->count = Min(buckets->current.count, BATCH_ROWS);
+	buckets->current.count -= batch->count;
+	for (int i = 0; i < batch->count; i++)
+	{
+		batch->groups[i] = buckets->cursor;
+		buckets->cursor = layout->references == NIL
+							  ? buckets->cursor + layout->size
+							  : group_unpack(layout, buckets->cursor);
+	}
+	return true;
+}
+
+int
+buckets_depth(const Buckets *buckets)
+{
+	return buckets->depth;
+}
+
+/* The memory that this process has put to use. */
+Size
+buckets_bytes(const Buckets *buckets)
+{
+	return buckets->buffer_bytes + buckets->memory_used;
+}
+
+/* This leaves an exchange alone, and works even if that is already gone. */
+void
+buckets_free(Buckets *buckets)
+{
+	if (buckets->open != NULL)
+		free_open_blocks(buckets);
+	resize_buffer(buckets, &buckets->current, 0);
+	spill_files_close(buckets->files);
+	pfree(buckets->directory);
+	pfree(buckets);
+}

@@ -1,0 +1,406 @@
+/*
+ * decimals.c
+ *	  Accumulators whose state is a scaled integer: sums of numerics and of
+ *	  bigints, and the least or greatest numeric.
+ *
+ * Each group has its own scale and display scale, since what is shown depends
+ * only on that group's values.  Whatever does not fit goes to an ordinary
+ * numeric beside the integer, so no input is an error.
+ */
+#include "postgres.h"
+
+#include "utils/datum.h"
+#include "utils/fmgrprotos.h"
+
+#include "agg/accumulator.h"
+
+/* A sum is "value" plus "misfit".  An extreme is "misfit", if there is one. */
+typedef struct DecimalState
+{
+	WideInt value;
+	Datum misfit;
+} DecimalState;
+
+typedef struct Scales
+{
+	uint8 scale; /* of "value" */
+	uint8
+		shown; /* its display scale plus one; zero while it has had no input */
+} Scales;
+
+#define STATE_OF(self, group) (&GROUP_FIELD(DecimalState, group, (self)->state))
+#define SCALES_OF(self, group) (&GROUP_FIELD(Scales, group, (self)->flags))
+
+static Datum
+value_to_datum(WideInt value, Scales scales)
+{
+	Assert(scales.shown > 0);
+	return decimal_to_datum(value, scales.scale, scales.shown - 1);
+}
+
+static void
+set_misfit(DecimalState *state, Datum numeric, ExprContext *memory)
+{
+	MemoryContext caller = MemoryContextSwitchTo(memory->ecxt_per_tuple_memory);
+
+	if (state->misfit != (Datum) 0)
+		pfree(DatumGetPointer(state->misfit));
+	state->misfit = numeric == (Datum) 0
+						? (Datum) 0
+						: PointerGetDatum(PG_DETOAST_DATUM_COPY(numeric));
+	MemoryContextSwitchTo(caller);
+}
+
+static pg_noinline void
+add_misfit(DecimalState *state, Datum numeric, ExprContext *memory)
+{
+	Datum sum = state->misfit == (Datum) 0
+					? numeric
+					: DirectFunctionCall2(numeric_add, state->misfit, numeric);
+
+	set_misfit(state, sum, memory);
+	if (sum != numeric)
+		pfree(DatumGetPointer(sum));
+}
+
+/* Bring two decimals to the larger of their scales.  False means overflow. */
+static bool
+align_scales(WideInt *a, int a_scale, WideInt *b, int b_scale)
+{
+	return a_scale < b_scale ? !decimal_shift_overflows(a, b_scale - a_scale)
+							 : !decimal_shift_overflows(b, a_scale - b_scale);
+}
+
+static pg_noinline void
+add_unlike(DecimalState *state, Scales *scales, WideInt value, Scales of_value,
+		   ExprContext *memory)
+{
+	WideInt a = state->value;
+	WideInt b = value;
+
+	if (of_value.shown == 0)
+		return;
+	if (align_scales(&a, scales->scale, &b, of_value.scale) &&
+		!wide_add_overflow(a, b, &a))
+	{
+		state->value = a;
+		*scales = (Scales){Max(scales->scale, of_value.scale),
+						   Max(scales->shown, of_value.shown)};
+		return;
+	}
+	add_misfit(state, value_to_datum(state->value, *scales), memory);
+	state->value = value;
+	*scales = of_value;
+}
+
+static pg_attribute_always_inline void
+add_to_sum(const Accumulator *self, char *group, WideInt value, Scales of_value,
+		   ExprContext *memory)
+{
+	DecimalState *state = STATE_OF(self, group);
+	Scales *scales = SCALES_OF(self, group);
+	WideInt sum;
+
+	if (likely(scales->scale == of_value.scale) &&
+		likely(!wide_add_overflow(state->value, value, &sum)))
+	{
+		state->value = sum;
+		if (unlikely(scales->shown < of_value.shown))
+			scales->shown = of_value.shown;
+	}
+	else if (scales->shown == 0)
+	{
+		state->value = value;
+		*scales = of_value;
+	}
+	else
+		add_unlike(state, scales, value, of_value, memory);
+}
+
+/* NULLs and misfits count as zeros that are not shown. */
+static inline Scales
+scales_at(const Decimals *decimals, int i)
+{
+	bool absent = (decimals->isnull != NULL && decimals->isnull[i]) ||
+				  (decimals->is_misfit != NULL && decimals->is_misfit[i]);
+
+	return (Scales){decimals->scale,
+					(decimals_display_scale(decimals, i) + 1) * !absent};
+}
+
+static void
+sum_decimals(const Accumulator *self, const Decimals *decimals,
+			 const Targets *targets)
+{
+	const Accumulator local = *self;
+	const Decimals input = *decimals;
+	char *const *groups = targets->groups;
+	const int count = targets->count;
+
+	if (input.narrow != NULL && input.display_scales == NULL &&
+		input.isnull == NULL && input.is_misfit == NULL)
+	{
+		const Scales scales = {input.scale, input.scale + 1};
+
+		for (int i = 0; i < count; i++)
+			add_to_sum(&local, groups[i], input.narrow[i], scales,
+					   targets->memory);
+		return;
+	}
+	for (int i = 0; i < count; i++)
+		add_to_sum(&local, groups[i], decimals_value(&input, i),
+				   scales_at(&input, i), targets->memory);
+	for (int i = 0; input.is_misfit != NULL && i < count; i++)
+		if (input.is_misfit[i])
+			add_misfit(STATE_OF(self, groups[i]), input.misfits[i],
+					   targets->memory);
+}
+
+/* Summing the halves apart needs no carries, so the loop can be vectorized. */
+VECTORIZED static void
+sum_halves(const int64 *values, int count, int64 *upper, int64 *lower)
+{
+	int64 upper_sum = 0;
+	int64 lower_sum = 0;
+
+	for (int i = 0; i < count; i++)
+	{
+		upper_sum += (int32) ((uint64) values[i] >> 32);
+		lower_sum += (uint32) values[i];
+	}
+	*upper = upper_sum;
+	*lower = lower_sum;
+}
+
+static void
+sum_decimals_into_first(const Accumulator *self, const Decimals *decimals,
+						const Targets *targets)
+{
+	char *group = targets->groups[0];
+	const int count = targets->count;
+	Scales scales = scales_at(decimals, 0);
+	int64 upper;
+	int64 lower;
+	WideInt sum;
+
+	if (decimals->narrow != NULL && decimals->is_misfit == NULL)
+	{
+		sum_halves(decimals->narrow, count, &upper, &lower);
+		if (decimals->display_scales != NULL || scales.shown == 0)
+			for (int i = 1; i < count && scales.shown <= scales.scale; i++)
+				scales.shown = Max(scales.shown, scales_at(decimals, i).shown);
+		if (!wide_mul_overflow((WideInt) upper, (WideInt) 1 << 32, &sum) &&
+			!wide_add_overflow(sum, (WideInt) lower, &sum))
+		{
+			add_to_sum(self, group, sum, scales, targets->memory);
+			return;
+		}
+	}
+	for (int i = 0; i < count; i++)
+	{
+		if (decimals->is_misfit != NULL && decimals->is_misfit[i])
+			add_misfit(STATE_OF(self, group), decimals->misfits[i],
+					   targets->memory);
+		else
+			add_to_sum(self, group, decimals_value(decimals, i),
+					   scales_at(decimals, i), targets->memory);
+	}
+}
+
+static void
+add_numerics(Accumulator *self, const Evaluator *evaluator,
+			 const Targets *targets)
+{
+	sum_decimals(self, evaluator_decimals(evaluator, self->argument), targets);
+}
+
+static void
+add_numerics_to_first(Accumulator *self, const Evaluator *evaluator,
+					  const Targets *targets)
+{
+	sum_decimals_into_first(self, evaluator_decimals(evaluator, self->argument),
+							targets);
+}
+
+/* View bigints as decimals.  "copy" is used if they cannot serve as they are.
+ */
+static Decimals
+bigints_as_decimals(const Vector *vector, int count, int64 *copy)
+{
+	Decimals decimals = {.bits = 64, .narrow = vector->int64s};
+
+	if (vector->type == VECTOR_INT64 && !vector->has_nulls)
+		return decimals;
+	for (int i = 0; i < count; i++)
+		copy[i] = vector->isnull[i] ? 0
+				  : vector->type == VECTOR_INT64
+					  ? vector->int64s[i]
+					  : DatumGetInt64(vector->values[i]);
+	decimals.narrow = copy;
+	decimals.isnull = vector->has_nulls ? vector->isnull : NULL;
+	return decimals;
+}
+
+static void
+add_bigints(Accumulator *self, const Evaluator *evaluator,
+			const Targets *targets)
+{
+	int64 copy[BATCH_ROWS];
+	Decimals decimals = bigints_as_decimals(
+		evaluator_vector(evaluator, self->argument), targets->count, copy);
+
+	sum_decimals(self, &decimals, targets);
+}
+
+static void
+add_bigints_to_first(Accumulator *self, const Evaluator *evaluator,
+					 const Targets *targets)
+{
+	int64 copy[BATCH_ROWS];
+	Decimals decimals = bigints_as_decimals(
+		evaluator_vector(evaluator, self->argument), targets->count, copy);
+
+	sum_decimals_into_first(self, &decimals, targets);
+}
+
+static void
+merge_sums(Accumulator *self, char *const *others, const Targets *targets)
+{
+	const Accumulator local = *self;
+
+	for (int i = 0; i < targets->count; i++)
+	{
+		const DecimalState *other = STATE_OF(&local, others[i]);
+
+		add_to_sum(&local, targets->groups[i], other->value,
+				   *SCALES_OF(&local, others[i]), targets->memory);
+		if (unlikely(other->misfit != (Datum) 0))
+			add_misfit(STATE_OF(self, targets->groups[i]), other->misfit,
+					   targets->memory);
+	}
+}
+
+/* An extreme never has both a value and a misfit, so this serves it too. */
+static void
+finish_decimals(Accumulator *self, const Targets *targets, Vector *result)
+{
+	for (int i = 0; i < targets->count; i++)
+	{
+		const DecimalState *state = STATE_OF(self, targets->groups[i]);
+		Scales scales = *SCALES_OF(self, targets->groups[i]);
+		Datum numeric = state->misfit;
+
+		if (scales.shown > 0)
+		{
+			numeric = value_to_datum(state->value, scales);
+			if (state->misfit != (Datum) 0)
+				numeric =
+					DirectFunctionCall2(numeric_add, state->misfit, numeric);
+		}
+		result->values[i] = numeric;
+		result->isnull[i] = numeric == (Datum) 0;
+	}
+}
+
+/* Of equal values, core keeps the later, which may be shown differently. */
+static inline bool
+displaces(const Accumulator *self, int comparison_with_best)
+{
+	return self->wants_greatest ? comparison_with_best >= 0
+								: comparison_with_best <= 0;
+}
+
+static pg_noinline void
+offer_unlike(const Accumulator *self, char *group, DecimalState offer,
+			 Scales of_offer, ExprContext *memory)
+{
+	DecimalState *best = STATE_OF(self, group);
+	Scales *of_best = SCALES_OF(self, group);
+	WideInt a = offer.value;
+	WideInt b = best->value;
+	bool wins;
+
+	if (of_best->shown == 0 && best->misfit == (Datum) 0)
+		wins = true;
+	else if (of_offer.shown > 0 && of_best->shown > 0 &&
+			 align_scales(&a, of_offer.scale, &b, of_best->scale))
+		wins = displaces(self, (a > b) - (a < b));
+	else
+		wins = displaces(
+			self, DatumGetInt32(DirectFunctionCall2(
+					  numeric_cmp,
+					  of_offer.shown > 0 ? value_to_datum(offer.value, of_offer)
+										 : offer.misfit,
+					  of_best->shown > 0 ? value_to_datum(best->value, *of_best)
+										 : best->misfit)));
+	if (!wins)
+		return;
+	best->value = offer.value;
+	*of_best = of_offer;
+	if (best->misfit != (Datum) 0 || offer.misfit != (Datum) 0)
+		set_misfit(best, offer.misfit, memory);
+}
+
+static pg_attribute_always_inline void
+offer_extreme(const Accumulator *self, char *group, DecimalState offer,
+			  Scales of_offer, ExprContext *memory)
+{
+	DecimalState *best = STATE_OF(self, group);
+	Scales *of_best = SCALES_OF(self, group);
+
+	if (likely(of_offer.shown > 0 && of_best->shown > 0 &&
+			   of_offer.scale == of_best->scale))
+	{
+		if (self->wants_greatest ? offer.value >= best->value
+								 : offer.value <= best->value)
+		{
+			best->value = offer.value;
+			*of_best = of_offer;
+		}
+	}
+	else if (of_offer.shown > 0 || offer.misfit != (Datum) 0)
+		offer_unlike(self, group, offer, of_offer, memory);
+}
+
+static void
+add_to_extremes(Accumulator *self, const Evaluator *evaluator,
+				const Targets *targets)
+{
+	const Decimals input = *evaluator_decimals(evaluator, self->argument);
+	const Accumulator local = *self;
+
+	for (int i = 0; i < targets->count; i++)
+	{
+		DecimalState offer = {decimals_value(&input, i)};
+
+		if (input.is_misfit != NULL && input.is_misfit[i])
+			offer.misfit = input.misfits[i];
+		offer_extreme(&local, targets->groups[i], offer, scales_at(&input, i),
+					  targets->memory);
+	}
+}
+
+static void
+merge_extremes(Accumulator *self, char *const *others, const Targets *targets)
+{
+	for (int i = 0; i < targets->count; i++)
+		offer_extreme(self, targets->groups[i], *STATE_OF(self, others[i]),
+					  *SCALES_OF(self, others[i]), targets->memory);
+}
+
+#define DECIMAL_STATE \
+	.state_bytes = sizeof(DecimalState), .flag_bytes = sizeof(Scales), \
+	.reference_offset = offsetof(DecimalState, misfit), \
+	.finish = finish_decimals
+
+const AccumulatorOps bigint_sum_ops = {
+	DECIMAL_STATE, .argument_form = RESULT_TYPED, .add = add_bigints,
+	.add_to_first = add_bigints_to_first, .merge = merge_sums};
+
+const AccumulatorOps decimal_sum_ops = {
+	DECIMAL_STATE, .argument_form = RESULT_DECIMALS, .add = add_numerics,
+	.add_to_first = add_numerics_to_first, .merge = merge_sums};
+
+const AccumulatorOps decimal_extreme_ops = {
+	DECIMAL_STATE, .argument_form = RESULT_DECIMALS, .add = add_to_extremes,
+	.merge = merge_extremes};

@@ -1,0 +1,549 @@
+/*
+ * grouper.c
+ *	  Collecting any number of groups within a memory limit.
+ *
+ * Rows, or groups from elsewhere, are added to a table.  When that is full,
+ * one of two things happens.
+ *
+ * If states can be merged, the table is "flushed": its groups go to buckets and
+ * it starts afresh.  A group may so be written several times, but rows that
+ * come in clusters shrink on the way.  In a parallel query the table is always
+ * flushed at the end, to buckets that all participants share.
+ *
+ * Otherwise the table is "frozen": it keeps its groups and takes no new ones.
+ * What it turns away goes to buckets as it is, in its order.  So each group
+ * still meets its rows one by one, as floats and unknown aggregates require.
+ *
+ * After the input, the groups in the table are returned, and then each bucket
+ * is read into the empty table and returned in its turn.  If a bucket fills the
+ * table, that is frozen and the rest goes to smaller buckets.  Each pass thus
+ * finishes a tableful of groups, even if all hashes collide.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "utils/memutils.h"
+
+#include "agg/grouper.h"
+#include "agg/table.h"
+
+/* Shared buckets should be enough to keep everyone busy until the end. */
+#define BUCKETS_PER_PARTICIPANT 8
+
+struct Grouper
+{
+	const AggSpec *spec;
+	const GroupLayout *layout;
+	Size memory_limit;
+	double expected_groups;
+	Size peak_bytes;
+
+	/* Set if rows are spilled instead of groups; the feed reads the batch. */
+	GroupBatch *spilled_rows;
+	Feed *spilled_feed;
+
+	/* These are made when we first start. */
+	MemoryContext context;
+	MemoryContext scratch;
+	GroupTable *table;
+	KeyBatch *keys;
+	GroupBatch *batch; /* read from a bucket, or being returned */
+
+	Exchange *exchange;
+	dsa_area *dsa;
+	Buckets *overflow;	 /* being written */
+	List *waiting;		 /* Buckets that have some left to read, deepest last */
+	int depth;			 /* of "overflow"; zero while we take input */
+	double bucket_bytes; /* of the bucket that is being read */
+	bool frozen;
+	bool used_buckets;
+	uint32 next_group; /* to be returned */
+};
+
+/* The layout must be complete by the time the grouper is started. */
+Grouper *
+grouper_create(const AggSpec *spec, const GroupLayout *layout,
+			   Size memory_limit, double expected_groups)
+{
+	Grouper *self = palloc0(sizeof(Grouper));
+
+	self->spec = spec;
+	self->layout = layout;
+	self->memory_limit = memory_limit;
+	self->expected_groups = expected_groups;
+	return self;
+}
+
+/*
+ * Never merge states.  Rows for which there is no room are stored in the layout
+ * of "rows", and later added by a feed that reads that batch.
+ */
+void
+grouper_spill_rows(Grouper *self, GroupBatch *rows, Feed *feed)
+{
+	Assert(feed->source == &rows->source);
+	self->spilled_rows = rows;
+	self->spilled_feed = feed;
+}
+
+/* How many buckets an exchange for this grouper should have. */
+int
+grouper_exchange_buckets(const Grouper *self, int nparticipants)
+{
+	if (self->layout->nwords == 0)
+		return 1;
+	return buckets_needed(self->memory_limit,
+						  self->expected_groups * self->layout->size * 2,
+						  nparticipants * BUCKETS_PER_PARTICIPANT);
+}
+
+/* The table's memory context may overshoot by a block. */
+static Size
+table_limit(const Grouper *self)
+{
+	return self->memory_limit - buckets_reserve(self->memory_limit) -
+		   Max(self->memory_limit / 16, ALLOCSET_DEFAULT_INITSIZE);
+}
+
+/* With an exchange, others may add the rest of the input, and claim buckets. */
+void
+grouper_start(Grouper *self, Exchange *exchange, dsa_area *dsa)
+{
+	Assert(exchange == NULL || self->spilled_rows == NULL);
+	if (self->table == NULL)
+	{
+		EState *estate = self->spec->node->state;
+		MemoryContext caller = MemoryContextSwitchTo(estate->es_query_cxt);
+
+		self->context = CurrentMemoryContext;
+		self->scratch = AllocSetContextCreate(self->context, "hashrel grouping",
+											  ALLOCSET_DEFAULT_SIZES);
+		self->table = table_create(self->layout, estate, table_limit(self));
+		self->keys = key_batch_create(self->layout);
+		self->batch = group_batch_create(self->layout);
+		MemoryContextSwitchTo(caller);
+	}
+	Assert(self->table->ngroups == 0 && self->overflow == NULL &&
+		   self->waiting == NIL);
+	self->table->memory_limit = table_limit(self);
+	self->exchange = exchange;
+	self->dsa = dsa;
+	self->depth = 0;
+	self->frozen = self->used_buckets = false;
+	self->next_group = 0;
+}
+
+/* Our share of the node's peak is the most that we have ever held. */
+static void
+note_memory(Grouper *self)
+{
+	Size bytes = table_bytes(self->table);
+	ListCell *cell;
+
+	if (self->overflow != NULL)
+		bytes += buckets_bytes(self->overflow);
+	foreach(cell, self->waiting)
+		bytes += buckets_bytes(lfirst(cell));
+	if (bytes <= self->peak_bytes)
+		return;
+	self->spec->stats->peak_bytes += (int64) (bytes - self->peak_bytes);
+	self->peak_bytes = bytes;
+}
+
+static void
+open_overflow(Grouper *self)
+{
+	const GroupLayout *layout =
+		self->spilled_rows != NULL ? self->spilled_rows->layout : self->layout;
+	MemoryContext caller;
+
+	if (self->overflow != NULL)
+		return;
+	caller = MemoryContextSwitchTo(self->context);
+	self->used_buckets = true;
+	if (self->exchange != NULL && self->depth == 0)
+		self->overflow = buckets_join(layout, self->exchange, self->dsa,
+									  self->memory_limit, self->spec->stats);
+	else
+	{
+		/* The input has already outrun one estimate, so expect the worst. */
+		double bytes =
+			self->depth == 0 ? (double) MaxAllocSize : self->bucket_bytes;
+
+		self->overflow =
+			buckets_create(layout, buckets_needed(self->memory_limit, bytes, 1),
+						   self->depth, self->memory_limit, self->spec->stats);
+	}
+	MemoryContextSwitchTo(caller);
+}
+
+/* Make groups of our table fit to be merged, in the current context. */
+void
+grouper_seal(Grouper *self, GroupBatch *groups)
+{
+	Targets targets = {groups->groups, groups->count, self->table->values};
+	ListCell *cell;
+
+	foreach(cell, self->layout->accumulators)
+	{
+		Accumulator *accumulator = lfirst(cell);
+
+		if (accumulator->ops->seal != NULL)
+			accumulator->ops->seal(accumulator, &targets);
+	}
+}
+
+/* Write the table's groups to buckets.  The caller must then empty it. */
+static void
+flush_table(Grouper *self)
+{
+	GroupBatch *batch = self->batch;
+	uint64 hashes[BATCH_ROWS];
+
+	Assert(self->depth == 0 && CurrentMemoryContext == self->scratch);
+	open_overflow(self);
+	for (uint32 first = 0; first < self->table->ngroups; first += batch->count)
+	{
+		CHECK_FOR_INTERRUPTS();
+		table_list_groups(self->table, first, batch);
+		grouper_seal(self, batch);
+		hash_groups(self->layout, batch->groups, batch->count, hashes);
+		for (int i = 0; i < batch->count; i++)
+			buckets_add(self->overflow, batch->groups[i], hashes[i]);
+		MemoryContextReset(self->scratch);
+	}
+	note_memory(self);
+}
+
+/* Returns how many of "wanted" rows may be looked up next: at least one. */
+static int
+make_room(Grouper *self, int wanted)
+{
+	int room;
+
+	CHECK_FOR_INTERRUPTS();
+	MemoryContextReset(self->scratch);
+	if (self->frozen)
+		return wanted;
+	room = table_make_room(self->table, wanted);
+	if (room > 0)
+		return room;
+
+	if (self->depth > 0 || self->spilled_rows != NULL)
+	{
+		open_overflow(self);
+		self->frozen = true;
+		return wanted;
+	}
+	flush_table(self);
+	table_clear(self->table);
+	room = table_make_room(self->table, wanted);
+	Assert(room > 0);
+	return room;
+}
+
+/* Store the rows at these positions of the keys, in the layout for rows. */
+static void
+spill_rows(Grouper *self, const RowIndex *positions, int count)
+{
+	const GroupLayout *layout = self->spilled_rows->layout;
+	char *rows = palloc0((Size) count * layout->size);
+	Vector vector;
+	ListCell *cell;
+
+	foreach(cell, layout->kept)
+	{
+		const KeptColumn *kept = lfirst(cell);
+
+		source_read_mapped(self->keys->source, kept->column, self->keys->rows,
+						   positions, count, &vector);
+		for (int i = 0; i < count; i++)
+		{
+			Datum value = vector.values[i];
+
+			if (!vector.isnull[i])
+				value = flatten_value(value, kept->length);
+			group_set_column(rows + (Size) i * layout->size, kept, value,
+							 vector.isnull[i]);
+		}
+	}
+	for (int i = 0; i < count; i++)
+		buckets_add(self->overflow, rows + (Size) i * layout->size,
+					self->keys->hashes[positions[i]]);
+}
+
+/*
+ * Look up the keys in a frozen table, and send those that it lacks to buckets.
+ * "others" are the groups that they came from, or NULL for rows.  Returns how
+ * many were found, with their groups and their rows.
+ */
+static int
+find_or_spill(Grouper *self, char *const *others, char **groups, RowIndex *rows)
+{
+	KeyBatch *keys = self->keys;
+	RowIndex missing[BATCH_ROWS];
+	int nmissing = 0;
+	int nfound = 0;
+
+	table_find(self->table, keys, false, groups);
+	for (int i = 0; i < keys->count; i++)
+	{
+		char *group = groups[i];
+
+		missing[nmissing] = i;
+		nmissing += group == NULL;
+		groups[nfound] = group;
+		rows[nfound] = keys->rows[i];
+		nfound += group != NULL;
+	}
+	if (nmissing == 0)
+		return nfound;
+
+	key_batch_hash(keys);
+	if (others == NULL)
+		spill_rows(self, missing, nmissing);
+	else
+		for (int m = 0; m < nmissing; m++)
+			buckets_add(self->overflow, others[keys->rows[missing[m]]],
+						keys->hashes[missing[m]]);
+	return nfound;
+}
+
+/* Without keys, table_find() has set only the first group. */
+static void
+repeat_only_group(char **groups, int count)
+{
+	for (int i = 1; i < count; i++)
+		groups[i] = groups[0];
+}
+
+static void
+accumulate(Grouper *self, Feed *feed, const RowIndex *rows, char **groups,
+		   int count)
+{
+	bool one_group = self->layout->nwords == 0;
+
+	while (count > 0 && feed->accumulators != NIL)
+	{
+		Targets targets = {groups, evaluator_run(feed->evaluator, rows, count),
+						   self->table->values};
+		bool repeated = false;
+		ListCell *cell;
+
+		foreach(cell, feed->accumulators)
+		{
+			Accumulator *accumulator = lfirst(cell);
+
+			if (one_group && accumulator->ops->add_to_first != NULL)
+			{
+				accumulator->ops->add_to_first(accumulator, feed->evaluator,
+											   &targets);
+				continue;
+			}
+			if (one_group && !repeated)
+				repeat_only_group(groups, targets.count);
+			repeated = true;
+			accumulator->ops->add(accumulator, feed->evaluator, &targets);
+		}
+		rows += targets.count;
+		groups += one_group ? 0 : targets.count;
+		count -= targets.count;
+	}
+}
+
+/* Add some rows of the current batch of the feed's source. */
+void
+grouper_add_rows(Grouper *self, Feed *feed, const RowIndex *rows, int count)
+{
+	MemoryContext caller = MemoryContextSwitchTo(self->scratch);
+	char *groups[BATCH_ROWS];
+	RowIndex found[BATCH_ROWS];
+
+	while (count > 0)
+	{
+		int slice = make_room(self, count);
+
+		key_batch_from_rows(self->keys, feed->source, rows, slice);
+		if (self->frozen)
+			accumulate(self, feed, found, groups,
+					   find_or_spill(self, NULL, groups, found));
+		else
+		{
+			table_find(self->table, self->keys, true, groups);
+			accumulate(self, feed, rows, groups, slice);
+		}
+		rows += slice;
+		count -= slice;
+	}
+	MemoryContextSwitchTo(caller);
+}
+
+/* Merge in sealed groups that have our layout. */
+void
+grouper_add_groups(Grouper *self, GroupBatch *groups)
+{
+	MemoryContext caller = MemoryContextSwitchTo(self->scratch);
+	char *ours[BATCH_ROWS];
+	char *others[BATCH_ROWS];
+	RowIndex found[BATCH_ROWS];
+
+	for (int done = 0; done < groups->count; done += self->keys->count)
+	{
+		int slice = make_room(self, groups->count - done);
+		const RowIndex *rows = all_rows + done;
+		Targets targets = {ours, slice, self->table->values};
+		ListCell *cell;
+
+		key_batch_from_groups(self->keys, groups, rows, slice);
+		if (self->frozen)
+		{
+			targets.count = find_or_spill(self, groups->groups, ours, found);
+			rows = found;
+		}
+		else
+			table_find(self->table, self->keys, true, ours);
+		if (self->layout->nwords == 0)
+			repeat_only_group(ours, slice);
+
+		for (int i = 0; i < targets.count; i++)
+			others[i] = groups->groups[rows[i]];
+		foreach(cell, self->layout->accumulators)
+			((Accumulator *) lfirst(cell))
+				->ops->merge(lfirst(cell), others, &targets);
+	}
+	MemoryContextSwitchTo(caller);
+}
+
+/* What goes to an exchange stays in memory, if the table has left room. */
+static void
+flush_to_exchange(Grouper *self)
+{
+	Size table = table_bytes(self->table);
+	Size needed = table + Min(table, buckets_reserve(self->memory_limit));
+	Size spare = self->memory_limit - Min(needed, self->memory_limit);
+
+	open_overflow(self);
+	buckets_allow_memory(self->overflow, Min(spare, self->memory_limit / 2));
+	flush_table(self);
+}
+
+static void
+close_overflow(Grouper *self)
+{
+	MemoryContext caller;
+
+	note_memory(self);
+	if (self->overflow == NULL)
+		return;
+	caller = MemoryContextSwitchTo(self->context);
+	buckets_stop_writing(self->overflow);
+	self->waiting = lappend(self->waiting, self->overflow);
+	self->overflow = NULL;
+	MemoryContextSwitchTo(caller);
+}
+
+/*
+ * With an exchange, everyone who added input must have done this before anyone
+ * calls grouper_next().  Whoever comes too late to add any must still call it.
+ */
+void
+grouper_end_input(Grouper *self)
+{
+	MemoryContext caller = MemoryContextSwitchTo(self->scratch);
+
+	if (self->exchange != NULL)
+		flush_to_exchange(self);
+	else if (self->overflow != NULL && !self->frozen)
+		flush_table(self);
+	MemoryContextSwitchTo(caller);
+
+	close_overflow(self);
+	if (self->waiting != NIL && !self->frozen)
+	{
+		table_release(self->table);
+		self->table->memory_limit -=
+			Min(buckets_bytes(linitial(self->waiting)), self->memory_limit / 2);
+	}
+}
+
+/* Fill the table from the next bucket, or return false if there is none. */
+static bool
+read_next_bucket(Grouper *self)
+{
+	GroupBatch *rows = self->spilled_rows;
+	Buckets *buckets;
+	int64 bytes;
+
+	while (self->waiting != NIL && !buckets_claim(llast(self->waiting), &bytes))
+	{
+		buckets_free(llast(self->waiting));
+		self->waiting = list_delete_last(self->waiting);
+	}
+	if (self->waiting == NIL)
+		return false;
+
+	buckets = llast(self->waiting);
+	table_clear(self->table);
+	self->depth = buckets_depth(buckets) + 1;
+	self->bucket_bytes = (double) bytes;
+	self->frozen = false;
+	self->next_group = 0;
+	while (buckets_read(buckets, rows != NULL ? rows : self->batch))
+	{
+		if (rows != NULL)
+			grouper_add_rows(self, self->spilled_feed, all_rows, rows->count);
+		else
+			grouper_add_groups(self, self->batch);
+	}
+	close_overflow(self);
+	return true;
+}
+
+/* Returns some finished groups, or NULL.  They last until the next call. */
+GroupBatch *
+grouper_next(Grouper *self)
+{
+	CHECK_FOR_INTERRUPTS();
+	Assert(self->overflow == NULL);
+	if (self->next_group == self->table->ngroups && !read_next_bucket(self))
+		return NULL;
+	table_list_groups(self->table, self->next_group, self->batch);
+	self->next_group += self->batch->count;
+	Assert(self->batch->count > 0);
+	return self->batch;
+}
+
+/* Where the returned groups keep what they refer to. */
+ExprContext *
+grouper_memory(const Grouper *self)
+{
+	return self->table->values;
+}
+
+/* Return the same groups once more, if they are all still in the table. */
+bool
+grouper_rewind(Grouper *self)
+{
+	self->next_group = 0;
+	return !self->used_buckets;
+}
+
+/* Give up memory and files.  An exchange is left as it is. */
+void
+grouper_discard(Grouper *self)
+{
+	ListCell *cell;
+
+	if (self->table == NULL)
+		return;
+	if (self->overflow != NULL)
+		buckets_free(self->overflow);
+	foreach(cell, self->waiting)
+		buckets_free(lfirst(cell));
+	list_free(self->waiting);
+	self->overflow = NULL;
+	self->waiting = NIL;
+	self->next_group = 0;
+	table_release(self->table);
+	MemoryContextReset(self->scratch);
+}

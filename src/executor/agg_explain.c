@@ -1,0 +1,91 @@
+/*
+ * agg_explain.c
+ *	  The BatchAggregate's lines in EXPLAIN, with core's names where it has any.
+ */
+#include "postgres.h"
+
+#include "utils/ruleutils.h"
+
+#include "compat.h"
+#include "executor/agg_node.h"
+
+/* The text of each key. */
+static List *
+describe_keys(AggNode *agg, List *ancestors, ExplainState *es)
+{
+	CustomScan *plan = (CustomScan *) agg->node.css.ss.ps.plan;
+	List *context =
+		set_deparse_context_plan(es->deparse_cxt, &plan->scan.plan, ancestors);
+	bool qualify = explain_qualifies_columns(es);
+	List *texts = NIL;
+
+	for (int k = 0; k < agg->desc->nkeys; k++)
+	{
+		TargetEntry *column =
+			list_nth(plan->custom_scan_tlist, agg->desc->keys[k].column);
+
+		texts = lappend(texts, deparse_expression((Node *) column->expr,
+												  context, qualify, true));
+	}
+	return texts;
+}
+
+static void
+show_sets(const AggDesc *desc, List *keys, ExplainState *es)
+{
+	ListCell *set;
+
+	ExplainOpenGroup("Grouping Sets", "Grouping Sets", false, es);
+	ExplainOpenGroup("Grouping Set", NULL, true, es);
+	ExplainOpenGroup("Group Keys", "Group Keys", false, es);
+	foreach(set, desc->sets)
+	{
+		List *texts = NIL;
+		ListCell *cell;
+
+		foreach(cell, (List *) lfirst(set))
+			texts = lappend(texts, list_nth(keys, lfirst_int(cell)));
+		if (texts == NIL && es->format == EXPLAIN_FORMAT_TEXT)
+			ExplainPropertyText("Group Key", "()", es);
+		else
+			ExplainPropertyListNested("Group Key", texts, es);
+	}
+	ExplainCloseGroup("Group Keys", "Group Keys", false, es);
+	ExplainCloseGroup("Grouping Set", NULL, true, es);
+	ExplainCloseGroup("Grouping Sets", "Grouping Sets", false, es);
+}
+
+/* These are totals of all loops and processes, but for the peak. */
+static void
+show_analysis(const AggNode *agg, ExplainState *es)
+{
+	const AggStats *stats = agg->node.stats;
+
+	ExplainPropertyInteger("Groups", NULL, stats->groups, es);
+	if (agg->desc->top.count > 0)
+		explain_count("Groups Removed by Limit", NULL,
+					  (double) stats->groups_cut, es);
+	ExplainPropertyInteger("Peak Memory Usage", "kB",
+						   kilobytes(stats->peak_bytes), es);
+	explain_count("Disk Usage", "kB", (double) kilobytes(stats->disk_bytes),
+				  es);
+	explain_count("Spilled Buckets", NULL, (double) stats->spilled_buckets, es);
+}
+
+void
+agg_explain(BatchNode *node, List *ancestors, ExplainState *es)
+{
+	AggNode *agg = (AggNode *) node;
+	List *keys = describe_keys(agg, ancestors, es);
+
+	/* Even in a parallel plan, each group comes out once and finished. */
+	if (es->format != EXPLAIN_FORMAT_TEXT)
+		ExplainPropertyText("Partial Mode", "Simple", es);
+	if (agg->desc->has_grouping_sets)
+		show_sets(agg->desc, keys, es);
+	else if (keys != NIL)
+		ExplainPropertyList("Group Key", keys, es);
+	if (es->analyze && node->css.ss.ps.instrument != NULL &&
+		node->css.ss.ps.instrument->nloops > 0)
+		show_analysis(agg, es);
+}

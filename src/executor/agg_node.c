@@ -1,0 +1,243 @@
+/*
+ * agg_node.c
+ *	  The BatchAggregate, as a NodeType and a source.
+ *
+ * The aggregation itself is in agg/.  Here we describe it, and decide when a
+ * rescan can reuse its groups and which runtime filters may go to its input.
+ */
+#include "postgres.h"
+
+#include "catalog/objectaccess.h"
+#include "catalog/pg_proc.h"
+#include "executor/nodeHash.h"
+#include "miscadmin.h"
+#include "optimizer/clauses.h"
+#include "utils/lsyscache.h"
+
+#include "agg/accumulator.h"
+#include "agg/top.h"
+#include "compat.h"
+#include "executor/agg_node.h"
+#include "filter/runtime_filter.h"
+
+#define AGG_OF(pointer) \
+	((AggNode *) ((char *) (pointer) -offsetof(AggNode, source)))
+
+static void
+agg_discard(BatchNode *node)
+{
+	AggNode *agg = (AggNode *) node;
+
+	aggregator_discard(agg->aggregator);
+	agg->reusable = false;
+}
+
+/* Like core, we compute a lone group anew, which a volatile input would show.
+ */
+static void
+begin_run(AggNode *agg)
+{
+	BatchNode *node = &agg->node;
+	int64 epoch = 0;
+	ListCell *cell;
+
+	foreach(cell, agg->filters)
+		epoch += ((RuntimeFilter *) lfirst(cell))->epoch;
+	agg->running = true;
+	source_reset(agg->groups);
+	if (agg->reusable && epoch == agg->filters_epoch &&
+		aggregator_rewind(agg->aggregator))
+		return;
+
+	if (agg->has_run)
+	{
+		agg_discard(node);
+		node_restart_child(node, 0, agg->spec.input);
+	}
+	agg->has_run = true;
+	agg->filters_epoch = epoch;
+	aggregator_run(agg->aggregator, node->shared, node->dsa);
+	agg->reusable = agg->spec.nkeys > 0 && !agg->spec.parallel;
+}
+
+static int
+agg_next(Source *source, Demand demand)
+{
+	AggNode *agg = AGG_OF(source);
+
+	if (!agg->running)
+		begin_run(agg);
+	return source_next(agg->groups, demand);
+}
+
+static void
+agg_read(Source *source, int column, const RowIndex *rows, int count,
+		 Vector *result)
+{
+	source_pass_read(AGG_OF(source)->groups, column, all_rows, rows, count,
+					 result);
+}
+
+/* Do all rows of a group have the very same value in this column? */
+static bool
+is_uniform_in_groups(const AggSpec *spec, int column)
+{
+	for (int k = 0; k < spec->nkeys; k++)
+	{
+		const KeySpec *key = &spec->keys[k];
+		KeyForm form;
+
+		if (key->column != column)
+			continue;
+		form = equality_forms(get_opcode(key->equality), key->collation).left;
+		return form_is_integer(form) || form == FORM_VARLENA ||
+			   form == FORM_UUID;
+	}
+	return false;
+}
+
+/* On such columns a filter rejects whole groups, and so may run before us. */
+static bool
+agg_push_filter(Source *source, RuntimeFilter *filter, const int *columns,
+				int ncolumns)
+{
+	AggNode *agg = AGG_OF(source);
+
+	if (agg->desc->has_grouping_sets || agg->desc->top.count > 0)
+		return false;
+	for (int c = 0; c < ncolumns; c++)
+		if (!is_uniform_in_groups(&agg->spec, columns[c]))
+			return false;
+	if (agg->desc->behind_barrier ||
+		!source_push_filter(agg->spec.input, filter, columns, ncolumns))
+		return false;
+	agg->filters = lappend(agg->filters, filter);
+	filter->thins_a_build = true;
+	return true;
+}
+
+static const SourceOps agg_ops = {
+	.next = agg_next, .read = agg_read, .push_filter = agg_push_filter};
+
+static NodeRows
+agg_begin(BatchNode *node)
+{
+	AggNode *agg = (AggNode *) node;
+	ScanState *scan = &node->css.ss;
+	Plan *plan = scan->ps.plan;
+	const AggDesc *desc = agg->desc = agg_desc_load((CustomScan *) plan);
+	TupleDesc columns = ExecGetResultType(node_child(node, 0));
+	TupleDesc outputs = scan->ss_ScanTupleSlot->tts_tupleDescriptor;
+
+	for (int k = 0; k < desc->nkeys; k++)
+		check_equality_permission(desc->keys[k].equality);
+	agg->source.ops = &agg_ops;
+	agg->spec = (AggSpec){
+		.node = &scan->ps,
+		.input = node_child_source(node, 0),
+		.columns = columns,
+		.kept = expression_columns(list_make2(plan->targetlist, plan->qual), 0,
+								   columns->natts),
+		.nkeys = desc->nkeys,
+		.keys = desc->keys,
+		.aggregates = desc->aggregates,
+		.sets = desc->sets,
+		.grouping_calls = desc->grouping_calls,
+		.needs_input = desc->needs_input,
+		.parallel = plan->parallel_aware,
+		.collide_hashes = desc->collide_hashes,
+		.expected_groups = desc->expected_groups,
+		.memory_limit = get_hash_memory_limit(),
+		.stats = node->stats};
+	agg->aggregator = aggregator_create(&agg->spec);
+	agg->groups = aggregator_results(agg->aggregator);
+	if (desc->top.count > 0)
+		agg->groups = top_source_create(
+			agg->groups, &desc->top, TupleDescAttr(outputs, desc->top.column),
+			&agg->spec.stats->groups_cut);
+	return (NodeRows){&agg->source, outputs->natts, plan->qual};
+}
+
+static bool
+agg_reads_child_first(const CustomScan *plan, int n)
+{
+	return true;
+}
+
+/* The input is seen to at the next fetch, in begin_run(). */
+static void
+agg_rescan(BatchNode *node)
+{
+	AggNode *agg = (AggNode *) node;
+	Bitmapset *changed = node->css.ss.ps.chgParam;
+
+	agg->running = false;
+	if (agg->reusable && changed != NULL)
+	{
+		Bitmapset *used = pull_paramids((Expr *) agg->desc->aggregates);
+
+		agg->reusable = node_child(node, 0)->chgParam == NULL &&
+						!bms_overlap(used, changed);
+		bms_free(used);
+	}
+}
+
+static Size
+agg_shared_size(BatchNode *node, int nparticipants)
+{
+	return shared_aggregation_size(((AggNode *) node)->aggregator,
+								   nparticipants);
+}
+
+static void
+agg_shared_init(BatchNode *node, int nparticipants, dsm_segment *segment)
+{
+	shared_aggregation_init(((AggNode *) node)->aggregator, node->shared,
+							nparticipants, segment);
+}
+
+static void
+agg_shared_reset(BatchNode *node)
+{
+	shared_aggregation_reset(node->shared, node->dsa);
+}
+
+static void
+agg_shared_attach(BatchNode *node, dsm_segment *segment)
+{
+	shared_aggregation_attach(node->shared, segment);
+}
+
+static void
+agg_merge_stats(void *total, const void *part)
+{
+	AggStats *sum = total;
+	const AggStats *stats = part;
+
+	sum->groups += stats->groups;
+	sum->peak_bytes = Max(sum->peak_bytes, stats->peak_bytes);
+	sum->disk_bytes += stats->disk_bytes;
+	sum->spilled_buckets += stats->spilled_buckets;
+	sum->groups_cut += stats->groups_cut;
+}
+
+static const NodeType agg_type = {
+	.plan_methods = {AGG_NODE_NAME, node_create_state},
+	.state_size = sizeof(AggNode),
+	.stats_size = sizeof(AggStats),
+	.begin = agg_begin,
+	.reads_child_first = agg_reads_child_first,
+	.rescan = agg_rescan,
+	.discard = agg_discard,
+	.shared_size = agg_shared_size,
+	.shared_init = agg_shared_init,
+	.shared_reset = agg_shared_reset,
+	.shared_attach = agg_shared_attach,
+	.merge_stats = agg_merge_stats,
+	.explain = agg_explain};
+
+void
+agg_node_register(void)
+{
+	RegisterCustomScanMethods(&agg_type.plan_methods);
+}

@@ -1,0 +1,34 @@
+/*
+ * agg_node.h
+ *	  The BatchAggregate plan node.
+ */
+#ifndef HASHREL_AGG_NODE_H
+#define HASHREL_AGG_NODE_H
+
+#include "agg/aggregator.h"
+#include "executor/node.h"
+#include "plan/agg_desc.h"
+
+typedef struct AggNode
+{
+	BatchNode node;
+	Source source;
+	const AggDesc *desc;
+	AggSpec spec;
+	Aggregator *aggregator;
+	Source *groups; /* its results, less any that a LIMIT cannot want */
+
+	bool running;
+	bool has_run;
+	bool reusable; /* as far as parameters go, the last run's groups hold */
+	List *filters; /* runtime filters that have gone to the input */
+	int64 filters_epoch; /* the sum of their epochs when we last read it */
+} AggNode;
+
+extern void agg_node_register(void);
+
+/* agg_explain.c */
+extern void agg_explain(BatchNode *node, List *ancestors,
+						struct ExplainState *es);
+
+#endif

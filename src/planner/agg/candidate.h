@@ -1,0 +1,54 @@
+/*
+ * candidate.h
+ *	  An aggregation that we may offer to do.
+ */
+#ifndef HASHREL_AGG_CANDIDATE_H
+#define HASHREL_AGG_CANDIDATE_H
+
+#include "plan/agg_desc.h"
+#include "planner/agg/offer.h"
+
+typedef struct AggCandidate
+{
+	PlannerInfo *root;
+	RelOptInfo *input;
+	RelOptInfo *output;
+	bool is_distinct;
+	PathTarget *input_target;
+	PathTarget *target;
+	List *clauses; /* a SortGroupClause for each key */
+	List *having;
+
+	/* Set by agg_examine(). */
+	AggDesc desc;
+	List *key_exprs;	  /* as the input has them */
+	List *output_keys;	  /* as the target has them; only with grouping sets */
+	List *grouping_funcs; /* go with desc.grouping_calls */
+	bool can_merge;		  /* well enough for a parallel plan */
+	int ndistinct;		  /* aggregates with DISTINCT */
+	const Node *culprit;
+
+	/* Set by agg_cost_measure(). */
+	double rows;	 /* core's estimate, after HAVING */
+	double groups;	 /* by all keys, as we reckon for costs */
+	double discount; /* that as a share of core's estimate */
+	Cost startup;
+	Cost per_row;
+	Cost per_group;
+	double group_bytes;
+} AggCandidate;
+
+/* examine.c */
+extern AggOutcome agg_examine(AggCandidate *candidate);
+
+/* agg_cost.c */
+extern bool agg_input_is_small(const Path *input);
+extern void agg_cost_measure(AggCandidate *candidate);
+extern void agg_cost_path(Path *path, const AggCandidate *candidate,
+						  const Path *input);
+
+/* path_to_plan.c */
+extern Path *agg_candidate_path(const AggCandidate *candidate, Path *input,
+								bool partial);
+
+#endif

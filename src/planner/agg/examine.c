@@ -1,0 +1,349 @@
+/*
+ * examine.c
+ *	  Whether our node can do an aggregation, and its description if so.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_aggregate.h"
+#include "catalog/pg_type.h"
+#include "executor/nodeHash.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/clauses.h"
+#include "optimizer/optimizer.h"
+#include "optimizer/tlist.h"
+
+#include "agg/accumulator.h"
+#include "base/infallible.h"
+#include "base/settings.h"
+#include "planner/agg/candidate.h"
+#include "planner/input_cost.h"
+#include "planner/scan_tuple.h"
+
+/* Each takes a few vectors of memory, outside the budget. */
+#define MAX_KEYS_AND_AGGREGATES 400
+
+/* A heap of this many values is small, and rejects most groups. */
+#define MAX_TOP_COUNT 1000
+
+static AggOutcome
+blame(AggCandidate *candidate, const void *culprit, AggOutcome outcome)
+{
+	candidate->culprit = culprit;
+	return outcome;
+}
+
+static int
+find_sortgroupref(const PathTarget *target, Index reference)
+{
+	for (int c = 0; c < list_length(target->exprs); c++)
+		if (get_pathtarget_sortgroupref(target, c) == reference)
+			return c;
+	return -1;
+}
+
+static AggOutcome
+examine_keys(AggCandidate *candidate, const PathTarget *input)
+{
+	AggDesc *desc = &candidate->desc;
+
+	desc->nkeys = list_length(candidate->clauses);
+	desc->keys = palloc(desc->nkeys * sizeof(KeySpec));
+	for (int k = 0; k < desc->nkeys; k++)
+	{
+		const SortGroupClause *clause = list_nth(candidate->clauses, k);
+		int column = find_sortgroupref(input, clause->tleSortGroupRef);
+		Node *key;
+
+		if (column < 0)
+			elog(ERROR, "grouping expression not found in input target");
+		key = list_nth(input->exprs, column);
+		if (!clause->hashable)
+			return blame(candidate, key, AGG_OUTCOME_UNHASHABLE);
+
+		/* We could not tell two equal calls apart in our output. */
+		if (contain_volatile_functions(key))
+			return blame(candidate, key, AGG_OUTCOME_VOLATILE);
+		desc->keys[k] = (KeySpec){column, clause->eqop, exprCollation(key)};
+		candidate->key_exprs = lappend(candidate->key_exprs, key);
+	}
+	return AGG_OUTCOME_OFFERED;
+}
+
+/* Turn a list of sortgrouprefs into positions among the keys. */
+static List *
+key_positions(const AggCandidate *candidate, const List *references)
+{
+	List *positions = NIL;
+
+	for (int r = 0; r < list_length(references); r++)
+		for (int k = 0; k < list_length(candidate->clauses); k++)
+			if (list_nth_node(SortGroupClause, candidate->clauses, k)
+					->tleSortGroupRef == (Index) list_nth_int(references, r))
+				positions = lappend_int(positions, k);
+	return positions;
+}
+
+static bool
+collect_calls(Node *node, void *context)
+{
+	AggCandidate *candidate = context;
+
+	if (node == NULL)
+		return false;
+	if (IsA(node, Aggref))
+		candidate->desc.aggregates =
+			list_append_unique(candidate->desc.aggregates, node);
+	else if (IsA(node, GroupingFunc))
+		candidate->grouping_funcs =
+			list_append_unique(candidate->grouping_funcs, node);
+	else if (!IsA(node, PlaceHolderVar))
+		return expression_tree_walker(node, collect_calls, context);
+	return list_length(candidate->desc.aggregates) + candidate->desc.nkeys >
+		   MAX_KEYS_AND_AGGREGATES;
+}
+
+/* Is there a column outside the keys and the aggregates? */
+static bool
+has_loose_column(Node *node, void *keys)
+{
+	if (node == NULL || IsA(node, Aggref) || IsA(node, GroupingFunc) ||
+		list_member(keys, node))
+		return false;
+	return IsA(node, Var) || IsA(node, PlaceHolderVar) ||
+		   expression_tree_walker(node, has_loose_column, keys);
+}
+
+/*
+ * Core matches a custom node's outputs to its columns by their expressions.
+ * With grouping sets that must lead to the right key, which may be NULL.
+ */
+static AggOutcome
+examine_sets(AggCandidate *candidate)
+{
+	List *outputs = NIL;
+	ListCell *cell;
+
+	for (int k = 0; k < candidate->desc.nkeys; k++)
+	{
+		const SortGroupClause *clause = list_nth(candidate->clauses, k);
+		int output =
+			find_sortgroupref(candidate->target, clause->tleSortGroupRef);
+		Node *key = list_nth(candidate->key_exprs, k);
+
+		if (output < 0 || !has_loose_column(key, NIL) ||
+			list_member(list_copy_tail(candidate->key_exprs, k + 1), key))
+			return blame(candidate, key, AGG_OUTCOME_SET_KEYS);
+		outputs = lappend(outputs, list_nth(candidate->target->exprs, output));
+	}
+	if (has_loose_column(
+			(Node *) list_make2(candidate->target->exprs, candidate->having),
+			outputs))
+		return AGG_OUTCOME_SET_KEYS;
+
+	candidate->output_keys = outputs;
+	foreach(cell, candidate->root->parse->groupingSets)
+		candidate->desc.sets = lappend(candidate->desc.sets,
+									   key_positions(candidate, lfirst(cell)));
+	return AGG_OUTCOME_OFFERED;
+}
+
+static AggOutcome
+examine_aggregate(AggCandidate *candidate, const Aggref *aggref,
+				  Merging *merging)
+{
+	Node *inputs = (Node *) list_make2(aggref->args, aggref->aggfilter);
+	AggregateTraits traits = aggregate_traits(aggref);
+
+	if (aggref->aggkind != AGGKIND_NORMAL || aggref->aggorder != NIL)
+		return AGG_OUTCOME_ORDERED;
+	if (traits.is_volatile || contain_volatile_functions(inputs))
+		return AGG_OUTCOME_VOLATILE;
+	if (contain_subplans(inputs))
+		return AGG_OUTCOME_SUBQUERY;
+	if (aggref->aggdistinct != NIL)
+	{
+		if (!traits.can_be_distinct)
+			return AGG_OUTCOME_ORDERED;
+		if (!grouping_is_hashable(aggref->aggdistinct))
+			return AGG_OUTCOME_UNHASHABLE;
+		if (list_length(candidate->desc.sets) > 1)
+			return AGG_OUTCOME_INEXACT_MERGE;
+		candidate->ndistinct++;
+	}
+	if (traits.merging < *merging)
+	{
+		*merging = traits.merging;
+		candidate->culprit = (const Node *) aggref;
+	}
+	return AGG_OUTCOME_OFFERED;
+}
+
+/*
+ * A state that cannot be merged may be one that collects its rows, and cannot
+ * be spilled either.  After a sort, core would hold only one at a time.
+ */
+static bool
+states_may_outgrow_memory(const AggCandidate *candidate, const Path *input)
+{
+	return candidate->desc.nkeys > 0 && !hashrel_force &&
+		   input->rows * (input->pathtarget->width + (double) sizeof(Datum)) >
+			   (double) get_hash_memory_limit();
+}
+
+static AggOutcome
+examine_aggregates(AggCandidate *candidate, const Path *input)
+{
+	Merging merging = MERGING_EXACT;
+	ListCell *cell;
+
+	foreach(cell, candidate->desc.aggregates)
+	{
+		AggOutcome outcome =
+			examine_aggregate(candidate, lfirst(cell), &merging);
+
+		if (outcome != AGG_OUTCOME_OFFERED)
+			return blame(candidate, lfirst(cell), outcome);
+	}
+	if (merging != MERGING_EXACT &&
+		(list_length(candidate->desc.sets) > 1 ||
+		 (candidate->ndistinct > 0 && candidate->desc.nkeys > 0)))
+		return AGG_OUTCOME_INEXACT_MERGE;
+	if (merging == MERGING_IMPOSSIBLE &&
+		states_may_outgrow_memory(candidate, input))
+		return AGG_OUTCOME_LARGE_STATES;
+	candidate->can_merge = merging != MERGING_IMPOSSIBLE;
+	candidate->culprit = NULL;
+	return AGG_OUTCOME_OFFERED;
+}
+
+/* A constant LIMIT or OFFSET; "absent" if there is none; else -1. */
+static int64
+constant_count(const Node *node, int64 absent)
+{
+	if (node == NULL)
+		return absent;
+	if (!IsA(node, Const) || ((const Const *) node)->constisnull)
+		return -1;
+	return Min(DatumGetInt64(((const Const *) node)->constvalue), PG_INT32_MAX);
+}
+
+/*
+ * See whether our groups go straight to an ORDER BY with a small LIMIT.  Those
+ * that we then drop are never projected, so that must be unable to fail.
+ */
+static void
+examine_limit(AggCandidate *candidate, const PathTarget *input)
+{
+	const Query *query = candidate->root->parse;
+	int64 limit = constant_count(query->limitCount, -1);
+	int64 offset = constant_count(query->limitOffset, 0);
+	const SortGroupClause *order;
+	List *columns;
+	int output;
+	ListCell *cell;
+
+	if (query->sortClause == NIL || limit <= 0 || offset < 0 ||
+		limit + offset > MAX_TOP_COUNT || candidate->desc.nkeys == 0 ||
+		candidate->having != NIL || candidate->desc.has_grouping_sets ||
+		query->hasWindowFuncs || query->hasTargetSRFs ||
+		(query->distinctClause != NIL && !candidate->is_distinct))
+		return;
+	order = linitial(query->sortClause);
+	output = find_sortgroupref(candidate->target, order->tleSortGroupRef);
+	columns = list_concat_copy(input->exprs, candidate->desc.aggregates);
+	foreach(cell, candidate->target->exprs)
+		if (!list_member(columns, lfirst(cell)) &&
+			!expression_is_infallible(lfirst(cell)))
+			return;
+
+	foreach(cell, columns)
+	{
+		if (output < 0 ||
+			!equal(lfirst(cell), list_nth(candidate->target->exprs, output)))
+			continue;
+		candidate->desc.top = (TopSpec){
+			(int) (limit + offset), foreach_current_index(cell), order->sortop,
+			exprCollation(lfirst(cell)), order->nulls_first};
+		return;
+	}
+}
+
+/* Such a node's owner may look for it in the plan, and not find it under ours.
+ */
+static bool
+is_other_extension(const Path *path)
+{
+	if (IsA(path, ProjectionPath))
+		path = ((const ProjectionPath *) path)->subpath;
+	return IsA(path, CustomPath) && !path_is_ours(path);
+}
+
+static AggOutcome
+examine_query(const AggCandidate *candidate, const Path *input)
+{
+	const Query *query = candidate->root->parse;
+
+	if (is_other_extension(input))
+		return AGG_OUTCOME_OTHER_EXTENSION;
+	if (candidate->is_distinct && query->hasDistinctOn)
+		return AGG_OUTCOME_DISTINCT_ON;
+
+	/* EXPLAIN could not show these as columns of our scan tuple. */
+	if (candidate->is_distinct && query->hasWindowFuncs)
+		return AGG_OUTCOME_WINDOW;
+	if (has_anonymous_record((Node *) input->pathtarget->exprs, NULL))
+		return AGG_OUTCOME_RECORD_COLUMN;
+	if (list_length(candidate->clauses) > MAX_KEYS_AND_AGGREGATES)
+		return AGG_OUTCOME_TOO_WIDE;
+	return AGG_OUTCOME_OFFERED;
+}
+
+/* Fill in the candidate's description, or say why there is none. */
+AggOutcome
+agg_examine(AggCandidate *candidate)
+{
+	const Query *query = candidate->root->parse;
+	const Path *input = candidate->input->cheapest_total_path;
+	AggDesc *desc = &candidate->desc;
+	AggOutcome outcome = examine_query(candidate, input);
+	ListCell *cell;
+
+	if (outcome == AGG_OUTCOME_OFFERED)
+		outcome = examine_keys(candidate, input->pathtarget);
+	if (outcome != AGG_OUTCOME_OFFERED)
+		return outcome;
+
+	desc->collide_hashes = hashrel_collide_hashes;
+	desc->has_grouping_sets =
+		!candidate->is_distinct && query->groupingSets != NIL;
+	desc->needs_input = candidate->is_distinct ||
+						(query->groupClause != NIL && !desc->has_grouping_sets);
+	if (!candidate->is_distinct &&
+		collect_calls(
+			(Node *) list_make2(candidate->target->exprs, candidate->having),
+			candidate))
+		return AGG_OUTCOME_TOO_WIDE;
+
+	if (desc->has_grouping_sets)
+		outcome = examine_sets(candidate);
+	else
+	{
+		List *all_keys = NIL;
+
+		for (int k = 0; k < desc->nkeys; k++)
+			all_keys = lappend_int(all_keys, k);
+		desc->sets = list_make1(all_keys);
+	}
+	if (outcome == AGG_OUTCOME_OFFERED)
+		outcome = examine_aggregates(candidate, input);
+	if (outcome != AGG_OUTCOME_OFFERED)
+		return outcome;
+
+	/* Without sets, every key is present and GROUPING() is zero. */
+	foreach(cell, candidate->grouping_funcs)
+		desc->grouping_calls = lappend(
+			desc->grouping_calls,
+			key_positions(candidate, lfirst_node(GroupingFunc, cell)->refs));
+	examine_limit(candidate, input->pathtarget);
+	return AGG_OUTCOME_OFFERED;
+}

@@ -1,0 +1,255 @@
+/*
+ * offer.c
+ *	  Offering batch aggregates to the planner.
+ *
+ * The hook runs after core has made its own paths for a GROUP BY, for plain
+ * aggregates or for a DISTINCT.  We take the cheapest input, whatever its
+ * order, and add a serial path and a partial one.  The partial path returns
+ * finished groups, so it needs only a Gather, here or further up.  Where the
+ * query wants the groups in order, we sort them rather than their rows.
+ */
+#include "postgres.h"
+
+#include "optimizer/cost.h"
+#include "optimizer/optimizer.h"
+#include "optimizer/pathnode.h"
+#include "optimizer/paths.h"
+#include "optimizer/planner.h"
+
+#include "base/settings.h"
+#include "compat.h"
+#include "planner/agg/candidate.h"
+#include "planner/input_cost.h"
+
+/* add_path() takes costs that are this close to be the same. */
+#define COST_FUZZ 1.01
+
+void (*agg_verdict_listener)(PlannerInfo *root, const AggVerdict *verdict);
+
+static create_upper_paths_hook_type previous_hook;
+
+/* The order of core's sorted plans, if a later step has a use for it. */
+static List *
+wanted_order(const AggCandidate *candidate)
+{
+	PlannerInfo *root = candidate->root;
+	List *next = root->sort_pathkeys;
+	List *order = NIL;
+	ListCell *cell;
+
+	if (!candidate->is_distinct && root->window_pathkeys != NIL)
+		next = root->window_pathkeys;
+	else if (!candidate->is_distinct && root->distinct_pathkeys != NIL)
+		next = root->distinct_pathkeys;
+	if (next == NIL || candidate->desc.nkeys == 0)
+		return NIL;
+
+	/* Any more keys than are wanted would only make the sort slower. */
+	foreach(cell, candidate->output->pathlist)
+	{
+		Path *rival = lfirst(cell);
+
+		if (pathkeys_contained_in(next, rival->pathkeys))
+			order = next;
+	}
+	return order;
+}
+
+/* Does the path leave the work to an index, a remote server or partitions? */
+static bool
+is_special(const Path *path)
+{
+	return IsA(path, MinMaxAggPath) || IsA(path, ForeignPath) ||
+		   IsA(path, AppendPath);
+}
+
+/*
+ * Above a costly input, all ways to aggregate cost about the same, and
+ * add_path() would prefer one that happens to be sorted.  So those that are no
+ * cheaper than ours, and have no order or early start that is of use, go first.
+ */
+static void
+remove_rivals(const AggCandidate *candidate, const Path *ours)
+{
+	RelOptInfo *output = candidate->output;
+	ListCell *cell;
+
+	foreach(cell, output->pathlist)
+	{
+		const Path *rival = lfirst(cell);
+		bool is_tie = rival->total_cost >= ours->total_cost &&
+					  rival->total_cost <= ours->total_cost * COST_FUZZ &&
+					  (!output->consider_startup ||
+					   rival->startup_cost * COST_FUZZ >= ours->startup_cost);
+
+		if (hashrel_force ? !is_special(rival) : is_tie)
+			output->pathlist = foreach_delete_current(output->pathlist, cell);
+	}
+}
+
+/* Core's Gathers point to its partial paths, so none of them may be freed. */
+static void
+insert_partial_path(RelOptInfo *rel, Path *path)
+{
+	int place = 0;
+
+	while (place < list_length(rel->partial_pathlist) &&
+		   ((Path *) list_nth(rel->partial_pathlist, place))->total_cost <=
+			   path->total_cost)
+		place++;
+	rel->partial_pathlist = list_insert_nth(rel->partial_pathlist, place, path);
+}
+
+/*
+ * Our node with what makes it a complete path in the given order.  Those are
+ * priced for the groups that we think likely, but report core's estimate.
+ */
+static Path *
+complete_path(const AggCandidate *candidate, Path *input, bool partial,
+			  List *order)
+{
+	PlannerInfo *root = candidate->root;
+	RelOptInfo *output = candidate->output;
+	Path *node = agg_candidate_path(candidate, input, partial);
+	double node_rows = node->rows;
+	double likely_rows = clamp_row_est(candidate->rows * candidate->discount);
+	Path *sorted = node;
+	Path *path;
+
+	node->rows = clamp_row_est(node_rows * candidate->discount);
+	if (order != NIL)
+		sorted = &create_sort_path(root, output, node, order, -1)->path;
+	if (!partial)
+		path = sorted;
+	else if (order != NIL)
+		path =
+			&create_gather_merge_path(root, output, sorted, candidate->target,
+									  order, NULL, &likely_rows)
+				 ->path;
+	else
+		path = &create_gather_path(root, output, node, candidate->target, NULL,
+								   &likely_rows)
+					->path;
+	node->rows = sorted->rows = node_rows;
+	path->rows = candidate->rows;
+	return path;
+}
+
+/* Partitions are gathered above their Append, not one by one. */
+static Path *
+cheapest_path(const AggCandidate *candidate, Path *whole, Path *part,
+			  List *order)
+{
+	Path *serial = complete_path(candidate, whole, false, order);
+	Path *parallel;
+
+	if (part == NULL || IS_OTHER_REL(candidate->output))
+		return serial;
+	parallel = complete_path(candidate, part, true, order);
+	return compare_path_costs(parallel, serial, TOTAL_COST) < 0 ? parallel
+																: serial;
+}
+
+/* Returns the cost of the cheapest path that was offered. */
+static Cost
+offer_paths(const AggCandidate *candidate)
+{
+	PlannerInfo *root = candidate->root;
+	RelOptInfo *input = candidate->input;
+	RelOptInfo *output = candidate->output;
+	Path *whole = cheapest_whole_input(root, input);
+	Path *part = NULL;
+	List *order = wanted_order(candidate);
+	Path *path;
+	Cost cost;
+
+	if (candidate->can_merge && output->consider_parallel &&
+		input->partial_pathlist != NIL)
+		part = cheapest_input(root, linitial(input->partial_pathlist));
+	path = cheapest_path(candidate, whole, part, NIL);
+	cost = path->total_cost;
+
+	remove_rivals(candidate, path);
+	if (order != NIL)
+		add_path(output, cheapest_path(candidate, whole, part, order));
+
+	/* What contains a Gather cannot run in a worker of an outer query. */
+	if (!path->parallel_safe && whole->parallel_safe &&
+		output->consider_parallel &&
+		(root->query_level > 1 || IS_OTHER_REL(output)) && !hashrel_force)
+		add_path(output, complete_path(candidate, whole, false, NIL));
+	add_path(output, path);
+	if (part != NULL && candidate->desc.nkeys > 0)
+		insert_partial_path(output, agg_candidate_path(candidate, part, true));
+	return cost;
+}
+
+static AggOutcome
+check_candidate(AggCandidate *candidate)
+{
+	if (!hashrel_enabled)
+		return AGG_OUTCOME_DISABLED;
+	if (!hashrel_enable_aggregate)
+		return AGG_OUTCOME_AGGREGATE_DISABLED;
+	if (!enable_hashagg && candidate->clauses != NIL)
+		return AGG_OUTCOME_HASHAGG_DISABLED;
+	if (!hashrel_force &&
+		agg_input_is_small(candidate->input->cheapest_total_path))
+		return AGG_OUTCOME_SMALL_INPUT;
+	return agg_examine(candidate);
+}
+
+static void
+consider(AggCandidate candidate)
+{
+	AggVerdict verdict = {check_candidate(&candidate), candidate.is_distinct,
+						  candidate.culprit};
+
+	if (verdict.outcome == AGG_OUTCOME_OFFERED)
+	{
+		AggCandidate *lasting = palloc(sizeof(AggCandidate));
+
+		agg_cost_measure(&candidate);
+		*lasting = candidate;
+		verdict.rival_cost =
+			((Path *) linitial(candidate.output->pathlist))->total_cost;
+		verdict.total_cost = offer_paths(lasting);
+	}
+	if (agg_verdict_listener != NULL)
+		agg_verdict_listener(candidate.root, &verdict);
+}
+
+static void
+offer_aggregate(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input,
+				RelOptInfo *output, void *extra)
+{
+	if (previous_hook != NULL)
+		previous_hook(root, stage, input, output, extra);
+
+	/* A partition has its own HAVING, with its own columns. */
+	if (stage == UPPERREL_GROUP_AGG)
+		consider((AggCandidate){
+			.root = root,
+			.input = input,
+			.output = output,
+			.input_target = input->cheapest_total_path->pathtarget,
+			.target = output->reltarget,
+			.clauses = group_clauses(root),
+			.having = (List *) ((GroupPathExtraData *) extra)->havingQual});
+	else if (stage == UPPERREL_DISTINCT)
+		consider((AggCandidate){
+			.root = root,
+			.input = input,
+			.output = output,
+			.is_distinct = true,
+			.input_target = input->cheapest_total_path->pathtarget,
+			.target = input->cheapest_total_path->pathtarget,
+			.clauses = distinct_clauses(root)});
+}
+
+void
+agg_offer_install_hook(void)
+{
+	previous_hook = create_upper_paths_hook;
+	create_upper_paths_hook = offer_aggregate;
+}

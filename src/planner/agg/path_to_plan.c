@@ -1,0 +1,136 @@
+/*
+ * path_to_plan.c
+ *	  Making a path of a candidate, and a plan of the path that won.
+ *
+ * Since version 18, a key of grouping sets has its Vars marked as nullable
+ *above the aggregation.  We list that form, and rewrite the aggregates' inputs
+ *to it; see scan_tuple.c.
+ */
+#include "postgres.h"
+
+#include "nodes/extensible.h"
+#include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/cost.h"
+
+#include "compat.h"
+#include "planner/agg/candidate.h"
+#include "planner/join/candidate.h"
+#include "planner/scan_tuple.h"
+
+/* A path is never copied or printed, so it can point to its candidate. */
+typedef struct AggregatePath
+{
+	CustomPath custom;
+	const AggCandidate *candidate;
+} AggregatePath;
+
+/* Cheapest first and otherwise as written, which is core's order too. */
+static List *
+conditions_in_order(PlannerInfo *root, List *conditions)
+{
+	Cost *costs = palloc(list_length(conditions) * sizeof(Cost));
+	List *ordered = NIL;
+
+	for (int c = 0; c < list_length(conditions); c++)
+	{
+		QualCost cost;
+		int place = c;
+
+		cost_qual_eval_node(&cost, list_nth(conditions, c), root);
+		for (; place > 0 && costs[place - 1] > cost.per_tuple; place--)
+			costs[place] = costs[place - 1];
+		costs[place] = cost.per_tuple;
+		ordered = list_insert_nth(ordered, place, list_nth(conditions, c));
+	}
+	return ordered;
+}
+
+/* The count of rows that a runtime filter removes must not tell of hidden ones.
+ */
+static bool
+has_security_barrier(const PlannerInfo *root)
+{
+	ListCell *cell;
+
+	foreach(cell, root->parse->rtable)
+		if (entry_has_barrier(lfirst(cell)))
+			return true;
+	return false;
+}
+
+static Plan *
+make_plan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path,
+		  List *targetlist, List *scan_clauses, List *children)
+{
+	const AggCandidate *candidate = ((AggregatePath *) path)->candidate;
+	AggDesc desc = candidate->desc;
+	CustomScan *scan = makeNode(CustomScan);
+	List *columns = NIL;
+	ListCell *cell;
+
+	foreach(cell, ((Plan *) linitial(children))->targetlist)
+		columns = lappend(columns, lfirst_node(TargetEntry, cell)->expr);
+
+	/* A Sort may have added columns to those that its path had. */
+	if (desc.top.column >= list_length(candidate->input_target->exprs))
+		desc.top.column +=
+			list_length(columns) - list_length(candidate->input_target->exprs);
+	foreach(cell, candidate->output_keys)
+		lfirst(list_nth_cell(columns,
+							 desc.keys[foreach_current_index(cell)].column)) =
+			lfirst(cell);
+	if (candidate->output_keys != NIL)
+		desc.aggregates =
+			(List *) refer_to_columns((Node *) desc.aggregates, columns);
+	desc.behind_barrier = has_security_barrier(root);
+
+	scan->scan.plan.targetlist = targetlist;
+	scan->scan.plan.qual = conditions_in_order(root, candidate->having);
+	scan->flags = path->flags;
+	scan->custom_plans = children;
+	scan->custom_scan_tlist = make_scan_targetlist(
+		list_concat(list_concat(columns, candidate->desc.aggregates),
+					candidate->grouping_funcs));
+	scan->methods = GetCustomScanMethods(AGG_NODE_NAME, false);
+	agg_desc_store(&desc, scan);
+	if (agg_verdict_listener != NULL)
+		agg_verdict_listener(
+			root, &(AggVerdict){AGG_OUTCOME_TAKEN, candidate->is_distinct});
+	return &scan->scan.plan;
+}
+
+static const CustomPathMethods path_methods = {AGG_NODE_NAME, make_plan};
+
+bool
+path_is_aggregate(const Path *path)
+{
+	return IsA(path, CustomPath) &&
+		   ((const CustomPath *) path)->methods == &path_methods;
+}
+
+/* The candidate must last as long as the path. */
+Path *
+agg_candidate_path(const AggCandidate *candidate, Path *input, bool partial)
+{
+	AggregatePath *ours =
+		(AggregatePath *) newNode(sizeof(AggregatePath), T_CustomPath);
+	Path *path = &ours->custom.path;
+
+	Assert(input->param_info == NULL);
+	path->pathtype = T_CustomScan;
+	path->parent = candidate->output;
+	path->pathtarget = candidate->target;
+	path->parallel_aware = partial;
+	path->parallel_safe =
+		candidate->output->consider_parallel && input->parallel_safe;
+	path->parallel_workers = partial ? input->parallel_workers : 0;
+	agg_cost_path(path, candidate, input);
+	path_inherit_disabled(path, input, &(Path){0}, false);
+
+	ours->custom.flags = CUSTOMPATH_SUPPORT_PROJECTION;
+	ours->custom.custom_paths = list_make1(input);
+	ours->custom.methods = &path_methods;
+	ours->candidate = candidate;
+	return path;
+}
