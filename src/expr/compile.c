@@ -94,6 +94,12 @@ find_kernels(const Call *call)
 }
 
 static Op *
+find_test(const Call *call)
+{
+	return op_convert(call->program, find_kernels(call), FORM_CHAR, LANE_BOOL);
+}
+
+static Op *
 compile_function(Program *program, FuncExpr *expr)
 {
 	Call call = {program, (Expr *) expr, expr->funcid, expr->inputcollid,
@@ -110,19 +116,21 @@ compile_operator(Program *program, OpExpr *expr, Lane lane)
 				 expr->args};
 	Op *op;
 
-	if (!IsA(expr, OpExpr) &&
-		comparison_info(call.function, call.collation).strategy ==
-			InvalidStrategy)
+	if (!compile_args(&call))
 		return NULL;
-	if (!compile_args(&call) || (op = find_kernels(&call)) == NULL)
+	if (IsA(expr, OpExpr))
+		return find_kernels(&call);
+
+	/* These two rely on the equality being NULL only if an argument is. */
+	if (comparison_info(call.function, call.collation).strategy ==
+		InvalidStrategy)
 		return NULL;
+	op = find_test(&call);
 	if (IsA(expr, DistinctExpr))
 		return op_distinct(program, op, call.ops[0], call.ops[1]);
-	if (IsA(expr, NullIfExpr))
-		return op_case(program, lane,
-					   list_make2(op_not(program, op_is_true(program, op)),
-								  call_arg(&call, 0, lane)));
-	return op;
+	return op_case(program, lane,
+				   list_make2(op_not(program, op_is_true(program, op)),
+							  call_arg(&call, 0, lane)));
 }
 
 static Op *
@@ -157,7 +165,7 @@ spell_out_list(Call *call, bool use_or)
 		call->ops[1] = op_operand(call->program, (Expr *) element);
 		if (call->ops[1] == NULL)
 			return NULL;
-		tests = lappend(tests, find_kernels(call));
+		tests = lappend(tests, find_test(call));
 	}
 	return op_and_or(call->program, use_or ? OR_EXPR : AND_EXPR, tests);
 }

@@ -14,11 +14,13 @@
 #include "catalog/pg_amop.h"
 #include "common/int.h"
 #include "utils/catcache.h"
+#include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 #include "utils/syscache.h"
 
 #include "base/hash.h"
+#include "expr/numeric_key.h"
 #include "relation/keys.h"
 
 /* Stands for the NULL of a null-safe key in a hash. */
@@ -69,7 +71,8 @@ key_init(Key *key, Oid opno, Oid collation, bool stream_is_left,
 	key->form[left] = forms.left;
 	key->form[right] = forms.right;
 	key->null_rule = null_rule;
-	if (forms.left != FORM_OPAQUE)
+	key->is_numeric = function == F_NUMERIC_EQ;
+	if (forms.left != FORM_OPAQUE || key->is_numeric)
 		return;
 
 	key->collation = collation;
@@ -108,11 +111,12 @@ key_set_create(Key *keys, int count, bool collide_hashes)
 	return set;
 }
 
+/* Must a key's own functions be called to hash or compare it? */
 bool
 key_set_has_opaque(const KeySet *set)
 {
 	for (int k = 0; k < set->count; k++)
-		if (set->keys[k].form[BUILD] == FORM_OPAQUE)
+		if (set->keys[k].form[BUILD] == FORM_OPAQUE && !set->keys[k].is_numeric)
 			return true;
 	return false;
 }
@@ -196,6 +200,14 @@ absorb_key(const KeySet *set, Key *key, Side side, const Vector *vector,
 		for (int i = 0; i < count; i++)
 			words[i] = hash_absorb(
 				words[i], vector->isnull[rows[i]] ? NULL_WORD : longs[i]);
+	}
+	else if (key->is_numeric)
+	{
+		for (int i = 0; i < count; i++)
+			words[i] =
+				vector->isnull[rows[i]]
+					? hash_absorb(words[i], NULL_WORD)
+					: hash_absorb_numeric(words[i], vector->values[rows[i]]);
 	}
 	else
 	{
@@ -293,6 +305,8 @@ key_select_equal(const KeySet *set, int keyno, const Vector *stream,
 			equal = bytes_equal(FORM_UUID, a, FORM_UUID, b);
 		else if (form_is_long(build_form))
 			equal = stream_longs[i] == build_longs[i];
+		else if (key->is_numeric)
+			equal = numerics_equal(a, b);
 		else if (build_form == FORM_OPAQUE)
 			equal = opaque_equal(set, key, a, b);
 		else

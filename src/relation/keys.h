@@ -23,8 +23,9 @@ typedef struct Key
 {
 	KeyForm form[NUM_SIDES];
 	NullRule null_rule;
+	bool is_numeric; /* FORM_OPAQUE to others, but see expr/numeric_key.h */
 
-	/* FORM_OPAQUE only */
+	/* Other keys of FORM_OPAQUE only */
 	Oid collation;
 	bool stream_is_left;
 	bool hash_is_extended;

@@ -142,6 +142,7 @@ evaluate_condition(Op *op, Frame *frame, const bool *wanted, Values *result)
 {
 	Part part;
 
+	Assert(op->lane == LANE_BOOL);
 	if (wanted == NULL)
 	{
 		*result = *evaluate(op, frame);
