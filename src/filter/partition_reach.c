@@ -1,32 +1,62 @@
 /*
  * partition_reach.c
- *	  Whether a partition can hold any of a relation's keys.
+ *	  Finding the partitions that cannot hold any of a relation's keys.
  *
- * Each key is tried against those clauses of the partition constraint that
- * concern only key columns.  That covers range, list, hash and default
- * partitions at any depth, and needs nothing but the partition itself.
+ * An Append's children are leaves of one or more trees of partitioned tables.
+ * We find each leaf's ancestors, and let bound_search.c route the keys through
+ * the bounds of each ancestor once.  A leaf is unreachable if no key goes its
+ * way at some level.
+ *
+ * All this may be in vain, so it gets only a share of what reading the
+ * children is expected to cost.  Nothing is kept from one call to the next,
+ * since a cursor's transaction may change the partitions between fetches.
  */
 #include "postgres.h"
 
-#include "access/sysattr.h"
+#include "access/table.h"
 #include "access/xact.h"
 #include "catalog/partition.h"
-#include "catalog/pg_inherits.h"
-#include "executor/executor.h"
+#include "miscadmin.h"
 #include "optimizer/optimizer.h"
-#include "utils/fmgroids.h"
+#include "storage/lmgr.h"
 #include "utils/memutils.h"
-#include "utils/partcache.h"
-#include "utils/rel.h"
 #include "utils/snapmgr.h"
 #include "utils/syscache.h"
 
-#include "base/infallible.h"
+#include "filter/bound_search.h"
 #include "filter/partition_reach.h"
 
-/* With more keys than this, trying them all could cost what it might save. */
-#define KEYS_ALWAYS_TRIED 1024
-#define KEYS_TRIED_PER_PAGE 8
+/* What we may spend, as a fraction of what skipping everything would save. */
+#define SPENT_FRACTION 0.25
+
+/* Beginning a scan, which its plan's cost leaves out, and opening a parent. */
+#define SCAN_START_COST (1200 * cpu_operator_cost)
+#define OPEN_PARENT_COST (2000 * cpu_operator_cost)
+
+/* A table's place among its parent's partitions. */
+typedef struct Place
+{
+	struct Parent *parent; /* NULL if there is none that we can use */
+	int index;
+} Place;
+
+typedef struct Parent
+{
+	Relation table;
+	PartitionDesc partitions;
+	const char **key_names; /* the column for each key, or NULL */
+	Place place;
+	int last_found; /* in "partitions" */
+	Cost saving;	/* if all of the Append's children below were skipped */
+	bool *reached;	/* by partition; NULL until it is needed */
+} Parent;
+
+typedef struct Reach
+{
+	const RelationView *view;
+	Snapshot snapshot;
+	List *parents; /* the newest first */
+} Reach;
 
 /* The table that a node scans, if the node's output columns are its own. */
 static Relation
@@ -41,51 +71,12 @@ scanned_partition(PlanState *node)
 	return table->rd_rel->relispartition ? table : NULL;
 }
 
-static bool
-snapshot_sees_definition(Snapshot snapshot, Oid table)
-{
-	HeapTuple tuple = SearchSysCache1(RELOID, ObjectIdGetDatum(table));
-	TransactionId xid;
-
-	if (!HeapTupleIsValid(tuple))
-		return false;
-	xid = HeapTupleHeaderGetXmin(tuple->t_data);
-	ReleaseSysCache(tuple);
-	return TransactionIdIsCurrentTransactionId(xid) ||
-		   !XidInMVCCSnapshot(xid, snapshot);
-}
-
 /*
- * Bounds hold for the rows that were live when they were set, and an older
- * snapshot may see others.  A default partition's are set by its siblings.
+ * The name of the table's column behind one of a scan's output columns, or
+ * NULL.  Unlike its number, it is the same in the table's ancestors.
  */
-static bool
-bounds_hold_for_snapshot(Snapshot snapshot, Oid partition)
-{
-	List *ancestors = get_partition_ancestors(partition);
-	List *setters = NIL;
-	ListCell *cell;
-
-	foreach(cell, ancestors)
-	{
-		Oid parent = lfirst_oid(cell);
-
-		if (get_default_partition_oid(parent) == partition)
-			setters =
-				list_concat(setters, find_inheritance_children(parent, NoLock));
-		else
-			setters = lappend_oid(setters, partition);
-		partition = parent;
-	}
-	foreach(cell, setters)
-		if (!snapshot_sees_definition(snapshot, lfirst_oid(cell)))
-			return false;
-	return true;
-}
-
-/* The attribute behind one of a scan's output columns, or zero. */
-static AttrNumber
-output_attribute(Plan *plan, int column)
+static const char *
+output_column_name(Plan *plan, Relation table, int column)
 {
 	Var *var =
 		(Var *) list_nth_node(TargetEntry, plan->targetlist, column)->expr;
@@ -95,114 +86,210 @@ output_attribute(Plan *plan, int column)
 									((IndexOnlyScan *) plan)->indextlist,
 									var->varattno - 1)
 				  ->expr;
-	return IsA(var, Var) ? Max(var->varattno, 0) : 0;
+	if (!IsA(var, Var) || var->varattno <= 0)
+		return NULL;
+	return NameStr(
+		TupleDescAttr(RelationGetDescr(table), var->varattno - 1)->attname);
 }
 
-/* A partition key's expression may fail on a value that is in no table. */
+/* A UNION ALL may read one table twice, with other columns as the keys. */
 static bool
-clause_is_safe(Node *clause)
+same_names(const Reach *reach, const char **a, const char **b)
 {
-	if (IsA(clause, FuncExpr) &&
-		((FuncExpr *) clause)->funcid == F_SATISFIES_HASH_PARTITION)
-		clause = (Node *) ((FuncExpr *) clause)->args;
-	return expression_is_infallible(clause);
+	for (int k = 0; k < reach->view->spec->keys->count; k++)
+		if (a[k] == NULL || b[k] == NULL ? a[k] != b[k]
+										 : strcmp(a[k], b[k]) != 0)
+			return false;
+	return true;
 }
 
-static List *
-usable_clauses(Relation table, const AttrNumber *attributes, int nkeys)
+/* Children mostly come in the order of their bounds, so start at the last. */
+static bool
+find_among_partitions(Parent *parent, Oid table)
 {
-	List *constraint = RelationGetPartitionQual(table);
-	Bitmapset *known = NULL;
-	List *usable = NIL;
+	for (int tried = 0; tried < parent->partitions->nparts; tried++)
+	{
+		if (parent->partitions->oids[parent->last_found] == table)
+			return true;
+		if (++parent->last_found == parent->partitions->nparts)
+			parent->last_found = 0;
+	}
+	return false;
+}
+
+static Place
+find_place(Reach *reach, Relation table, const char **key_names)
+{
+	Oid oid = RelationGetRelid(table);
+	Oid parent_oid;
+	Parent *parent;
 	ListCell *cell;
 
-	for (int k = 0; k < nkeys; k++)
-		if (attributes[k] > 0)
-			known = bms_add_member(
-				known, attributes[k] - FirstLowInvalidHeapAttributeNumber);
-	foreach(cell, constraint)
+	check_stack_depth();
+	CHECK_FOR_INTERRUPTS();
+	if (!table->rd_rel->relispartition)
+		return (Place){0};
+	foreach(cell, reach->parents)
 	{
-		Bitmapset *used = NULL;
-
-		pull_varattnos(lfirst(cell), 1, &used);
-		if (bms_is_subset(used, known) && clause_is_safe(lfirst(cell)))
-			usable = lappend(usable, lfirst(cell));
+		parent = lfirst(cell);
+		if (same_names(reach, parent->key_names, key_names) &&
+			find_among_partitions(parent, oid))
+			return (Place){parent, parent->last_found};
 	}
-	return usable;
+
+	/* A query that names a partition has not locked its parent. */
+	parent_oid = get_partition_parent(oid, true);
+	if (!ConditionalLockRelationOid(parent_oid, AccessShareLock))
+		return (Place){0};
+	parent = palloc0(sizeof(Parent));
+	parent->table = table_open(parent_oid, NoLock);
+	parent->partitions = RelationGetPartitionDesc(parent->table, false);
+	parent->key_names = key_names;
+	parent->place = find_place(reach, parent->table, key_names);
+	reach->parents = lcons(parent, reach->parents);
+	if (!find_among_partitions(parent, oid))
+		return (Place){0};
+	return (Place){parent, parent->last_found};
 }
 
-static bool
-any_key_passes(const RelationView *view, Relation table,
-			   const AttrNumber *attributes, List *clauses)
+static Place
+place_of_child(Reach *reach, PlanState *child, const int *columns)
 {
-	int nkeys = view->spec->keys->count;
-	EState *estate = CreateExecutorState();
-	ExprContext *context = GetPerTupleExprContext(estate);
-	ExprState *check = ExecPrepareCheck(clauses, estate);
-	TupleTableSlot *slot =
-		MakeSingleTupleTableSlot(RelationGetDescr(table), &TTSOpsVirtual);
-	Vector *keys = palloc(nkeys * sizeof(Vector));
-	uint64 position = 0;
-	bool passes = false;
-	int count;
+	int nkeys = reach->view->spec->keys->count;
+	Relation table = scanned_partition(child);
+	const char **key_names;
 
-	context->ecxt_scantuple = ExecStoreAllNullTuple(slot);
-	while (!passes && (count = relation_next_keys(view, &position, keys)) > 0)
+	if (table == NULL)
+		return (Place){0};
+	key_names = palloc0(nkeys * sizeof(char *));
+	for (int k = 0; k < nkeys; k++)
 	{
-		for (int i = 0; i < count && !passes; i++)
-		{
-			for (int k = 0; k < nkeys; k++)
-			{
-				if (attributes[k] == 0)
-					continue;
-				slot->tts_values[attributes[k] - 1] = keys[k].values[i];
-				slot->tts_isnull[attributes[k] - 1] = keys[k].isnull[i];
-			}
-			passes = ExecCheck(check, context);
-			ResetExprContext(context);
-		}
+		const char *name = output_column_name(child->plan, table, columns[k]);
+
+		/* Opening a parent may rebuild the table's descriptor. */
+		if (name != NULL && relation_can_list_key(reach->view, k))
+			key_names[k] = pstrdup(name);
 	}
-	ExecDropSingleTupleTableSlot(slot);
-	FreeExecutorState(estate);
-	return passes;
+	return find_place(reach, table, key_names);
 }
 
 /*
- * Returns false only if "node" scans a partition in which no row can have one
- * of the keys in the node's output "columns".
+ * Bounds are checked against the rows that are live when they are set, and a
+ * snapshot from before then may see others.  That goes for bounds set by our
+ * own transaction too, whose snapshot may be older than the command.
  */
-bool
-keys_reach_partition(const RelationView *view, PlanState *node,
-					 const int *columns)
+static bool
+bounds_predate_snapshot(Oid partition, Snapshot snapshot)
 {
-	Relation table = scanned_partition(node);
-	int nkeys = view->spec->keys->count;
+	HeapTuple tuple = SearchSysCache1(RELOID, ObjectIdGetDatum(partition));
+	TransactionId xid;
+
+	if (!HeapTupleIsValid(tuple))
+		return false;
+	xid = HeapTupleHeaderGetXmin(tuple->t_data);
+	ReleaseSysCache(tuple);
+	return !TransactionIdIsCurrentTransactionId(xid) &&
+		   !XidInMVCCSnapshot(xid, snapshot);
+}
+
+/* A default partition's bounds are set by all of its siblings. */
+static bool
+bounds_hold(const Reach *reach, Place place)
+{
+	PartitionDesc partitions = place.parent->partitions;
+
+	if (place.index != partitions->boundinfo->default_index)
+		return bounds_predate_snapshot(partitions->oids[place.index],
+									   reach->snapshot);
+	for (int i = 0; i < partitions->nparts; i++)
+		if (!bounds_predate_snapshot(partitions->oids[i], reach->snapshot))
+			return false;
+	return true;
+}
+
+/* Does the leaf or table at this place have bounds that exclude every key? */
+static bool
+is_excluded(const Reach *reach, Place place)
+{
+	Parent *parent = place.parent;
+
+	if (parent->reached == NULL)
+		parent->reached =
+			search_bounds(reach->view, parent->table, parent->partitions,
+						  parent->key_names, parent->saving * SPENT_FRACTION);
+	return !parent->reached[place.index];
+}
+
+/*
+ * An ancestor's bounds apply to a leaf's rows only from when the leaf, and any
+ * table between the two, was attached.
+ */
+static bool
+is_unreachable(const Reach *reach, Place leaf)
+{
+	for (Place place = leaf; place.parent != NULL; place = place.parent->place)
+	{
+		PartitionDesc partitions = place.parent->partitions;
+
+		if (!bounds_predate_snapshot(partitions->oids[place.index],
+									 reach->snapshot))
+			return false;
+		if (is_excluded(reach, place) && bounds_hold(reach, place))
+			return true;
+	}
+	return false;
+}
+
+static Cost
+saving_of_child(const AppendState *append, int child)
+{
+	return append->appendplans[child]->plan->total_cost + SCAN_START_COST;
+}
+
+/*
+ * The numbers of those children of an Append in which no row can have one of
+ * the keys in its output "columns".  Core's own pruning must have been done,
+ * and the children that it has removed are left out.
+ */
+Bitmapset *
+unreachable_partitions(const RelationView *view, AppendState *append,
+					   const int *columns)
+{
+	const Bitmapset *children = append->as_valid_subplans;
+	Reach reach = {.view = view, .snapshot = append->ps.state->es_snapshot};
+	Bitmapset *unreachable = NULL;
 	MemoryContext scratch;
 	MemoryContext caller;
-	AttrNumber *attributes;
-	List *clauses;
-	bool reaches;
+	Place *places;
+	Cost saving = 0;
+	ListCell *cell;
 
-	if (table == NULL ||
-		view->relation.nkeys >
-			Max(KEYS_ALWAYS_TRIED,
-				(int64) table->rd_rel->relpages * KEYS_TRIED_PER_PAGE))
-		return true;
+	for (int i = -1; (i = bms_next_member(children, i)) >= 0;)
+		if (scanned_partition(append->appendplans[i]) != NULL)
+			saving += saving_of_child(append, i);
+	if (saving * SPENT_FRACTION <= OPEN_PARENT_COST ||
+		!IsMVCCSnapshot(reach.snapshot))
+		return NULL;
 
 	scratch =
 		AllocSetContextCreate(CurrentMemoryContext, "hashrel partition check",
 							  ALLOCSET_DEFAULT_SIZES);
 	caller = MemoryContextSwitchTo(scratch);
-	attributes = palloc0(nkeys * sizeof(AttrNumber));
-	for (int k = 0; k < nkeys; k++)
-		if (relation_can_list_key(view, k))
-			attributes[k] = output_attribute(node->plan, columns[k]);
-	clauses = usable_clauses(table, attributes, nkeys);
-	reaches = clauses == NIL ||
-			  any_key_passes(view, table, attributes, clauses) ||
-			  !bounds_hold_for_snapshot(node->state->es_snapshot,
-										RelationGetRelid(table));
+	places = palloc(append->as_nplans * sizeof(Place));
+	for (int i = -1; (i = bms_next_member(children, i)) >= 0;)
+	{
+		places[i] = place_of_child(&reach, append->appendplans[i], columns);
+		for (Parent *p = places[i].parent; p != NULL; p = p->place.parent)
+			p->saving += saving_of_child(append, i);
+	}
+	for (int i = -1; (i = bms_next_member(children, i)) >= 0;)
+		if (is_unreachable(&reach, places[i]))
+			unreachable = bms_add_member(unreachable, i);
+
+	foreach(cell, reach.parents)
+		table_close(((Parent *) lfirst(cell))->table, AccessShareLock);
 	MemoryContextSwitchTo(caller);
+	unreachable = bms_copy(unreachable);
 	MemoryContextDelete(scratch);
-	return reaches;
+	return unreachable;
 }

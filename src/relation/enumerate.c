@@ -145,3 +145,38 @@ relation_next_keys(const RelationView *view, uint64 *position, Vector *keys)
 	}
 	return count;
 }
+
+/* The value of an integer form that is nearest to "value". */
+static Datum
+nearest_of_form(KeyForm form, int64 value)
+{
+	if (form == FORM_INT16)
+		value = Max(Min(value, PG_INT16_MAX), PG_INT16_MIN);
+	else if (form == FORM_INT32)
+		value = Max(Min(value, PG_INT32_MAX), PG_INT32_MIN);
+	return integer_to_datum(form, value);
+}
+
+/*
+ * Bounds for the values of one key that are not NULL, in the stream side's
+ * type and in the order of signed integers.  Returns false if none are known.
+ */
+bool
+relation_key_range(const RelationView *view, int keyno, Datum *min, Datum *max)
+{
+	const HashedRelation *relation = &view->relation;
+	KeyForm form = view->spec->keys->keys[keyno].form[STREAM];
+	uint64 first = relation->base;
+	uint64 span = relation->span;
+
+	if (relation->kind == RELATION_BYTES || !form_is_integer(form))
+		return false;
+	if (relation->packed)
+	{
+		first = relation->packing.keys[keyno].min;
+		span = relation->packing.keys[keyno].span;
+	}
+	*min = nearest_of_form(form, (int64) first);
+	*max = nearest_of_form(form, (int64) (first + span));
+	return true;
+}

@@ -134,6 +134,8 @@ extern int relation_next_unmatched(const RelationView *view,
 								   const uint64 *matched, uint64 *position,
 								   uint64 end, const char **fields);
 extern bool relation_can_list_key(const RelationView *view, int keyno);
+extern bool relation_key_range(const RelationView *view, int keyno, Datum *min,
+							   Datum *max);
 extern int relation_next_keys(const RelationView *view, uint64 *position,
 							  Vector *keys);
 

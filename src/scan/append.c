@@ -38,12 +38,9 @@ find_unreachable(AppendState *node, PushedFilter *pushed)
 	RuntimeFilter *filter = pushed->filter;
 
 	bms_free(pushed->unreachable);
-	pushed->unreachable = NULL;
+	pushed->unreachable =
+		unreachable_partitions(filter->view, node, pushed->columns);
 	pushed->epoch = filter->epoch;
-	for (int child = 0; child < node->as_nplans; child++)
-		if (!keys_reach_partition(filter->view, node->appendplans[child],
-								  pushed->columns))
-			pushed->unreachable = bms_add_member(pushed->unreachable, child);
 	*filter->partitions_skipped =
 		Max(*filter->partitions_skipped, bms_num_members(pushed->unreachable));
 }
@@ -104,7 +101,12 @@ static void
 append_reset(Source *source)
 {
 	AppendSource *append = (AppendSource *) source;
+	ListCell *cell;
 
+	/* Core's own pruning may leave other children next time. */
+	foreach(cell, append->filters)
+		if (append->node->as_prune_state != NULL)
+			((PushedFilter *) lfirst(cell))->epoch = -1;
 	append->current = NULL;
 	for (int child = 0; child < append->node->as_nplans; child++)
 		source_reset(append->children[child]);
