@@ -6,6 +6,7 @@
  */
 #include "postgres.h"
 
+#include "base/bitset.h"
 #include "join/nulls/masked.h"
 
 /* For each row of the source's batch, find which null-aware keys are NULL. */
@@ -26,11 +27,29 @@ read_null_patterns(Source *source, const KeySet *keys, const int *key_columns,
 	}
 }
 
+/* A row that has found a match with one mask need not try the others. */
+static void
+drop_settled_rows(MaskedSource *self)
+{
+	int kept = 0;
+
+	for (int i = 0; i < self->count; i++)
+	{
+		RowIndex row = self->rows[i];
+
+		self->rows[kept] = row;
+		kept += !bitset_test(self->settled, self->first_position + row);
+	}
+	self->count = kept;
+}
+
 static int
 masked_next(Source *source, Demand demand)
 {
 	MaskedSource *self = (MaskedSource *) source;
 
+	if (self->settled != NULL)
+		drop_settled_rows(self);
 	while (self->count == 0 || self->next_mask == self->nmasks)
 	{
 		NullPattern patterns[BATCH_ROWS];
@@ -89,13 +108,15 @@ masked_source_create(const KeySet *keys, const int *key_columns,
 	return self;
 }
 
+/* The arguments are those fields of MaskedSource. */
 void
 masked_source_start(MaskedSource *self, StoredRows rows, int only_pattern,
-					const NullPattern *masks, int nmasks)
+					const NullPattern *masks, int nmasks, const uint64 *settled)
 {
 	replay_source_start(self->input, rows);
 	self->only_pattern = only_pattern;
 	self->masks = masks;
 	self->nmasks = nmasks;
+	self->settled = settled;
 	self->first_position = self->input_rows = self->count = 0;
 }

@@ -25,6 +25,7 @@ typedef struct MaskedSource
 	int only_pattern; /* skip rows with any other; -1 takes all */
 	const NullPattern *masks;
 	int nmasks;
+	const uint64 *settled; /* positions to leave out; may grow, or be NULL */
 	int next_mask;
 	int64 first_position;
 	int input_rows;
@@ -40,6 +41,6 @@ extern MaskedSource *masked_source_create(const KeySet *keys,
 										  const RecordLayout *layout);
 extern void masked_source_start(MaskedSource *self, StoredRows rows,
 								int only_pattern, const NullPattern *masks,
-								int nmasks);
+								int nmasks, const uint64 *settled);
 
 #endif

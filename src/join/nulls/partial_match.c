@@ -7,11 +7,12 @@
  * that have no NULLs.  This source filters its output, and passes that on
  * untouched as long as no NULL is involved.
  *
- * Other rows are set aside and settled in rounds.  For each pattern Q of NULLs
- * among them we run a semi join with null-safe keys.  Its build side is the
- * list with the keys in Q made NULL.  Its stream is the rows with pattern Q,
- * each tried once for every pattern P in the list, with the keys in P made
- * NULL too.  Rows that find no partner are then emitted.
+ * Other rows are first compared with a sample of the list (list_sample.c).
+ * Those that it leaves in doubt are set aside and settled in rounds.  For each
+ *pattern Q of NULLs among them we run a semi join with null-safe keys.  Its
+ *build side is the list with the keys in Q made NULL.  Its stream is the rows
+ *with pattern Q, each tried once for every pattern P in the list, with the keys
+ *in P made NULL too.  Rows that find no partner are then emitted.
  *
  * A round takes several times as many rows as the list has, which pays for
  * building again.  So for a given number of keys the time is linear in both
@@ -22,7 +23,7 @@
 #include "catalog/pg_type.h"
 
 #include "base/bitset.h"
-#include "join/nulls/masked.h"
+#include "join/nulls/list_sample.h"
 #include "join/nulls/partial_match.h"
 
 #define ROUND_ROWS_PER_LIST_ROW 4
@@ -40,6 +41,7 @@ typedef struct PartialMatch
 	bool list_is_known;
 	Bitmapset *list_patterns; /* of list rows that have a NULL */
 	int64 round_rows;
+	ListSample *sample; /* made when it is first needed */
 
 	/* The rows set aside in this round. */
 	Budget budget;
@@ -112,15 +114,42 @@ set_aside(PartialMatch *self, const RowIndex *rows, int count)
 	spool_add(self->spool, self->current, rows, count);
 }
 
-/* Set aside the doubtful rows of the exact join's batch; select the others. */
+/* Give the doubtful rows of a batch their verdicts, or set them aside. */
+static void
+judge_doubtful(PartialMatch *self, const NullPattern *patterns, RowIndex *rows,
+			   int count, bool *passes)
+{
+	Verdict verdicts[BATCH_ROWS];
+	int nunknown = 0;
+
+	if (self->sample == NULL)
+		self->sample = list_sample_create(self->spec, self->exact,
+										  bms_num_members(self->list_patterns),
+										  self->budget.limit);
+	list_sample_judge(self->sample, self->current, rows, count, verdicts);
+	for (int i = 0; i < count; i++)
+	{
+		passes[rows[i]] = verdicts[i] == VERDICT_PASSES;
+		rows[nunknown] = rows[i];
+		nunknown += verdicts[i] == VERDICT_UNKNOWN;
+	}
+	if (nunknown == 0)
+		return;
+	self->patterns = add_patterns(self->patterns, patterns, rows, nunknown);
+	set_aside(self, rows, nunknown);
+}
+
+/* Select the rows of the exact join's batch that are known to pass. */
 static int
 sort_out_batch(PartialMatch *self, int count)
 {
 	const JoinSpec *spec = self->spec;
 	NullPattern patterns[BATCH_ROWS];
 	RowIndex doubtful[BATCH_ROWS];
+	bool passes[BATCH_ROWS];
+	bool list_has_nulls;
 	int ndoubtful = 0;
-	int ncertain = 0;
+	int npassing = 0;
 
 	if (!self->list_is_known)
 		survey_list(self);
@@ -130,22 +159,23 @@ sort_out_batch(PartialMatch *self, int count)
 		return count;
 	}
 
+	list_has_nulls = !bms_is_empty(self->list_patterns);
 	read_null_patterns(self->current, spec->keys,
 					   spec->input[STREAM].key_columns, count, patterns);
 	for (int row = 0; row < count; row++)
 	{
-		if (patterns[row] == 0 && bms_is_empty(self->list_patterns))
-			self->rows[ncertain++] = row;
-		else
-			doubtful[ndoubtful++] = row;
+		passes[row] = patterns[row] == 0 && !list_has_nulls;
+		doubtful[ndoubtful] = row;
+		ndoubtful += !passes[row];
 	}
 	if (ndoubtful > 0)
+		judge_doubtful(self, patterns, doubtful, ndoubtful, passes);
+	for (int row = 0; row < count; row++)
 	{
-		self->patterns =
-			add_patterns(self->patterns, patterns, doubtful, ndoubtful);
-		set_aside(self, doubtful, ndoubtful);
+		self->rows[npassing] = row;
+		npassing += passes[row];
 	}
-	return ncertain;
+	return npassing;
 }
 
 static StoredRows
@@ -156,7 +186,17 @@ rows_set_aside(PartialMatch *self)
 						self->chains,	 lengthof(self->chains)};
 }
 
-/* The distinct sets of keys that must be ignored for a row of this pattern. */
+static int
+most_nulls_first(const void *a, const void *b)
+{
+	return (int) count_bits(*(const NullPattern *) b) -
+		   (int) count_bits(*(const NullPattern *) a);
+}
+
+/*
+ * The distinct sets of keys that must be ignored for a row of this pattern.
+ * Those that are likeliest to give a match come first.
+ */
 static int
 choose_masks(const PartialMatch *self, NullPattern pattern, NullPattern *masks)
 {
@@ -168,6 +208,7 @@ choose_masks(const PartialMatch *self, NullPattern pattern, NullPattern *masks)
 	for (int p = -1; (p = bms_next_member(distinct, p)) >= 0;)
 		masks[nmasks++] = p;
 	bms_free(distinct);
+	qsort(masks, nmasks, sizeof(NullPattern), most_nulls_first);
 	return nmasks;
 }
 
@@ -181,10 +222,11 @@ exclude_rows_with_pattern(PartialMatch *self, NullPattern pattern)
 	int count;
 
 	masked_source_start(self->masked[STREAM], rows_set_aside(self), pattern,
-						masks, choose_masks(self, pattern, masks));
+						masks, choose_masks(self, pattern, masks),
+						self->excluded);
 	masked_source_start(self->masked[BUILD],
 						joiner_build_rows(self->exact, pattern == 0), -1,
-						&pattern, 1);
+						&pattern, 1, NULL);
 	joiner_start(self->semi, NULL, NULL);
 	while ((count = source_next(partnered, DEMAND_ALL_ROWS)) > 0)
 	{
@@ -372,6 +414,9 @@ partial_match_discard(Source *source)
 	PartialMatch *self = (PartialMatch *) source;
 
 	end_round(self);
+	if (self->sample != NULL)
+		list_sample_free(self->sample);
+	self->sample = NULL;
 	bms_free(self->list_patterns);
 	self->list_patterns = NULL;
 	self->list_is_known = false;
