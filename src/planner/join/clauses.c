@@ -12,6 +12,7 @@
 
 #include "base/infallible.h"
 #include "planner/join/clauses.h"
+#include "relation/hashable.h"
 
 static bool
 is_null_test_of(const Node *node, const Expr *operand)
@@ -103,6 +104,8 @@ make_key(PlannerInfo *root, RestrictInfo *restriction, const RelOptInfo *stream,
 
 	/* The built-in hashable operators are all strict. */
 	if (equality->opno >= FirstGenbkiObjectId && !op_strict(equality->opno))
+		return NULL;
+	if (!equality_is_hashable(equality))
 		return NULL;
 
 	key = palloc(sizeof(KeyDesc));
