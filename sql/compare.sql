@@ -16,6 +16,7 @@ RETURN current_setting('hashrel.enabled')::boolean;
 \set join 'SELECT s.id, b.v FROM large s JOIN small b USING (k)'
 SELECT verify(:'join');
 SELECT compared(:'join');
+SELECT compared('SELECT v, sum(id) FROM large GROUP BY v');
 SELECT compared('TABLE small');
 SELECT compared('SELECT FROM small');
 PREPARE prepared(int) AS :join WHERE s.id <= $1;

@@ -26,6 +26,9 @@ SET hashrel.enabled = off;
 SELECT counted(:'join');
 RESET hashrel.enabled;
 
+\set aggregate 'SELECT k, count(*) FROM large GROUP BY k'
+SELECT counted(:'aggregate');
+
 -- The planner expects the condition to pass one row in 200.
 \set surprise 'SELECT s.v, b.v FROM large s LEFT JOIN large b ON b.id = s.id AND b.id % 1 = 0'
 SELECT counted(:'surprise');
@@ -33,6 +36,7 @@ CREATE TABLE wide AS SELECT id, repeat('x', 100) AS filler FROM large;
 ANALYZE wide;
 SET work_mem = '64kB';
 SELECT counted('SELECT * FROM wide s LEFT JOIN wide b USING (id)') - 'rows_streamed';
+SELECT counted('SELECT id, count(*) FROM wide GROUP BY id, filler');
 SET work_mem = '4MB';
 
 -- Under EXPLAIN ANALYZE workers hand their statistics to the leader.
@@ -41,6 +45,8 @@ SET parallel_leader_participation = off;
 SELECT planned(:'join');
 SELECT counted(:'join');
 SELECT counted('EXPLAIN ANALYZE ' || :'join');
+SELECT counted(:'aggregate');
+SELECT counted('EXPLAIN ANALYZE ' || :'aggregate');
 
 -- Anyone may read them, but not reset them.
 SELECT now() AS before_reset \gset

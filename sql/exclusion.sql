@@ -1,6 +1,10 @@
 -- hashrel.excluded_query_ids leaves the listed statements, and no others, to core.
 \getenv srcdir PG_ABS_SRCDIR
 \i :srcdir/sql/include/setup.sql
+SET client_min_messages = error;
+DROP EXTENSION IF EXISTS hashrel;
+CREATE EXTENSION hashrel;
+RESET client_min_messages;
 SET compute_query_id = on;
 
 CREATE FUNCTION id_of(statement text) RETURNS text LANGUAGE plpgsql AS $$
@@ -22,17 +26,22 @@ END $$;
 CREATE TABLE statements (name text, statement text);
 INSERT INTO statements VALUES
   ('join', 'SELECT s.v FROM large s JOIN small b USING (k) WHERE b.v = 1'),
+  ('aggregate', 'SELECT k, sum(v) FROM large GROUP BY k'),
   ('NOT IN', 'SELECT v FROM large WHERE k NOT IN (SELECT id FROM small)');
 
 -- For each listed statement, those that are planned without hashrel.
 CREATE FUNCTION left_to_core(ids text) RETURNS text LANGUAGE sql AS $$
   SELECT set_config('hashrel.excluded_query_ids', ids, false);
-  SELECT string_agg(name, ', ' ORDER BY name) FROM statements WHERE NOT uses_hashrel(statement);
+  SELECT string_agg(name, ', ' ORDER BY name COLLATE "C") FROM statements WHERE NOT uses_hashrel(statement);
 $$;
 SELECT left_to_core('');
 SELECT name, left_to_core(id_of(statement)) FROM statements;
 SELECT left_to_core(string_agg(id_of(statement), ' , ') || ',9223372036854775807,-9223372036854775808,')
 FROM statements;
+
+-- The functions that explain say so.
+SELECT taken, replace(reason, id_of(statement), 'N'), setting
+FROM statements, hashrel_explain_aggregates(statement);
 
 -- Constants are no part of an id, and the setting itself stays on.
 SELECT id_of(statement) AS join_id, statement AS join FROM statements WHERE name = 'join' \gset
@@ -69,3 +78,4 @@ SET hashrel.excluded_query_ids = '12, twelve, 13';
 SET hashrel.excluded_query_ids = '12 13';
 SET hashrel.excluded_query_ids = '9223372036854775808';
 SET hashrel.excluded_query_ids = 0;
+DROP EXTENSION hashrel;

@@ -1,5 +1,8 @@
 \echo Use "ALTER EXTENSION hashrel UPDATE" to load this file. \quit
 
+COMMENT ON EXTENSION hashrel IS
+'faster joins and aggregates for ordinary heap tables';
+
 CREATE FUNCTION hashrel_compare(query text, runs integer DEFAULT 3,
                                 OUT stock_ms numeric, OUT hashrel_ms numeric,
                                 OUT speedup numeric, OUT node_ran boolean,
@@ -12,6 +15,7 @@ COMMENT ON FUNCTION hashrel_compare(text, integer) IS
 CREATE FUNCTION hashrel_stat(OUT joins bigint, OUT rows_built bigint,
                              OUT rows_streamed bigint,
                              OUT underestimated_builds bigint,
+                             OUT aggregates bigint, OUT rows_aggregated bigint,
                              OUT spills bigint, OUT spill_bytes bigint,
                              OUT stats_reset timestamptz, OUT unavailable text)
 AS 'MODULE_PATHNAME' LANGUAGE C PARALLEL SAFE;

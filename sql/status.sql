@@ -59,5 +59,7 @@ RESET compute_query_id;
 -- Switched off, the hook is still called.
 SET hashrel.enabled = off;
 SET enable_hashjoin = off;
+SET hashrel.enable_aggregate = off;
+SET enable_hashagg = off;
 SELECT hook_active, advice FROM hashrel_status();
 ROLLBACK;

@@ -220,6 +220,7 @@ read_input(Aggregator *self)
 		grouper_start(self->finest, NULL, NULL);
 	while ((count = source_next(spec->input, DEMAND_ALL_ROWS)) > 0)
 	{
+		spec->stats->input_rows += count;
 		grouper_add_rows(first, self->feed, all_rows, count);
 		foreach(cell, self->distincts)
 			distinct_add_rows(lfirst(cell), count);
@@ -233,17 +234,20 @@ read_input(Aggregator *self)
 		add_empty_sets(spec, self->layout, self->totals);
 }
 
-/* Wait for the others who are in this phase, if we were in time for it. */
-static void
+/*
+ * Wait for the others who are in this phase, if we were in time for it.
+ * Returns true in exactly one participant.
+ */
+static bool
 end_phase(SharedAggregation *shared, int phase)
 {
 	static uint32 wait_event;
 
 	if (shared == NULL || BarrierPhase(&shared->barrier) != phase)
-		return;
+		return shared == NULL;
 	if (wait_event == 0)
 		wait_event = WaitEventExtensionNew("HashrelAggregate");
-	BarrierArriveAndWait(&shared->barrier, wait_event);
+	return BarrierArriveAndWait(&shared->barrier, wait_event);
 }
 
 /*
@@ -267,7 +271,8 @@ aggregator_run(Aggregator *self, SharedAggregation *shared, dsa_area *dsa)
 		grouper_end_input(distinct_grouper(lfirst(cell)));
 	if (self->distincts == NIL)
 		grouper_end_input(self->totals);
-	end_phase(shared, PHASE_INPUT);
+	if (end_phase(shared, PHASE_INPUT))
+		self->spec->stats->runs++;
 
 	foreach(cell, self->distincts)
 		if (arrival <= PHASE_TOTALS)

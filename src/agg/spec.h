@@ -27,6 +27,9 @@ typedef struct TopSpec
 
 typedef struct AggStats
 {
+	int64
+		runs; /* times that the input was read, by all participants together */
+	int64 input_rows;
 	int64 groups;		   /* finished, before HAVING */
 	int64 peak_bytes;	   /* in one process */
 	int64 disk_bytes;	   /* written to temporary files */

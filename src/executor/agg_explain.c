@@ -1,6 +1,7 @@
 /*
  * agg_explain.c
- *	  The BatchAggregate's lines in EXPLAIN, with core's names where it has any.
+ *	  The BatchAggregate's lines in EXPLAIN, with core's names where it has any,
+ *	  and its share of pg_stat_hashrel.
  */
 #include "postgres.h"
 
@@ -88,4 +89,15 @@ agg_explain(BatchNode *node, List *ancestors, ExplainState *es)
 	if (es->analyze && node->css.ss.ps.instrument != NULL &&
 		node->css.ss.ps.instrument->nloops > 0)
 		show_analysis(agg, es);
+}
+
+void
+agg_count(const BatchNode *node, Counts *counts)
+{
+	const AggStats *stats = node->stats;
+
+	counts->of[COUNTER_AGGREGATES] = stats->runs;
+	counts->of[COUNTER_ROWS_AGGREGATED] = stats->input_rows;
+	counts->of[COUNTER_SPILLS] = stats->disk_bytes > 0;
+	counts->of[COUNTER_SPILL_BYTES] = stats->disk_bytes;
 }

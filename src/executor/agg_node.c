@@ -214,6 +214,8 @@ agg_merge_stats(void *total, const void *part)
 	AggStats *sum = total;
 	const AggStats *stats = part;
 
+	sum->runs += stats->runs;
+	sum->input_rows += stats->input_rows;
 	sum->groups += stats->groups;
 	sum->peak_bytes = Max(sum->peak_bytes, stats->peak_bytes);
 	sum->disk_bytes += stats->disk_bytes;
@@ -234,6 +236,7 @@ static const NodeType agg_type = {
 	.shared_reset = agg_shared_reset,
 	.shared_attach = agg_shared_attach,
 	.merge_stats = agg_merge_stats,
+	.count = agg_count,
 	.explain = agg_explain};
 
 void

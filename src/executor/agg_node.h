@@ -28,6 +28,7 @@ typedef struct AggNode
 extern void agg_node_register(void);
 
 /* agg_explain.c */
+extern void agg_count(const BatchNode *node, Counts *counts);
 extern void agg_explain(BatchNode *node, List *ancestors,
 						struct ExplainState *es);
 

@@ -13,6 +13,7 @@
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
+#include "base/exclusion.h"
 #include "base/settings.h"
 #include "compat.h"
 #include "inspect/reason.h"
@@ -70,7 +71,7 @@ take_note(PlannerInfo *root, const AggVerdict *verdict)
 	Aggregation *found = NULL;
 	ListCell *cell;
 
-	/* A function that the planner evaluates may plan, and free, its own. */
+	/* Ignore the statements of any function that the planner evaluates. */
 	if (root->planner_cxt != current_hearing->context)
 		return;
 	foreach(cell, current_hearing->aggregations)
@@ -178,9 +179,11 @@ find_reason(const Aggregation *aggregation)
 }
 
 static void
-put_row(ReturnSetInfo *result, const Aggregation *aggregation)
+put_row(ReturnSetInfo *result, const Aggregation *aggregation,
+		const Query *query)
 {
-	Reason reason = find_reason(aggregation);
+	Reason reason = query_is_excluded(query) ? reason_for_exclusion(query)
+											 : find_reason(aggregation);
 	Datum values[] = {
 		CStringGetTextDatum(name_relations(aggregation->root)),
 		CStringGetTextDatum(name_step(aggregation)),
@@ -219,7 +222,7 @@ hashrel_explain_aggregates(PG_FUNCTION_ARGS)
 		aggregations = plan_and_listen(lfirst(cell), &statement);
 		for (int a = list_length(aggregations) - 1; a >= 0; a--)
 			put_row((ReturnSetInfo *) fcinfo->resultinfo,
-					list_nth(aggregations, a));
+					list_nth(aggregations, a), lfirst(cell));
 	}
 	statement_close(&statement);
 	return (Datum) 0;

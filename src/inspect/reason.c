@@ -236,7 +236,7 @@ reason_for_not_in(const PlanJoin *join, Refusal refusal)
 	return subquery_refusals[refusal];
 }
 
-/* The reason for every join of a query that is excluded. */
+/* The reason for every join and aggregate of a query that is excluded. */
 Reason
 reason_for_exclusion(const Query *query)
 {

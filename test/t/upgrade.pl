@@ -56,7 +56,8 @@ sub objects_in
 	return $node->safe_psql(
 		$_[0], q{
 		SELECT pg_describe_object(classid, objid, 0), pg_get_functiondef(p.oid), proacl,
-			   pg_get_viewdef(c.oid), relacl, obj_description(objid, classid::regclass::name)
+			   pg_get_viewdef(c.oid), relacl, obj_description(objid, classid::regclass::name),
+			   obj_description(e.oid, 'pg_extension')
 		FROM pg_depend
 		JOIN pg_extension e ON e.oid = refobjid AND extname = 'hashrel' AND deptype = 'e'
 		LEFT JOIN pg_proc p ON p.oid = objid AND p.tableoid = classid
