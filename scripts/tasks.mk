@@ -50,8 +50,7 @@ test-install: dist deb
 
 fuzz:
 	@$(scripts)/setup python3
-	@$(scripts)/with-server -c session_preload_libraries=hashrel \
-		python3 $(top)/test/fuzz/fuzz.py --seed $(SEED) --queries $(QUERIES)
+	@$(top)/test/fuzz/run --seed $(SEED) --queries $(QUERIES)
 
 bench:
 	@$(scripts)/setup python3

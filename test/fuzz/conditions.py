@@ -2,7 +2,8 @@
 
 from random import Random
 
-from datatypes import DATE, DataType
+from datatypes import BOOLEAN, DATE, DataType
+from expressions import Expressions
 from relations import Column, Relation
 
 COMPARISONS = ("<", "<=", ">", ">=", "<>")
@@ -82,6 +83,8 @@ class Conditions:
             return f"{number} % {rng.randint(2, 7)} {rng.choice(('=', '<>', '<>'))} 0"
         if chance < 0.3:
             return self.without_columns()
+        if chance < 0.45:
+            return Expressions(rng, relation).of(BOOLEAN, rng.randint(1, 3))
         return self.on_column(rng.choice(relation.columns))
 
     def on_outer_value(self, relation: Relation) -> str:
@@ -112,6 +115,9 @@ class Conditions:
         if chance < 0.6:
             a, b = rng.choice(left.integers).sql, rng.choice(right.integers).sql
             return f"({a} # {b}) % {rng.randint(2, 4)} <> 0"
+        if chance < 0.7:
+            both = Relation("", left.columns + right.columns, 0)
+            return Expressions(rng, both).of(BOOLEAN, rng.randint(1, 2))
         first, second = rng.choice(comparable_columns(left, right))
         operator = rng.choice((*COMPARISONS, "IS DISTINCT FROM"))
         return f"{first.sql} {operator} {second.sql}"

@@ -136,6 +136,8 @@ LONG_STRINGS = (
 )
 FLOAT_EXTREMES = ("0.0", "-0", "NaN", "-NaN", "Infinity", "-Infinity", "0.1", "1e-45")
 NUMERIC_EXTREMES = ("NaN", "0.0", "0.01", "-0.01", "9999999999.99", "-9999999999.99")
+# Where a scaled integer outgrows 64 and 128 bits.
+WORD_LIMITS = ("92233720368547758.07", "92233720368547758.08", str(2**127 - 1))
 INFINITIES = ("infinity", "-infinity")
 PATTERNS = ("k%", "%1", "%_2%", "shared%")
 ENUM_LABELS = ", ".join(f"'e{n}'" for n in range(1, 60))
@@ -181,8 +183,12 @@ DATE = Family(
 )
 TIMESTAMP = Family("timestamp", foreign_constants=("{}::date", "{}::timestamptz"))
 TIMESTAMPTZ = Family("timestamptz", foreign_constants=("{}::date", "{}::timestamp"))
+BOOLEAN = Family("bool", key_expressions=("(NOT {})",))
 CASELESS = Family(
-    "caseless", canonical="hashtext({})", key_expressions=('({} COLLATE "C")',)
+    "caseless",
+    widen="{}::text",
+    canonical="hashtext({})",
+    key_expressions=('({} COLLATE "C")',),
 )
 
 INT4 = integer("int4", 32)
@@ -215,6 +221,8 @@ CASELESS_TEXT = DataType(
 )
 # A server may lack these.
 OPTIONAL_TYPES = (CITEXT, CASELESS_TEXT)
+# A hundred rows of it fill the smallest work_mem, so a spill costs little time.
+PADDING = DataType("text", Family("padding"), lambda n: str(n).ljust(700, "."))
 
 OTHER_TYPES = (
     DataType("float4", FLOAT, quarters, (*FLOAT_EXTREMES, "16777216")),
@@ -223,11 +231,19 @@ OTHER_TYPES = (
         "numeric",
         NUMERIC,
         quarters,
-        (*NUMERIC_EXTREMES, *INFINITIES, "1e40", "1e-40", "92233720368547758.08"),
+        (*NUMERIC_EXTREMES, *INFINITIES, "1e40", "1e-40", *WORD_LIMITS),
         respell=with_trailing_zeros,
     ),
     DataType("numeric(12,2)", NUMERIC, quarters, NUMERIC_EXTREMES),
     DataType("numeric(24,5)", NUMERIC, quarters, (*NUMERIC_EXTREMES, "9e18", "1e-5")),
+    DataType("numeric(38,10)", NUMERIC, quarters, ("NaN", "9" * 28, "-1e-10")),
+    DataType(
+        "price",
+        NUMERIC,
+        quarters,
+        NUMERIC_EXTREMES,
+        setup="CREATE DOMAIN price AS numeric(15,2)",
+    ),
     PLAIN_TEXT,
     string("varchar"),
     string("text", collation='"C"'),
@@ -291,9 +307,7 @@ OTHER_TYPES = (
         ("0", "2147483647", "2147483648", "4294967295"),
         sort_key=by_number,
     ),
-    DataType(
-        "bool", Family("bool", key_expressions=("(NOT {})",)), lambda n: "ft"[n % 2]
-    ),
+    DataType("bool", BOOLEAN, lambda n: "ft"[n % 2]),
     DataType(
         '"char"',
         Family("char"),

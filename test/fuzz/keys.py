@@ -1,16 +1,16 @@
 """Join keys: pairs of expressions whose equality can be hashed."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 
 from conditions import Conditions, comparable_columns
-from datatypes import INTEGER
+from datatypes import CASELESS_TEXT, INTEGER
 from relations import Column, Relation, matching_pairs
 
 # Stock can join on a null-safe key only by a nested loop.  Up to the first
 # number of row pairs it is given the same text, and beyond it a hashable one.
-NESTED_LOOP_PAIRS = 20_000
+NESTED_LOOP_PAIRS = 5000
 NULL_SAFE_PAIRS = 5_000_000
 
 ALTERNATIVES = re.compile("«(.*?)¦(.*?)»")
@@ -39,6 +39,25 @@ class Key:
     @property
     def operands(self) -> tuple[str, str]:
         return self.template.format(self.left.sql), self.template.format(self.right.sql)
+
+    @property
+    def has_one_partner(self) -> bool:
+        """Is it certain that no left row matches twice?"""
+        columns = (self.left, self.right)
+        is_exact = all(
+            c.datatype.family is INTEGER and "(" not in c.sql for c in columns
+        )
+        return is_exact and self.matches_per_left_row <= 1
+
+    def either(self, other: "Key") -> "Key":
+        """This key, with the bounds of a join on it OR the other."""
+        return replace(
+            self,
+            matches=self.matches + other.matches,
+            matches_per_left_row=self.matches_per_left_row + other.matches_per_left_row,
+            matches_per_right_row=self.matches_per_right_row
+            + other.matches_per_right_row,
+        )
 
     def condition(self, rng: Random, reference_must_hash: bool) -> str:
         a, b = self.operands if rng.random() < 0.5 else self.operands[::-1]
@@ -80,6 +99,8 @@ def preference(left: Column, right: Column) -> float:
         weight *= 3
     if left.is_partition_key or right.is_partition_key:
         weight *= 12 if left.is_partition_key and right.is_partition_key else 3
+    if left.leads_index or right.leads_index:
+        weight *= 3
     return weight
 
 
@@ -106,6 +127,9 @@ def random_keys(
                 a = disguised(rng, conditions, a)
             else:
                 b = disguised(rng, conditions, b)
+        elif is_null_safe and a.datatype is b.datatype is CASELESS_TEXT:
+            # Only here: stock's own hashing of a name ignores its collation.
+            template = rng.choice(("{}", "{}::name"))
         elif expressions and not is_null_safe and rng.random() < 0.12:
             is_exact = not (a.is_representative or b.is_representative)
             template = rng.choice(expressions) if is_exact else template

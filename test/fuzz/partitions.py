@@ -7,8 +7,6 @@ from datatypes import DataType, quote
 from values import Scale
 
 PARTITION_KEY = "part"
-# The statistics must stay as the script leaves them, or a replay plans differently.
-TABLE_OPTIONS = "WITH (autovacuum_enabled = off)"
 
 
 @dataclass(frozen=True)
@@ -21,8 +19,15 @@ class Scheme:
     bounds: tuple[str, ...]
 
 
+def table_options(rng: Random) -> str:
+    # The planner would give a table this small two or three workers at most.
+    workers = ", parallel_workers = 8" if rng.random() < 0.7 else ""
+    # The statistics must stay as the script leaves them, or a replay plans differently.
+    return f"WITH (autovacuum_enabled = off{workers})"
+
+
 def random_scheme(rng: Random, datatype: DataType, scale: Scale) -> Scheme:
-    count = rng.randint(2, 5)
+    count = rng.randint(2, 4)
 
     def keys(positions: list[int]) -> list[str]:
         return sorted({datatype.render(scale.at(p)) for p in positions})
@@ -80,7 +85,7 @@ def create_partitioned(
             if has_hole:
                 layout.insert(rng.randrange(len(layout)), "hole int8")
             script.append(
-                f"CREATE TABLE {child} ({', '.join(layout)}) {TABLE_OPTIONS};"
+                f"CREATE TABLE {child} ({', '.join(layout)}) {table_options(rng)};"
             )
             if has_hole:
                 script.append(f"ALTER TABLE {child} DROP COLUMN hole;")

@@ -1,54 +1,99 @@
-"""What the plans of a run show of the node."""
+"""What the text of a plan shows, and what the plans of a run add up to."""
 
 import re
 from collections import Counter
+from textwrap import fill
 
-NODE = "Custom Scan (BroadcastHashJoin)"
-PLAN_FEATURES = {
-    "parallel": re.compile(re.escape(f"Parallel {NODE}")),
-    "null-aware": re.compile("Join Type: Null-Aware Anti"),
-}
-JOIN_TYPE = re.compile(r"^ *Join Type: (?!Null-Aware)(.+)$", re.MULTILINE)
-EXECUTION_FEATURES = {
-    "long dense": re.compile("Hashed Relation: long dense"),
-    "long sparse": re.compile("Hashed Relation: long sparse"),
-    "bytes": re.compile("Hashed Relation: bytes"),
-    "unique keys": re.compile("Unique Keys: true"),
-    "spilled": re.compile(r"Hash Batches: (?![01]\b)"),
-    "rebuilt": re.compile(r"Builds: (?![01]\b)"),
-    "runtime filter": re.compile("Rows Removed by Runtime Filter: [1-9]"),
-    "partitions skipped": re.compile("Partitions Skipped: [1-9]"),
-}
+OUR_NODE = re.compile(r"Custom Scan \((BroadcastHashJoin|BatchAggregate)\)")
+JOIN_TYPE = re.compile(r"^ *Join Type: (.+)$", re.MULTILINE)
+COUNTER = re.compile(r"actual rows=[^)]*|(?:Removed by [\w ]+|Rows|Skipped): \d+")
+
+
+def patterns(**sources: str) -> dict[str, re.Pattern[str]]:
+    return {name.replace("_", " "): re.compile(text) for name, text in sources.items()}
+
+
+PLAN_FEATURES = patterns(
+    BroadcastHashJoin=r"\(BroadcastHashJoin\)",
+    BatchAggregate=r"\(BatchAggregate\)",
+    index_at_hand="Lookup Index: ",
+)
+# These are looked for in the lines of our nodes.
+EXECUTION_FEATURES = patterns(
+    spilled="Disk Usage: [1-9]",
+    long_dense="Hashed Relation: long dense",
+    long_sparse="Hashed Relation: long sparse",
+    bytes="Hashed Relation: bytes",
+    unique_keys="Unique Keys: true",
+    rebuilt=r"Builds: (?![01]\b)",
+    runtime_filter="Rows Removed by Runtime Filter: [1-9]",
+    partitions_skipped="Partitions Skipped: [1-9]",
+    looked_up="Index Lookups: [1-9]",
+    scanned_despite_index="(?s)Lookup Index: (?!.*Index Lookups: [1-9])",
+)
+WORKERS = re.compile(r"Workers Launched: ([1-9]\d*)")
+
+
+def executed_features(plan: str) -> set[str]:
+    found = set()
+    # The indentation and the workers of each Gather above the node at hand.
+    gathers: list[tuple[int, int]] = []
+    for node in re.split(r"\n(?= *->  )", plan):
+        depth = max(node.partition("\n")[0].find("->  "), 0)
+        gathers = [gather for gather in gathers if gather[0] < depth]
+        if launched := WORKERS.search(node):
+            gathers.append((depth, int(launched[1])))
+        elif OUR_NODE.search(node):
+            found |= features_in(node, EXECUTION_FEATURES)
+            if gathers:
+                found.add("parallel")
+                if gathers[-1][1] >= 8:
+                    found.add("8 workers")
+    return found
 
 
 class Coverage:
     """Counts queries, however many nodes each has."""
 
     def __init__(self) -> None:
+        self.queries = 0
         self.reached = 0
         self.analyzed = 0
+        self.traits: Counter[str] = Counter()
         self.planned: Counter[str] = Counter()
         self.join_types: Counter[str] = Counter()
         self.executed: Counter[str] = Counter()
 
-    def add(self, plan: str, is_analyzed: bool) -> None:
-        if NODE not in plan:
-            return
-        self.reached += 1
-        self.planned.update(features_in(plan, PLAN_FEATURES))
-        self.join_types.update({*JOIN_TYPE.findall(plan)})
-        if is_analyzed:
-            self.analyzed += 1
-            self.executed.update(features_in(plan, EXECUTION_FEATURES))
+    def add(self, plan: str, is_analyzed: bool, traits: frozenset[str]) -> None:
+        self.queries += 1
+        self.analyzed += is_analyzed
+        self.traits.update(traits)
+        if OUR_NODE.search(plan):
+            self.reached += 1
+            self.planned.update(features_in(plan, PLAN_FEATURES))
+            self.join_types.update({*JOIN_TYPE.findall(plan)})
+            if is_analyzed:
+                self.executed.update(executed_features(plan))
 
-    def report(self, queries: int) -> str:
-        planned = listing(self.planned, [*PLAN_FEATURES])
-        executed = listing(self.executed, [*EXECUTION_FEATURES])
-        return (
-            f"{self.reached} of {queries} queries reached the node: {planned}\n"
-            f"join types: {listing(self.join_types, sorted(self.join_types))}\n"
-            f"of {self.analyzed} run again under EXPLAIN ANALYZE: {executed}"
+    def report(self) -> str:
+        executed = ["parallel", "8 workers", *EXECUTION_FEATURES]
+        return "\n".join(
+            (
+                shares("queries with", self.traits, sorted(self.traits), self.queries),
+                shares("plans with", self.planned, [*PLAN_FEATURES], self.queries),
+                shares("joins", self.join_types, sorted(self.join_types), self.queries),
+                shares("runs", self.executed, executed, self.analyzed),
+            )
         )
+
+
+def shares(title: str, counts: Counter[str], names: list[str], total: int) -> str:
+    items = (f"{name} {counts[name] / max(total, 1):.1%}" for name in names)
+    return fill(f"{title}: {', '.join(items) or 'none'}", 88, subsequent_indent="  ")
+
+
+def counters(plan: str) -> list[str]:
+    return COUNTER.findall(plan)
 
 
 def loops_above_gather(plan: str) -> int:
@@ -59,9 +104,5 @@ def loops_above_gather(plan: str) -> int:
     return len(rerun) + before_gather.count("Nested Loop")
 
 
-def features_in(plan: str, features: dict[str, re.Pattern[str]]) -> list[str]:
-    return [name for name, pattern in features.items() if pattern.search(plan)]
-
-
-def listing(counts: Counter[str], names: list[str]) -> str:
-    return ", ".join(f"{counts[name]} {name}" for name in names) or "none"
+def features_in(plan: str, features: dict[str, re.Pattern[str]]) -> set[str]:
+    return {name for name, pattern in features.items() if pattern.search(plan)}

@@ -1,77 +1,31 @@
-"""Whole queries: a join, what is printed of it, and how it is run."""
+"""Queries whose rows are compared: a join, and what is printed of it."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 from random import Random
 
 from datatypes import NUMERIC
+from expressions import Expressions
 from joins import JoinBuilder, where_clause
-from keys import as_reference, as_tested
-from relations import Relation, Table
+from relations import Relation
+from statements import Draft
+from tables import PARTIAL_INDEX_CONDITION
 
-MAX_PRINTED_ROWS = 5000
-
-
-@dataclass(frozen=True)
-class Statement:
-    """A SELECT, or the EXECUTE of one with the PREPARE that must come first."""
-
-    sql: str
-    prepare: str = ""
-
-
-@dataclass(frozen=True)
-class Query:
-    tested: Statement
-    # The same, except for null-safe keys that stock cannot join or joins slowly.
-    reference: Statement
-    largest_input: int
-    is_rescanned: bool
-    has_null_safe_full_join: bool
-    may_be_gated: bool
-
-
-def random_query(rng: Random, tables: tuple[Table, ...]) -> Query:
-    builder = JoinBuilder(rng, tables)
-    is_rescanned = rng.random() < 0.13
-    if is_rescanned:
-        sql = rescanned_select(builder, rng.choices((100, 1000, 4000), (60, 36, 4))[0])
-    else:
-        max_rows = rng.choices((100, 400, 1500, 5000, 50_000), (18, 32, 28, 21, 1))[0]
-        sql = plain_select(builder, max_rows)
-    if builder.ctes:
-        sql = f"WITH {', '.join(builder.ctes)} {sql}"
-
-    def statement(text: str) -> Statement:
-        parameters = builder.conditions.parameters
-        if not parameters:
-            return Statement(text)
-        types = ", ".join(datatype.name for datatype, _ in parameters)
-        values = ", ".join(datatype.literal(value) for datatype, value in parameters)
-        return Statement(f"EXECUTE q({values})", f"PREPARE q({types}) AS {text}")
-
-    return Query(
-        statement(as_tested(sql)),
-        statement(as_reference(sql)),
-        builder.largest_input,
-        is_rescanned,
-        builder.has_null_safe_full_join,
-        builder.conditions.may_be_gated,
-    )
+MAX_PRINTED_ROWS = 500
 
 
 def random_join(builder: JoinBuilder, max_rows: int) -> tuple[Relation, str]:
     """The FROM item, and the text from there to the end of WHERE."""
     rng, chance = builder.rng, builder.rng.random()
-    depth = rng.choice((0, 1, 1, 2))
+    depth = rng.choice((0, 0, 0, 1, 1, 1, 2))
     terms = []
-    if chance < 0.3:
+    if chance < (0.12 if builder.should_spill else 0.3):
         source = builder.tree(rng.choice((1, 1, 1, 2)), max_rows, depth)
         for _ in range(rng.choice((1, 1, 1, 2))):
             terms.append(builder.sublink(source, max_rows, max(depth - 1, 0)))
-    elif chance < 0.47:
-        source = builder.star(rng.randint(1, 4), max_rows)
+    elif chance < 0.45 and not builder.should_spill:
+        source = builder.star(rng.choice((1, 2, 2, 3, 4)), max_rows)
     else:
-        inputs = rng.choices((2, 3, 4, 5), (55, 28, 12, 5))[0]
+        inputs = rng.choices((2, 3, 4, 5), (70, 22, 6, 2))[0]
         source = builder.tree(inputs, max_rows, depth)
     terms += builder.filters(source, max_rows, depth)
     if builder.conditions.outer_value and rng.random() < 0.6:
@@ -82,12 +36,13 @@ def random_join(builder: JoinBuilder, max_rows: int) -> tuple[Relation, str]:
 
 def outputs(rng: Random, source: Relation) -> list[str]:
     wanted = min(len(source.columns), rng.choice((1, 2, 3, 4, 6, 12)))
-    printed = [column.printed for column in rng.sample(source.columns, wanted)]
+    columns = rng.sample(source.columns, wanted)
+    printed = [column.printed for column in columns if column not in source.paddings]
+    printed += [f"hashtext({column.sql})" for column in source.paddings]
     if source.extras and rng.random() < 0.12:
         printed.append(rng.choice(source.extras))
-    if rng.random() < 0.15:
-        a, b = rng.choices(source.integers, k=2)
-        printed.append(f"coalesce({a.sql} # {b.sql}, -1)")
+    if rng.random() < 0.2:
+        printed.append(Expressions(rng, source).any().sql)
     return printed
 
 
@@ -97,20 +52,18 @@ def checksum(rng: Random, source: Relation) -> str:
 
 def aggregates(rng: Random, source: Relation) -> str:
     chosen = ["count(*)"]
-    if rng.random() < 0.15:
+    if rng.random() < 0.15 and not source.paddings:
         return chosen[0]  # no column is needed above the join
     numerics = [c for c in source.columns if c.datatype.family is NUMERIC]
     for column in rng.choices(source.integers + numerics, k=rng.randint(0, 2)):
         chosen.append(f"sum({column.printed})")
     chosen.append(f"count({rng.choice(source.columns).sql})")
-    if rng.random() < 0.65:
+    if rng.random() < 0.65 or source.paddings:
         chosen.append(checksum(rng, source))
     return ", ".join(chosen)
 
 
-def plain_select(builder: JoinBuilder, max_rows: int) -> str:
-    rng = builder.rng
-    source, rest = random_join(builder, max_rows)
+def select_from(rng: Random, source: Relation, rest: str) -> str:
     chance = rng.random()
     if chance < 0.06:
         limit = rng.choice((1, 7, 300, 2000))
@@ -124,12 +77,79 @@ def plain_select(builder: JoinBuilder, max_rows: int) -> str:
     return f"SELECT {aggregates(rng, source)} FROM {rest}"
 
 
-def rescanned_select(builder: JoinBuilder, max_rows: int) -> str:
+def plain_select(builder: JoinBuilder) -> Draft:
+    return Draft(select_from(builder.rng, *random_join(builder, builder.random_size())))
+
+
+def lookup_select(builder: JoinBuilder) -> Draft:
+    """A large table with indexes, joined to so few rows that they may pay."""
+    rng, terms = builder.rng, []
+    if rng.random() < 0.25:
+        builder.traits.add("grouped view")
+        large = builder.scan(rng.choice(builder.schema.grouped_views))
+    else:
+        large = builder.random_scan(rng.choice((1500, 4000, 4000, 20_000)), bias=3)
+    row_id = next(column for column in large.columns if column.sql.endswith(".id"))
+    if rng.random() < 0.3:
+        terms.append(PARTIAL_INDEX_CONDITION.replace("id", row_id.sql))
+    indexed = [c for c in large.columns if c.leads_index or rng.random() < 0.25]
+    large = replace(large, columns=(*indexed, row_id))
+
+    source = builder.input(rng.choice((12, 12, 60, 300)), depth=1)
+    if rng.random() < 0.25 and (keys := builder.keys(source, large, large.rows)):
+        terms += [key.condition(rng, reference_must_hash=True) for key in keys]
+        test = f"EXISTS (SELECT FROM {large.sql}{where_clause(terms)})"
+        terms = [rng.choice(("", "NOT ")) + test]
+    else:
+        joined = builder.joined_to(
+            source, large, rng.choice(("INNER", "INNER", "LEFT"))
+        )
+        terms = terms if joined is not source else []
+        source = joined
+    if rng.random() < 0.2:
+        source = builder.joined_to(source, builder.random_scan(300))
+    terms += builder.filters(source, 100, 0)
+    return Draft(select_from(rng, source, source.sql + where_clause(terms)))
+
+
+def subquery_select(builder: JoinBuilder) -> Draft:
+    """Subqueries that stock runs as subplans: in the select list, WHERE or HAVING."""
+    rng, chance = builder.rng, builder.rng.random()
+    max_rows = 400 if builder.should_spill else rng.choice((12, 60, 100, 400))
+    source = builder.tree(rng.choice((1, 1, 2)), max_rows, rng.choice((0, 0, 1)))
+    terms = builder.filters(source, max_rows, 0)
+    test = rng.choice(("> 0", "= 0", "< 20", "IS NULL"))
+    if chance < 0.4:
+        terms.insert(
+            rng.randint(0, len(terms)), f"{builder.subquery_value(source)} {test}"
+        )
+        return Draft(select_from(rng, source, source.sql + where_clause(terms)))
+    rest = source.sql + where_clause(terms)
+    if chance < 0.5:
+        key = rng.choice(source.integers)
+        value = builder.subquery_value(replace(source, columns=(key,)))
+        groups = f"GROUP BY {key.sql} HAVING {value} {test}"
+        return Draft(f"SELECT {key.sql}, count(*) FROM {rest} {groups}")
+    values = [builder.subquery_value(source) for _ in range(rng.choice((1, 1, 2)))]
+    return Draft(f"SELECT {', '.join(outputs(rng, source) + values)} FROM {rest}")
+
+
+def random_driver(rng: Random) -> str:
+    choices = ("0", "0", "1", "2", "5", "40", "700", "-3", "100000", "NULL::int4")
+    rows = ", ".join(f"({v})" for v in rng.choices(choices, k=rng.randint(2, 4)))
+    return f"(VALUES {rows}) outer_row(v)"
+
+
+def rescanned_select(builder: JoinBuilder) -> Draft:
+    builder.is_rescanned = True
+    sizes = (400,) if builder.should_spill else (100, 100, 100, 400, 400, 1500)
+    return Draft(for_each_outer_row(builder, builder.rng.choice(sizes)))
+
+
+def for_each_outer_row(builder: JoinBuilder, max_rows: int) -> str:
     """A join that runs again for each of a few values of an outer query."""
     rng = builder.rng
-    choices = ("0", "0", "1", "2", "5", "40", "700", "-3", "100000", "NULL::int4")
-    rows = ", ".join(f"({v})" for v in rng.choices(choices, k=rng.randint(2, 5)))
-    driver = f"(VALUES {rows}) outer_row(v)"
+    driver = random_driver(rng)
     if rng.random() < 0.25:
         # With no parameter the join may be parallel, and so is rescanned under Gather.
         source, rest = random_join(builder, max_rows)
@@ -147,7 +167,7 @@ def rescanned_select(builder: JoinBuilder, max_rows: int) -> str:
         # Each scan is abandoned part of the way through.
         cut = f"SELECT FROM {rest} LIMIT {rng.choice((1, 5, 100))}"
         return f"SELECT v, (SELECT count(*) FROM ({cut}) cut) FROM {driver}"
-    if chance < 0.75 or source.rows > MAX_PRINTED_ROWS // 5:
+    if chance < 0.75 or source.rows > MAX_PRINTED_ROWS // 2:
         inner = f"SELECT {aggregates(rng, source)} FROM {rest}"
     else:
         # Once flattened, a FULL JOIN cannot refer to the outer row.

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from math import isqrt
 from typing import NamedTuple
 
-from datatypes import INTEGER, DataType
+from datatypes import INTEGER, PADDING, DataType
 from values import Scale, Spread
 
 
@@ -15,6 +15,7 @@ class Column(NamedTuple):
     samples: tuple[str, ...] = ()
     scale: Scale = Scale()
     is_partition_key: bool = False
+    leads_index: bool = False
     # Grouping kept any one of several equal values, such as 1.0 and 1.00, so
     # nothing may depend on which.
     is_representative: bool = False
@@ -40,6 +41,10 @@ class Relation:
     def integers(self) -> list[Column]:
         return [c for c in self.columns if c.datatype.family is INTEGER]
 
+    @property
+    def paddings(self) -> list[Column]:
+        return [c for c in self.columns if c.datatype is PADDING]
+
 
 @dataclass(frozen=True)
 class Table:
@@ -47,6 +52,11 @@ class Table:
     columns: tuple[Column, ...]
     rows: int
     is_view: bool = False
+    is_partitioned: bool = False
+
+    @property
+    def is_padded(self) -> bool:
+        return any(column.datatype is PADDING for column in self.columns)
 
 
 def matching_pairs(left: Spread, left_rows: int, right: Spread, right_rows: int) -> int:

@@ -1,41 +1,76 @@
 """Runs one query with and without hashrel, and judges the outcome."""
 
+import json
 import time
 from collections import Counter
 from dataclasses import dataclass
 from enum import Enum
 from random import Random
 
-from plans import loops_above_gather
+from hazards import CALLS_LABEL, SHOW_CALLS
+from kinds import random_kind, random_query
+from plans import OUR_NODE, counters, loops_above_gather
 from psql import ConnectionLostError, NoReplyError, Reply, ServerError, Session
-from queries import Query, Statement, random_query
-from schema import Schema
-from settings import REFERENCE, Settings, random_settings, set_commands
+from schema import OTHER_SECRETS, Schema
+from settings import (
+    COMMON,
+    HASH_JOINS,
+    OFF,
+    REFERENCE,
+    random_settings,
+    set_commands,
+    transaction,
+)
+from shapes import Node, have_same_shape, repeats_subplan
+from statements import Errors, Query, Settings, Statement
 
-ANALYZED_SHARE = 0.1
+# The other runs test the code that is not instrumented.
+ANALYZED_SHARE = 0.6
 RECOVERY_SECONDS = 120
 FULL_JOIN_ERROR = "FULL JOIN is only supported with"
+# Bad data, a second row, a missing privilege, and what a cursor cannot do.
+INTENDED_ERRORS = ("22", "21000", "42501", "24000", "55000")
 
 
 @dataclass(frozen=True)
 class Case:
     number: int
+    kind: str
     query: Query
     settings: Settings
     is_analyzed: bool
     is_verbose: bool
 
     @staticmethod
+    def kind_of(seed: int, number: int) -> str:
+        return random_kind(Random(f"{seed} kind {number}"))
+
+    @staticmethod
     def generate(seed: int, number: int, schema: Schema) -> "Case":
-        rng = Random(f"{seed} query {number}")
-        query = random_query(rng, schema.tables)
+        rng, kind = Random(f"{seed} query {number}"), Case.kind_of(seed, number)
+        query = random_query(rng, kind, schema)
         settings = random_settings(rng, query)
-        is_analyzed = rng.random() < ANALYZED_SHARE
-        return Case(number, query, settings, is_analyzed, rng.random() < 0.1)
+        is_analyzed = query.hides_rows or rng.random() < ANALYZED_SHARE
+        return Case(number, kind, query, settings, is_analyzed, rng.random() < 0.1)
+
+    @property
+    def reference_settings(self) -> Settings:
+        return REFERENCE | self.query.settings
+
+    @property
+    def explain_settings(self) -> Settings:
+        """The plan arrives as a notice, from the run whose rows are compared."""
+        return {
+            "auto_explain.log_min_duration": "0",
+            "auto_explain.log_analyze": str(self.is_analyzed),
+            "auto_explain.log_verbose": str(self.is_verbose),
+        }
 
 
 class Verdict(Enum):
     PASSED = "passed"
+    # A difference that another shape of plan accounts for.
+    EXCUSED = "excused"
     SKIPPED = "skipped"
     FAILED = "failed"
 
@@ -45,6 +80,7 @@ class Outcome:
     verdict: Verdict = Verdict.PASSED
     reason: str = ""
     plan: str = ""
+    stock_failed: bool = False
     # The backend is still busy, so the run cannot go on.
     is_hung: bool = False
 
@@ -57,9 +93,16 @@ class Runner:
 
     def connect(self) -> None:
         self.session = Session(self.database, patience=self.timeout * 3 + 30)
+        settings = COMMON | {
+            "statement_timeout": f"{self.timeout * 1000:.0f}",
+            "auto_explain.log_level": "notice",
+            "auto_explain.log_timing": "off",
+        }
         try:
             reply = self.session.require(
                 "LOAD 'hashrel'",
+                "LOAD 'auto_explain'",
+                *set_commands(settings),
                 "SELECT pg_backend_pid(), current_setting('server_version_num')",
             )
         except ServerError:
@@ -81,21 +124,29 @@ class Runner:
     def close(self) -> None:
         self.session.close()
 
-    def prepare(self, statement: Statement, settings: Settings) -> Reply:
-        timeout = {"statement_timeout": f"{self.timeout * 1000:.0f}"}
-        reply = self.session.require(
-            "DEALLOCATE ALL", *set_commands(settings | timeout)
-        )
-        return self.session.run(statement.prepare) if statement.prepare else reply
-
     def execute(self, statement: Statement, settings: Settings) -> Reply:
-        reply = self.prepare(statement, settings)
-        return reply if reply.failed else self.session.run(statement.sql)
+        reply = self.session.run(*transaction(statement, settings))
+        if reply.failed:
+            self.session.require("ROLLBACK", "CLOSE ALL")
+        return reply
+
+    def explain(self, statement: Statement, settings: Settings, options: str) -> Reply:
+        sql = f"EXPLAIN ({options}) {statement.sql}"
+        return self.execute(Statement(sql, statement.before), settings)
+
+    def plan_tree(self, case: Case, settings: Settings) -> Node | None:
+        reply = self.explain(case.query.tested, settings, "COSTS off, FORMAT JSON")
+        return None if reply.failed else dict(json.loads(reply.text)[0]["Plan"])
 
     def check(self, case: Case) -> Outcome:
         outcome = Outcome()
         try:
             outcome.verdict, outcome.reason = self.compare(case, outcome)
+            if outcome.verdict is not Verdict.PASSED and not outcome.plan:
+                plan = self.explain(case.query.tested, case.settings, "COSTS off")
+                outcome.plan = plan.text
+            for table in case.query.written:
+                self.session.require(f"VACUUM {table}")
         except ConnectionLostError as error:
             outcome.verdict, outcome.reason = Verdict.FAILED, f"crash\n{error}"
             self.reconnect()
@@ -105,58 +156,121 @@ class Runner:
         return outcome
 
     def compare(self, case: Case, outcome: Outcome) -> tuple[Verdict, str]:
-        """Leaves the plan in outcome as soon as it is known, in case of a crash."""
-        query, sql = case.query, case.query.tested.sql
-        expected = self.execute(query.reference, REFERENCE)
-        if expected.failed:
-            return Verdict.SKIPPED, f"stock rejects it\n{expected.text}"
+        query = case.query
+        expected = self.execute(query.reference, case.reference_settings)
+        if expected.failed and not is_intended(expected, query):
+            return Verdict.SKIPPED, f"stock rejects it\n{expected.error}"
+        outcome.stock_failed = expected.failed
 
-        self.prepare(query.tested, case.settings)
-        plan = self.session.run(f"EXPLAIN (VERBOSE {case.is_verbose}) {sql}")
-        outcome.plan = plan.text
-        if loops_above_gather(plan.text) > int(query.is_rescanned):
-            # Starting workers again for each row of a table would take minutes.
-            case.settings["max_parallel_workers"] = "0"
-            self.session.require("SET max_parallel_workers = 0")
-        actual = self.session.run(sql)
-        if actual.failed or sorted(actual.lines) != sorted(expected.lines):
+        if case.settings.get("max_parallel_workers_per_gather", "0") != "0":
+            plan = self.explain(query.tested, case.settings, "COSTS off")
+            if not deserves_workers(plan.text, case):
+                case.settings["max_parallel_workers"] = "0"
+        actual = self.execute(query.tested, case.settings | case.explain_settings)
+        outcome.plan = actual.plans
+        if actual.warnings:
+            return Verdict.FAILED, f"warning\n{actual.warnings}"
+        if not agree(expected, actual, query):
             return self.judge_difference(case, expected, actual)
-
-        if case.is_analyzed and not plan.failed:
-            plan = self.session.run(f"EXPLAIN (ANALYZE, TIMING off) {sql}")
-            outcome.plan = outcome.plan if plan.failed else plan.text
-        if plan.failed or "WARNING:" in plan.text:
-            return Verdict.FAILED, f"EXPLAIN fails\n{plan.text}"
+        if query.hides_rows:
+            return self.judge_secrecy(case, actual)
         return Verdict.PASSED, ""
+
+    def settings_for_same_shape(self, case: Case) -> Settings | None:
+        """Settings under which stock's plan has the shape of hashrel's."""
+        ours = self.plan_tree(case, case.settings)
+        for settings in (case.settings | OFF, case.settings | OFF | HASH_JOINS):
+            stock = self.plan_tree(case, settings)
+            if stock and ours and have_same_shape(stock, ours):
+                counts_calls = SHOW_CALLS in case.query.tested.after
+                return None if counts_calls and repeats_subplan(stock) else settings
+        return None
 
     def judge_difference(
         self, case: Case, expected: Reply, actual: Reply
     ) -> tuple[Verdict, str]:
-        """Blame hashrel unless stock does the same under the same settings."""
+        """Blame hashrel unless stock does the same, or may with such a plan."""
         query = case.query
-        if query.has_null_safe_full_join and FULL_JOIN_ERROR in actual.text:
+        if query.has_null_safe_full_join and FULL_JOIN_ERROR in actual.error:
             # Before 17, no hook sees a join with a condition that names no column.
             if self.version < 170000 and query.may_be_gated:
                 return Verdict.SKIPPED, "this server keeps the FULL JOIN from the hook"
-            return Verdict.FAILED, f"error\n{actual.text}"
+            return Verdict.FAILED, difference(expected, actual)
 
-        stock = self.execute(query.tested, case.settings | {"hashrel.enabled": "off"})
-        if actual.failed:
-            if stock.failed and stock.lines[0] == actual.lines[0]:
-                return Verdict.SKIPPED, f"stock fails alike\n{stock.text}"
-            return Verdict.FAILED, f"error\n{actual.text}"
-        rows = difference(expected.lines, actual.lines)
-        is_same_query = query.tested == query.reference
-        if is_same_query and sorted(stock.lines) == sorted(actual.lines):
-            return Verdict.SKIPPED, f"stock's rows depend on the settings\n{rows}"
-        return Verdict.FAILED, f"different rows\n{rows}"
+        if query.errors is Errors.BY_PLAN and differ_in_effects(
+            expected, actual, query
+        ):
+            settings = self.settings_for_same_shape(case)
+            if settings is None:
+                return Verdict.EXCUSED, "stock has no plan of this shape"
+            stock = self.execute(query.tested, settings)
+            if agree(stock, actual, query):
+                return Verdict.PASSED, ""
+            return Verdict.FAILED, difference(stock, actual)
+
+        stock = self.execute(query.tested, case.settings | OFF)
+        report = difference(expected, actual)
+        if actual.failed and stock.error == actual.error:
+            return Verdict.SKIPPED, f"stock fails alike\n{stock.error}"
+        if query.tested == query.reference and agree(stock, actual, query):
+            return Verdict.SKIPPED, f"stock's answer depends on the settings\n{report}"
+        return Verdict.FAILED, report
+
+    def judge_secrecy(self, case: Case, actual: Reply) -> tuple[Verdict, str]:
+        """Other hidden rows must not change EXPLAIN ANALYZE, unless they do stock's."""
+
+        def plan(settings: Settings) -> str:
+            return self.execute(
+                case.query.tested, settings | case.explain_settings
+            ).plans
+
+        other = plan(case.settings | OTHER_SECRETS)
+        if counters(actual.plans) == counters(other):
+            return Verdict.PASSED, ""
+        stock = self.settings_for_same_shape(case)
+        if not stock or counters(plan(stock)) != counters(plan(stock | OTHER_SECRETS)):
+            return Verdict.EXCUSED, "stock may count hidden rows too"
+        return Verdict.FAILED, f"hidden rows show\nwith other hidden rows:\n{other}"
 
 
-def difference(expected: list[str], actual: list[str]) -> str:
-    lines = [f"stock gives {len(expected)} rows, hashrel {len(actual)}"]
-    for label, surplus in (
-        ("missing", Counter(expected) - Counter(actual)),
-        ("extra", Counter(actual) - Counter(expected)),
-    ):
+def deserves_workers(plan: str, case: Case) -> bool:
+    """Starting a worker takes longer than most queries do."""
+    if loops_above_gather(plan) > int(case.query.is_rescanned):
+        return False
+    return bool(OUR_NODE.search(plan.partition("Gather")[2])) or case.number % 8 == 0
+
+
+def is_intended(failure: Reply, query: Query) -> bool:
+    return query.errors is not Errors.NONE and failure.state.startswith(INTENDED_ERRORS)
+
+
+def agree(expected: Reply, actual: Reply, query: Query) -> bool:
+    if actual.failed:
+        return expected.failed and is_intended(actual, query)
+    if expected.failed:
+        # A plan may spare itself work, and so an error.
+        return query.errors is Errors.BY_PLAN
+    return sorted(expected.lines) == sorted(actual.lines)
+
+
+def differ_in_effects(expected: Reply, actual: Reply, query: Query) -> bool:
+    """Is the difference an intended error, or only in the count of volatile calls?"""
+    if actual.failed:
+        return is_intended(actual, query)
+    rows = [
+        sorted(line for line in reply.lines if not line.startswith(CALLS_LABEL))
+        for reply in (expected, actual)
+    ]
+    return rows[0] == rows[1]
+
+
+def difference(expected: Reply, actual: Reply) -> str:
+    if actual.failed:
+        return f"error\n{actual.error}"
+    if expected.failed:
+        return f"missing error\n{expected.error}"
+    stock, ours = Counter(expected.lines), Counter(actual.lines)
+    lines = ["different rows", f"stock gives {stock.total()}, hashrel {ours.total()}"]
+    for label, surplus in (("missing", stock - ours), ("extra", ours - stock)):
         lines += [f"{label} x{n}: {row[:200]}" for row, n in surplus.most_common(5)]
     return "\n".join(lines)

@@ -2,13 +2,12 @@
 
 from random import Random
 
-from queries import Query
+from datatypes import quote
 from schema import SCHEMA_NAME
-
-Settings = dict[str, str]
+from statements import Errors, Query, Settings, Statement
 
 # With every hash colliding, a join takes quadratic time.
-MAX_ROWS_WITH_COLLISIONS = 1500
+MAX_ROWS_WITH_COLLISIONS = 400
 PLANNER_SWITCHES = (
     "enable_bitmapscan",
     "enable_gathermerge",
@@ -26,18 +25,19 @@ PLANNER_SWITCHES = (
 )
 COMMON: Settings = {
     "search_path": SCHEMA_NAME,
-    "client_min_messages": "warning",
     # Away from UTC, so that comparing a timestamp with a timestamptz shifts it.
     "timezone": "EST5EDT,M4.1.0,M10.5.0",
     "jit": "off",
     "max_parallel_workers_per_gather": "0",
 }
-REFERENCE: Settings = COMMON | {"hashrel.enabled": "off", "work_mem": "64MB"}
+OFF: Settings = {"hashrel.enabled": "off"}
+REFERENCE: Settings = OFF | {"work_mem": "16MB", "enable_nestloop": "off"}
+HASH_JOINS: Settings = {"enable_nestloop": "off", "enable_mergejoin": "off"}
 
 
 def random_settings(rng: Random, query: Query) -> Settings:
     must_take_join = query.has_null_safe_full_join
-    settings = COMMON | {"hashrel.enabled": "on", "hashrel.force": "on"}
+    settings = {"hashrel.force": "on"}
     if not must_take_join and rng.random() < 0.12:
         settings["hashrel.force"] = "off"
         if rng.random() < 0.3:
@@ -47,31 +47,36 @@ def random_settings(rng: Random, query: Query) -> Settings:
     if query.largest_input <= MAX_ROWS_WITH_COLLISIONS and rng.random() < 0.12:
         settings["hashrel.debug_collide_hashes"] = "on"
 
-    memory = rng.choices(("64kB", "100kB", "256kB", "4MB", "64MB"), (45, 8, 10, 30, 7))
+    memory = rng.choices(("64kB", "100kB", "256kB", "4MB", "64MB"), (35, 8, 10, 45, 2))
     settings["work_mem"] = memory[0]
     settings["hash_mem_multiplier"] = rng.choice(("1", "1", "1", "1.5", "2", "8"))
-    if query.tested.prepare and rng.random() < 0.9:
+    if query.should_spill:
+        settings |= {"work_mem": "64kB", "hash_mem_multiplier": "1"}
+    if query.tested.sql.startswith("EXECUTE") and rng.random() < 0.9:
         settings["plan_cache_mode"] = "force_generic_plan"
     if query.is_rescanned and rng.random() < 0.7:
         settings["enable_material"] = "off"
-    if rng.random() < 0.001:
+    if rng.random() < 0.0005:
         settings |= {"jit": "on", "jit_above_cost": "0"}
         settings |= {"jit_inline_above_cost": "-1", "jit_optimize_above_cost": "-1"}
-    if rng.random() < (0.28 if query.largest_input > 1000 else 0.12):
+    if rng.random() < (0.1 if query.errors is Errors.BY_PLAN else 0.68):
         settings |= parallel_settings(rng)
-    return settings | planner_settings(rng)
+    return settings | planner_settings(rng) | query.settings
 
 
 def parallel_settings(rng: Random) -> Settings:
+    workers = rng.choices(("1", "2", "3", "8"), (72, 22, 3, 3))[0]
     settings = {
-        "max_parallel_workers_per_gather": rng.choice(("1", "1", "2", "3")),
+        "max_parallel_workers_per_gather": workers,
+        # Otherwise a table of a few pages is seldom worth a Gather.
+        "cpu_tuple_cost": rng.choice(("0.01", "0.1", "1")),
         "parallel_setup_cost": "0",
-        "parallel_tuple_cost": "0",
+        "parallel_tuple_cost": rng.choice(("0", "0.02", "0.02", "0.02")),
         "min_parallel_table_scan_size": "0",
         "min_parallel_index_scan_size": "0",
         "parallel_leader_participation": rng.choice(("on", "on", "off")),
     }
-    if rng.random() < 0.15:
+    if rng.random() < 0.07:
         # Fewer workers start than were planned.
         settings["max_parallel_workers"] = rng.choice(("0", "0", "1"))
     return settings
@@ -89,5 +94,21 @@ def planner_settings(rng: Random) -> Settings:
     return settings
 
 
-def set_commands(settings: Settings) -> list[str]:
-    return ["RESET ALL", *(f"SET {name} = '{v}'" for name, v in settings.items())]
+def transaction(statement: Statement, settings: Settings) -> list[str]:
+    """The commands that run the statement and leave nothing behind."""
+    return [
+        "BEGIN",
+        *set_commands(settings, "SET LOCAL"),
+        *statement.before,
+        statement.sql,
+        *statement.after,
+        "ROLLBACK",
+    ]
+
+
+def set_commands(settings: Settings, verb: str = "SET") -> list[str]:
+    # A list, such as a search path, must not be quoted as one string.
+    return [
+        f"{verb} {name} = {value if ', ' in value else quote(value)}"
+        for name, value in settings.items()
+    ]

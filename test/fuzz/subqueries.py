@@ -22,8 +22,9 @@ def select(columns: list[Column], rest: str, rows: int, modifier: str = "") -> T
 
 def some_columns(rng: Random, source: Relation, most: int = 5) -> list[Column]:
     number = rng.choice(source.integers)
-    others = [column for column in source.columns if column is not number]
-    return [number, *rng.sample(others, min(len(others), rng.randint(1, most)))]
+    needed = [number, *source.paddings[:1]]
+    others = [column for column in source.columns if column not in needed]
+    return needed + rng.sample(others, min(len(others), rng.randint(1, most)))
 
 
 def representatives(columns: list[Column]) -> list[Column]:
@@ -42,6 +43,12 @@ def plain(conditions: Conditions, source: Relation, where: str) -> Table:
     fence = conditions.rng.choice(("", "", " OFFSET 0"))
     columns = some_columns(conditions.rng, source)
     return select(columns, source.sql + where + fence, source.rows)
+
+
+def nested_cte(conditions: Conditions, source: Relation, where: str) -> Table:
+    body = plain(conditions, source, where)
+    fence = conditions.rng.choice(("", " OFFSET 0"))
+    return replace(body, name=f"WITH own AS ({body.name}) SELECT * FROM own{fence}")
 
 
 def with_placeholders(conditions: Conditions, source: Relation, where: str) -> Table:
@@ -131,6 +138,7 @@ def union_all(
 SHAPES = (
     plain,
     plain,
+    nested_cte,
     with_placeholders,
     with_placeholders,
     grouped,

@@ -88,8 +88,10 @@ def random_values(rng: Random, datatype: DataType, scale: Scale, rows: int) -> V
         return values
     # Extremes make any range sparse, so most integer columns go without.
     if rng.random() < (0.3 if datatype.family.name == "integer" else 0.7):
+        # Long values are slow, and keep a column from being indexed.
+        longest = rng.choice((200, 200, 10_000))
         for extreme in datatype.extremes * rng.choice((1, 1, 2)):
-            if rng.random() < 0.7:
+            if rng.random() < 0.7 and len(extreme) <= longest:
                 values[rng.randrange(rows)] = extreme
     nulls = rng.choices((0, 1, rows // 20, rows // 3, rows), (40, 12, 30, 16, 2))[0]
     for row in rng.sample(range(rows), nulls):

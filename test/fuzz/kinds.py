@@ -1,0 +1,51 @@
+"""The kinds of query, and how often each is made."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from random import Random
+from typing import NamedTuple
+
+import effects
+import queries
+from aggregates import grouped_query
+from joins import JoinBuilder
+from schema import Schema
+from statements import Draft, Query
+from writes import write_query
+
+
+class Kind(NamedTuple):
+    weight: float
+    draft: Callable[[JoinBuilder], Draft]
+    # How many of them read wide tables with little memory.
+    spilling_share: float = 0
+
+
+KINDS = {
+    "join": Kind(35, queries.plain_select, 0.6),
+    "rescan": Kind(4, queries.rescanned_select, 0.15),
+    "lookup": Kind(7, queries.lookup_select),
+    "subquery": Kind(9, queries.subquery_select, 0.15),
+    "aggregate": Kind(20, grouped_query, 0.3),
+    "failing": Kind(10, effects.failing_query),
+    "volatile": Kind(4, effects.volatile_query),
+    "privilege": Kind(1, effects.privileged_query),
+    "policy": Kind(2, effects.policy_query),
+    "cursor": Kind(3, effects.cursor_query, 0.2),
+    "write": Kind(5, write_query, 0.1),
+}
+
+
+def random_kind(rng: Random) -> str:
+    return rng.choices([*KINDS], [kind.weight for kind in KINDS.values()])[0]
+
+
+def random_query(rng: Random, name: str, schema: Schema) -> Query:
+    kind = KINDS[name]
+    builder = JoinBuilder(rng, schema, rng.random() < kind.spilling_share)
+    draft = kind.draft(builder)
+    only_reads = name != "write" and not (draft.before or draft.after)
+    if only_reads and rng.random() < 0.1:
+        builder.traits.add("second role")
+        draft = replace(draft, before=(effects.AS_SECOND_ROLE,))
+    return draft.finish(builder)
