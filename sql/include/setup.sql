@@ -162,7 +162,8 @@ CREATE TABLE verified_plans (mode text, plan jsonb);
 
 -- Returns stock's rows, and a complaint for each kind of plan that gives others.
 -- The query must define their order.
-CREATE FUNCTION verify_plans(query text) RETURNS SETOF text LANGUAGE plpgsql AS $$
+CREATE FUNCTION verify_plans(query text, in_parallel bool DEFAULT true)
+RETURNS SETOF text LANGUAGE plpgsql AS $$
 DECLARE
   stock text[] := (run_in_mode(query, 'stock')).answer;
   mode text;
@@ -170,6 +171,7 @@ DECLARE
 BEGIN
   RETURN QUERY SELECT unnest(stock);
   FOREACH mode IN ARRAY '{by cost, forced, parallel, parallel without leader}'::text[] LOOP
+    CONTINUE WHEN mode LIKE 'parallel%' AND NOT in_parallel;
     run := run_in_mode(query, mode);
     INSERT INTO verified_plans VALUES (mode, run.plan);
     IF run.answer <> stock THEN
