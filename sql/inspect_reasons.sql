@@ -112,15 +112,10 @@ SELECT why('DECLARE c CURSOR FOR SELECT * FROM fact WHERE k NOT IN (SELECT v FRO
 SELECT why('DELETE FROM fact WHERE k NOT IN (SELECT v FROM dim)');
 SELECT why('SELECT * FROM fact WHERE k > ALL (SELECT v FROM dim)');
 
--- Under Gather the threshold counts every participant's memory.
-CREATE TABLE wide AS SELECT id, repeat('x', 100) AS pad FROM fact;
-ANALYZE wide;
+-- Under Gather.
 SET max_parallel_workers_per_gather = 1;
 SET parallel_setup_cost = 0;
 SET parallel_tuple_cost = 0;
 SET min_parallel_table_scan_size = 0;
 SELECT why(:plain);
-SET work_mem = '64kB';
-SET hash_mem_multiplier = 1;
-SELECT why('SELECT * FROM wide a JOIN wide b USING (id)');
 ROLLBACK;

@@ -12,8 +12,9 @@ SET hashrel.no_such_setting = on;
 -- By default the node competes on cost, and loses to an index lookup.
 RESET hashrel.force;
 CREATE INDEX ON large (id);
+CREATE UNIQUE INDEX ON small (id);
 \set join 'SELECT s.v FROM large s JOIN small b USING (k)'
-\set lookup 'SELECT s.v FROM large s JOIN small b USING (id) WHERE b.k = 500 AND b.v = 0'
+\set lookup 'SELECT s.v FROM large s JOIN small b ON s.id = b.k WHERE b.id = 150'
 SELECT verify(:'join');
 SELECT verify(:'lookup');
 
@@ -30,15 +31,14 @@ SELECT planned(:'join');
 SET hashrel.broadcast_threshold = '1MB';
 SELECT planned(:'join');
 
--- The default threshold is the memory of a hash join.
+-- By default there is no threshold: a join that will spill competes on cost.
 RESET hashrel.broadcast_threshold;
 CREATE TABLE wide AS SELECT id, repeat('x', 100) AS filler FROM large;
 ANALYZE wide;
-\set wide_join 'SELECT * FROM wide s JOIN wide b USING (id)'
+\set wide_join 'SELECT s.filler || b.filler FROM wide s JOIN wide b USING (id)'
 SET work_mem = '64kB';
-SELECT planned(:'wide_join');
-SET hash_mem_multiplier = 100;
-SELECT planned(:'wide_join');
+SELECT verify(:'wide_join', 'Spilled');
+RESET work_mem;
 
 -- Forcing overrides cost and size, but neither switch.
 SET hashrel.force = on;

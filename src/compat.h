@@ -11,6 +11,7 @@
 #error "hashrel supports PostgreSQL 15 to 18"
 #endif
 
+#include "access/genam.h"
 #include "commands/explain.h"
 #include "common/int.h"
 #include "executor/executor.h"
@@ -94,6 +95,16 @@ count_heap_rows_read(Relation relation, int count)
 	relation->pgstat_info->counts.tuples_returned += count;
 #else
 	relation->pgstat_info->t_counts.t_tuples_returned += count;
+#endif
+}
+
+static inline IndexScanDesc
+begin_index_scan(Relation table, Relation index, Snapshot snapshot, int nkeys)
+{
+#if PG_VERSION_NUM >= 180000
+	return index_beginscan(table, index, snapshot, NULL, nkeys, 0);
+#else
+	return index_beginscan(table, index, snapshot, nkeys, 0);
 #endif
 }
 

@@ -65,9 +65,9 @@ settings_define(void)
 	DefineCustomIntVariable(
 		"hashrel.broadcast_threshold",
 		"Sets the largest estimated relation for which a broadcast hash join is offered.",
-		"-1 means the memory that a hash join would be allowed.",
-		&hashrel_broadcast_threshold, -1, -1, MAX_KILOBYTES, PGC_USERSET,
-		GUC_UNIT_KB | GUC_EXPLAIN, NULL, NULL, NULL);
+		"-1 means no limit.", &hashrel_broadcast_threshold, -1, -1,
+		MAX_KILOBYTES, PGC_USERSET, GUC_UNIT_KB | GUC_EXPLAIN, NULL, NULL,
+		NULL);
 
 	DefineCustomBoolVariable(
 		"hashrel.debug_collide_hashes",

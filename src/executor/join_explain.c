@@ -6,6 +6,9 @@
 
 #include "optimizer/cost.h"
 
+#include "catalog/partition.h"
+#include "utils/lsyscache.h"
+
 #include "executor/join_node.h"
 
 /* A build is far above its estimate if it is both this large and this much so.
@@ -46,6 +49,44 @@ show_build(const JoinStats *stats, ExplainState *es)
 							 3, es);
 }
 
+/* The partitions' indexes go by the name of the index that they belong to. */
+static void
+show_lookup_indexes(const JoinDesc *desc, ExplainState *es)
+{
+	List *shown = NIL;
+	StringInfoData names;
+	ListCell *cell;
+
+	initStringInfo(&names);
+	foreach(cell, desc->lookup_indexes)
+	{
+		Oid index = ((LookupIndex *) lfirst(cell))->index;
+
+		if (get_rel_relispartition(index))
+			index = llast_oid(get_partition_ancestors(index));
+		if (list_member_oid(shown, index))
+			continue;
+		appendStringInfo(&names, shown != NIL ? ", %s" : "%s",
+						 get_rel_name(index));
+		shown = lappend_oid(shown, index);
+	}
+	ExplainPropertyText("Lookup Index", names.data, es);
+}
+
+static void
+show_access(const AccessStats *access, ExplainState *es)
+{
+	const char *way = access->times_looked_up == 0 ? "scan"
+					  : access->times_scanned == 0 ? "lookups"
+												   : "lookups and scan";
+
+	ExplainPropertyText("Stream Access", way, es);
+	ExplainPropertyFloat("Lookup Cost", "scans",
+						 access->lookup_cost / Max(access->scan_cost, 1), 3,
+						 es);
+	explain_count("Index Lookups", NULL, (double) access->keys_looked_up, es);
+}
+
 static void
 show_analysis(JoinNode *join, ExplainState *es)
 {
@@ -61,6 +102,8 @@ show_analysis(JoinNode *join, ExplainState *es)
 						  ? "Rows Removed by Join Filter"
 						  : "Rows Removed by Filter",
 					  NULL, instrument->nfiltered1 / loops, es);
+	if (stats->access.times_looked_up + stats->access.times_scanned > 0)
+		show_access(&stats->access, es);
 	if (stats->has_filter)
 	{
 		explain_count("Rows Removed by Runtime Filter", NULL,
@@ -89,6 +132,8 @@ join_explain(BatchNode *node, List *ancestors, ExplainState *es)
 	explain_conditions(desc->kind == KIND_INNER ? "Join Filter" : "Filter",
 					   desc->output_quals, node, ancestors, es);
 	ExplainPropertyText("Build Side", desc->build_name, es);
+	if (joiner_own_filter(join->joiner)->reaches_an_index)
+		show_lookup_indexes(desc, es);
 	if (es->analyze && node->css.ss.ps.instrument != NULL)
 		show_analysis(join, es);
 }

@@ -3,7 +3,8 @@
  *	  The BroadcastHashJoin, as a NodeType and a source.
  *
  * The join itself is in join/.  Here we decide when a rescan can reuse the
- * relation, and where the runtime filters of joins above may go.
+ * relation, when another round begins, and where the runtime filters of joins
+ *above may go.
  */
 #include "postgres.h"
 
@@ -26,6 +27,15 @@ join_discard(BatchNode *node)
 	joiner_discard(join->joiner);
 }
 
+static bool
+can_reuse_relation(const JoinNode *join)
+{
+	return !join->build_params_changed && join->node.shared == NULL &&
+		   joiner_has_reusable_relation(join->joiner) &&
+		   (join->rounds == NULL ||
+			(join->rounds->nrounds == 0 && !join->rounds->has_more));
+}
+
 static void
 begin_run(JoinNode *join)
 {
@@ -37,8 +47,7 @@ begin_run(JoinNode *join)
 		epoch += ((RuntimeFilter *) lfirst(cell))->epoch;
 
 	if (join->has_run &&
-		(join->build_params_changed || epoch != join->filters_epoch ||
-		 node->shared != NULL || !joiner_has_reusable_relation(join->joiner)))
+		(epoch != join->filters_epoch || !can_reuse_relation(join)))
 	{
 		join_discard(node);
 		node_restart_child(node, BUILD, join->spec.input[BUILD].source);
@@ -46,7 +55,19 @@ begin_run(JoinNode *join)
 	join->filters_epoch = epoch;
 	join->build_params_changed = false;
 	join->running = join->has_run = true;
-	joiner_start(join->joiner, node->shared, node->dsa);
+	if (join->desc->replaces_loop)
+		joiner_start(join->joiner, NULL, NULL);
+	else
+		joiner_start(join->joiner, node->shared, node->dsa);
+}
+
+static void
+begin_next_round(JoinNode *join)
+{
+	node_restart_child(&join->node, STREAM, join->spec.input[STREAM].source);
+	joiner_discard(join->joiner);
+	rounds_advance(join->rounds);
+	joiner_start(join->joiner, NULL, NULL);
 }
 
 static int
@@ -57,8 +78,11 @@ join_next(Source *source, Demand demand)
 
 	if (!join->running)
 		begin_run(join);
-	count = source_next(join->joined,
-						join->desc->has_volatile ? DEMAND_NEXT_ROW : demand);
+	if (join->desc->has_volatile)
+		demand = DEMAND_NEXT_ROW;
+	while ((count = source_next(join->joined, demand)) == 0 &&
+		   join->rounds != NULL && join->rounds->has_more)
+		begin_next_round(join);
 	if (join->residual != NULL)
 		InstrCountFiltered2(join, sieve_take_counts(join->residual).rejected);
 	return count;

@@ -6,7 +6,7 @@
 #define HASHREL_JOIN_NODE_H
 
 #include "executor/node.h"
-#include "join/joiner.h"
+#include "join/rounds.h"
 #include "plan/join_desc.h"
 
 typedef struct JoinNode
@@ -18,6 +18,7 @@ typedef struct JoinNode
 	int ncolumns[NUM_SIDES];
 	JoinSpec spec;
 	Joiner *joiner;
+	Rounds *rounds; /* if the join replaces an index loop */
 	Sieve *residual;
 	Source *partial_match;
 	Source *joined; /* that, or else the joiner */

@@ -170,6 +170,23 @@ input_source(JoinNode *join, Side side, Hazard hazard)
 								  results, hazard);
 }
 
+/* Returns whether the stream has a use for our runtime filter. */
+static bool
+lend_keys_to_stream(JoinNode *join)
+{
+	const JoinDesc *desc = join->desc;
+	RuntimeFilter *filter = joiner_own_filter(join->joiner);
+
+	if (desc->behind_barrier[STREAM] ||
+		(key_set_has_opaque(join->spec.keys) && desc->lookup_indexes == NIL))
+		return false;
+	filter->indexes = desc->lookup_indexes;
+	filter->any_row_matches =
+		desc->join_quals == NIL &&
+		IsA(node_child(&join->node, STREAM), SeqScanState);
+	return joiner_push_own_filter(join->joiner);
+}
+
 /* Would nobody notice if the relation were built in vain? */
 static bool
 build_is_trivial(const JoinNode *join)
@@ -202,10 +219,13 @@ should_try_stream_first(const JoinNode *join)
 	const Plan *stream = node_child(&join->node, STREAM)->plan;
 	const Plan *build = node_child(&join->node, BUILD)->plan;
 
-	if (kind_keeps_unmatched(join->desc->kind, BUILD))
+	if (kind_keeps_unmatched(join->desc->kind, BUILD) ||
+		join->desc->builds_first)
 		return false;
 	if (kind_keeps_unmatched(join->desc->kind, STREAM))
 		return true;
+	if (join->desc->has_volatile)
+		return stream->startup_cost < build->total_cost;
 	if (joiner_own_filter(join->joiner)->thins_a_build)
 		return stream->total_cost < build->total_cost;
 	return stream->startup_cost < build->total_cost && !build_is_trivial(join);
@@ -231,6 +251,7 @@ join_set_up(JoinNode *join)
 		.first_build_column = join->ncolumns[STREAM],
 		.has_residual = desc->join_quals != NIL,
 		.partial_build = desc->partial_build,
+		.replaces_loop = desc->replaces_loop,
 		.parent_holds_rows =
 			node->plan->parallel_aware && parent_holds_all_rows(node),
 		.timed = (node->state->es_instrument & INSTRUMENT_TIMER) != 0,
@@ -260,8 +281,12 @@ join_set_up(JoinNode *join)
 
 	spec->input[STREAM].source = input_source(join, STREAM, spec->hazard);
 	spec->input[BUILD].source = input_source(join, BUILD, HAZARD_NONE);
-	spec->stats->has_filter = !desc->behind_barrier[STREAM] &&
-							  !key_set_has_opaque(spec->keys) &&
-							  joiner_push_own_filter(join->joiner);
+	if (desc->replaces_loop && desc->lookup_indexes != NIL)
+	{
+		join->rounds =
+			rounds_create(spec->input[BUILD].source, join->joiner, spec->stats);
+		spec->input[BUILD].source = &join->rounds->source;
+	}
+	spec->stats->has_filter = lend_keys_to_stream(join);
 	spec->stream_first = should_try_stream_first(join);
 }

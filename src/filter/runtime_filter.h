@@ -1,6 +1,10 @@
 /*
  * runtime_filter.h
  *	  A join's built keys, lent to the scans below it.
+ *
+ * A scan has three uses for them: to drop rows early (sieve.c), to skip
+ * partitions (partition_reach.c), and to fetch only the matching rows through
+ * an index (scan/access_choice.c).
  */
 #ifndef HASHREL_RUNTIME_FILTER_H
 #define HASHREL_RUNTIME_FILTER_H
@@ -8,14 +12,52 @@
 #include "batch/source.h"
 #include "relation/relation.h"
 
+/* A btree index that the planner has found fit for looking up the keys. */
+typedef struct LookupIndex
+{
+	Oid table;
+	Oid index;
+	int rows_per_key; /* an estimate */
+
+	/* For each of the index's first columns: which key, and which attribute. */
+	List *keys;
+	List *attributes;
+
+	List *returnable; /* attributes that can be read from the index alone */
+} LookupIndex;
+
+/* How the tables that have such an index were read, for EXPLAIN. */
+typedef struct AccessStats
+{
+	int64 keys_looked_up;
+	int64 times_looked_up; /* a table, or a partition, in one run */
+	int64 times_scanned;
+	double lookup_cost; /* expected, and summed over all those times */
+	double scan_cost;
+} AccessStats;
+
 struct RuntimeFilter
 {
 	const KeySet *keys;
 	const RelationView *view; /* NULL while there is nothing to go by */
 	int64 epoch;			  /* advances whenever "view" is withdrawn */
 	bool thins_a_build;		  /* it has reached another join's build side */
+
+	List *indexes;			  /* of LookupIndex */
+	bool reaches_an_index;	  /* some scan could use one of them */
+	struct KeyList *key_list; /* see key_list.c */
+
+	/*
+	 * If a build row needs only one match, "matched" has a bit for each that
+	 * has found it.  With "any_row_matches", each row that the scan returns
+	 * for a key is such a match.
+	 */
+	const uint64 *matched;
+	bool any_row_matches;
+
 	int64 *rows_removed;
 	int64 *partitions_skipped;
+	AccessStats *access;
 };
 
 #endif

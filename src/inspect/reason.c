@@ -28,6 +28,9 @@ static const Reason refusals[] = {
 	[OUTCOME_RECORD_COLUMN] =
 		{"one side has a column of the anonymous type record"},
 	[OUTCOME_NO_KEY] = {"no hashable equality between the two sides"},
+	[OUTCOME_FAST_START] =
+		{"the query may want only its first rows, which the chosen join returns sooner",
+		 "hashrel.force"},
 	[OUTCOME_HASHJOIN_DISABLED] = {"hash joins are switched off",
 								   "enable_hashjoin"},
 };
@@ -46,12 +49,9 @@ static Reason
 too_large(const Verdict *verdict)
 {
 	return (Reason){
-		psprintf(
-			"the build side is estimated at %s, above the threshold of %s%s",
-			pretty_size(verdict->relation_bytes),
-			pretty_size(verdict->threshold_bytes),
-			hashrel_broadcast_threshold < 0 ? " that follows from work_mem"
-											: ""),
+		psprintf("the build side is estimated at %s, above the threshold of %s",
+				 pretty_size(verdict->relation_bytes),
+				 pretty_size(verdict->threshold_bytes)),
 		"hashrel.broadcast_threshold"};
 }
 

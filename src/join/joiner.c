@@ -52,6 +52,7 @@ withdraw_view(Joiner *joiner)
 		relation_detach(joiner->view);
 	joiner->view = NULL;
 	joiner->filter.view = NULL;
+	joiner->filter.matched = NULL;
 }
 
 /* Let go of the relation and of everything on disk. */
@@ -121,6 +122,8 @@ build(Joiner *joiner)
 	probe_attach(
 		&joiner->probe, joiner->view, stream, true, &broadcast->local_arena,
 		broadcast_is_shared(broadcast) ? &broadcast->shared->matches : NULL);
+	if (spec->kind == KIND_RIGHT_SEMI || spec->kind == KIND_RIGHT_ANTI)
+		joiner->filter.matched = joiner->probe.matches.bits;
 	if (joiner->view->relation.nrows == 0 &&
 		!kind_keeps_unmatched(spec->kind, STREAM))
 		return STATE_STREAM_DONE;
@@ -168,8 +171,10 @@ next_batch(Joiner *joiner, Demand demand)
 	Probe *probe = &joiner->probe;
 	int count = joiner->rows_in_hand;
 
-	/* A piece's stream is only a replay, so nobody misses the rest of it. */
-	if (joiner->pieces != NULL && probe_is_saturated(probe))
+	/* Nobody misses the rest of a replay, or what a loop would not have read.
+	 */
+	if ((joiner->pieces != NULL || spec->replaces_loop) &&
+		probe_is_saturated(probe))
 		return STATE_STREAM_DONE;
 	if (count == 0)
 		count = source_next(probe->stream, demand);
@@ -251,6 +256,7 @@ joiner_create(const JoinSpec *spec)
 	joiner->filter.keys = spec->keys;
 	joiner->filter.rows_removed = &spec->stats->rows_filtered;
 	joiner->filter.partitions_skipped = &spec->stats->partitions_skipped;
+	joiner->filter.access = &spec->stats->access;
 	broadcast_init(&joiner->broadcast, spec);
 	probe_init(&joiner->probe, spec, joiner->broadcast.layouts[BUILD]);
 	return joiner;
@@ -286,6 +292,16 @@ joiner_push_own_filter(Joiner *joiner)
 		source_push_filter(stream->source, &joiner->filter, stream->key_columns,
 						   joiner->spec->keys->count);
 	return joiner->broadcast.relation_spec.wants_filter;
+}
+
+/* While "nrows" are being collected: might a further batch make us spill? */
+bool
+joiner_is_nearly_full(const Joiner *joiner, int64 nrows)
+{
+	const Arena *arena = &joiner->broadcast.relation_arena;
+
+	return arena_room(arena) <
+		   arena->budget->limit / 4 + (Size) nrows * INDEX_BYTES_PER_ROW;
 }
 
 /* Could another run over the stream use the relation of the last one? */

@@ -370,11 +370,18 @@ probe_is_saturated(Probe *probe)
 	JoinKind kind = probe->spec->kind;
 	const HashedRelation *relation = &probe->view->relation;
 
-	/* Other relations may have row numbers that are not in use. */
-	return (kind == KIND_RIGHT_SEMI || kind == KIND_RIGHT_ANTI) &&
-		   relation->grouped &&
-		   matches_find_unmatched(&probe->matches, 0, relation->row_limit) ==
+	if (kind != KIND_RIGHT_SEMI && kind != KIND_RIGHT_ANTI)
+		return false;
+	if (relation->grouped)
+		return matches_find_unmatched(&probe->matches, 0,
+									  relation->row_limit) ==
 			   relation->row_limit;
+
+	/* Some row numbers may not be in use.  Count the bits, if that is quick. */
+	return relation->row_limit <= 8 * BATCH_ROWS &&
+		   pg_popcount((const char *) probe->matches.bits,
+					   (int) BITSET_BYTES(relation->row_limit)) ==
+			   relation->nrows;
 }
 
 /*

@@ -27,6 +27,7 @@ typedef struct JoinSpec
 	bool partial_build; /* each participant reads a share of the build side */
 	bool stream_first;	/* do not build until the stream has a row */
 	bool parent_holds_rows; /* it fetches all before it waits or emits any */
+	bool replaces_loop;		/* see JoinDesc */
 	bool timed;
 	Hazard hazard;	   /* of joining a stream row ahead of its turn */
 	Size memory_limit; /* for one participant */

@@ -31,6 +31,11 @@ stats_merge(JoinStats *total, const JoinStats *part)
 	total->batches += part->batches;
 	total->disk_bytes += part->disk_bytes;
 	total->rows_filtered += part->rows_filtered;
+	total->access.keys_looked_up += part->access.keys_looked_up;
+	total->access.times_looked_up += part->access.times_looked_up;
+	total->access.times_scanned += part->access.times_scanned;
+	total->access.lookup_cost += part->access.lookup_cost;
+	total->access.scan_cost += part->access.scan_cost;
 	total->peak_bytes = Max(total->peak_bytes, part->peak_bytes);
 	total->partitions_skipped =
 		Max(total->partitions_skipped, part->partitions_skipped);

@@ -5,7 +5,7 @@
 #ifndef HASHREL_STATS_H
 #define HASHREL_STATS_H
 
-#include "relation/relation.h"
+#include "filter/runtime_filter.h"
 
 typedef struct JoinStats
 {
@@ -16,6 +16,7 @@ typedef struct JoinStats
 	int64 batches;
 	int64 disk_bytes;
 	int64 rows_filtered;
+	AccessStats access;
 
 	/* The highest of any participant. */
 	int64 relation_bytes;

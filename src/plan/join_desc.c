@@ -24,7 +24,8 @@ enum
 {
 	PRIVATE_KEYS, /* for each key: operator, collation, rule, orientation */
 	PRIVATE_NUMBERS,
-	PRIVATE_BUILD_NAME
+	PRIVATE_BUILD_NAME,
+	PRIVATE_INDEXES
 };
 
 enum
@@ -35,8 +36,52 @@ enum
 	NUMBER_STREAM_BARRIER,
 	NUMBER_BUILD_BARRIER,
 	NUMBER_HAS_VOLATILE,
-	NUMBER_EXPECTED_KB
+	NUMBER_EXPECTED_KB,
+	NUMBER_BUILDS_FIRST,
+	NUMBER_REPLACES_LOOP
 };
+
+static List *
+store_indexes(List *indexes)
+{
+	List *stored = NIL;
+	ListCell *cell;
+
+	foreach(cell, indexes)
+	{
+		LookupIndex *index = lfirst(cell);
+
+		stored = lappend(stored,
+						 list_make4(list_make3_oid(index->table, index->index,
+												   index->rows_per_key),
+									index->keys, index->attributes,
+									index->returnable));
+	}
+	return stored;
+}
+
+static List *
+load_indexes(List *stored)
+{
+	List *indexes = NIL;
+	ListCell *cell;
+
+	foreach(cell, stored)
+	{
+		List *parts = lfirst(cell);
+		List *numbers = linitial(parts);
+		LookupIndex *index = palloc(sizeof(LookupIndex));
+
+		*index = (LookupIndex){linitial_oid(numbers),
+							   lsecond_oid(numbers),
+							   (int) lthird_oid(numbers),
+							   lsecond(parts),
+							   lthird(parts),
+							   lfourth(parts)};
+		indexes = lappend(indexes, index);
+	}
+	return indexes;
+}
 
 void
 join_desc_store(const JoinDesc *desc, CustomScan *scan)
@@ -62,11 +107,14 @@ join_desc_store(const JoinDesc *desc, CustomScan *scan)
 							 desc->behind_barrier[BUILD]);
 	numbers = lappend_int(numbers, desc->has_volatile);
 	numbers = lappend_int(numbers, desc->expected_kb);
+	numbers = lappend_int(numbers, desc->builds_first);
+	numbers = lappend_int(numbers, desc->replaces_loop);
 
 	scan->custom_exprs = list_make4(key_exprs, desc->join_quals,
 									desc->output_quals, desc->placeholders);
 	scan->custom_private =
-		list_make3(key_facts, numbers, makeString(desc->build_name));
+		list_make4(key_facts, numbers, makeString(desc->build_name),
+				   store_indexes(desc->lookup_indexes));
 }
 
 JoinDesc *
@@ -102,6 +150,10 @@ join_desc_load(const CustomScan *scan)
 	desc->behind_barrier[BUILD] = list_nth_int(numbers, NUMBER_BUILD_BARRIER);
 	desc->has_volatile = list_nth_int(numbers, NUMBER_HAS_VOLATILE);
 	desc->expected_kb = list_nth_int(numbers, NUMBER_EXPECTED_KB);
+	desc->builds_first = list_nth_int(numbers, NUMBER_BUILDS_FIRST);
+	desc->replaces_loop = list_nth_int(numbers, NUMBER_REPLACES_LOOP);
+	desc->lookup_indexes =
+		load_indexes(list_nth(scan->custom_private, PRIVATE_INDEXES));
 	desc->build_name =
 		strVal(list_nth(scan->custom_private, PRIVATE_BUILD_NAME));
 	return desc;

@@ -11,7 +11,7 @@
 
 #include "nodes/plannodes.h"
 
-#include "relation/keys.h"
+#include "filter/runtime_filter.h"
 
 #define NODE_NAME "BroadcastHashJoin"
 
@@ -38,6 +38,15 @@ typedef struct JoinDesc
 	bool behind_barrier[NUM_SIDES]; /* a view's or a policy's */
 	int expected_kb;				/* the relation's estimated size */
 	char *build_name;
+
+	List *lookup_indexes; /* of LookupIndex, for the stream's tables */
+	bool builds_first; /* the stream may be too large to look at without keys */
+
+	/*
+	 * The join has the inputs of a nested loop: in a parallel plan the build
+	 * side is partial, and each participant reads the whole stream.
+	 */
+	bool replaces_loop;
 } JoinDesc;
 
 extern void join_desc_store(const JoinDesc *desc, CustomScan *scan);

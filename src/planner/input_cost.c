@@ -10,7 +10,6 @@
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
-#include "utils/spccache.h"
 
 #include "compat.h"
 #include "plan/pipeline_member.h"
@@ -29,9 +28,6 @@
 #define EXPRESSION_SAVING 0.6
 #define SIMPLE_EXPRESSION_OPS 20
 
-/* Our time for a cached page, as a share of random_page_cost. */
-#define CACHED_PAGE_SHARE 0.33
-
 /* An Append is judged by this many of its children. */
 #define APPEND_SAMPLE 8
 
@@ -47,26 +43,6 @@ parallel_divisor(int workers)
 		   (parallel_leader_participation ? Max(1 - 0.3 * workers, 0) : 0);
 }
 
-/*
- * Core charges a scan's pages as I/O, which workers cannot share, but lets
- * them share the pages of an index nested loop.  Where the tables fit in the
- * cache both are CPU work, and the scan's price must stand in proportion to
- * the index's.  At the default random_page_cost that changes little.
- */
-static Cost
-page_saving(const PlannerInfo *root, const RelOptInfo *rel, double divisor)
-{
-	double random_cost;
-	double sequential_cost;
-
-	if (root->total_table_pages > effective_cache_size)
-		return 0;
-	get_tablespace_page_costs(rel->reltablespace, &random_cost,
-							  &sequential_cost);
-	return rel->pages *
-		   Max(sequential_cost - random_cost * CACHED_PAGE_SHARE / divisor, 0);
-}
-
 static Cost
 scan_saving(const PlannerInfo *root, const Path *path)
 {
@@ -76,10 +52,9 @@ scan_saving(const PlannerInfo *root, const Path *path)
 		Min(rel->baserestrictcost.per_tuple,
 			list_length(rel->baserestrictinfo) * cpu_operator_cost);
 
-	return page_saving(root, rel, divisor) +
-		   rel->tuples / divisor *
-			   (cpu_tuple_cost * SCAN_TUPLE_SAVING +
-				simple_quals * SCAN_QUAL_SAVING);
+	return rel->tuples / divisor *
+		   (cpu_tuple_cost * SCAN_TUPLE_SAVING +
+			simple_quals * SCAN_QUAL_SAVING);
 }
 
 static Cost

@@ -3,7 +3,8 @@
  *	  A SeqScan of a heap table as a source.
  *
  * The columns of this source are the table's attributes.  Its rows come from
- * page_scan.c.
+ * page_scan.c, unless the keys of a join above make index lookups cheaper
+ * (access_choice.c); then they come from lookups.c.
  *
  * Nothing large is allocated before the first batch or kept after the last,
  * since an Append may have thousands of these and reads one at a time.
@@ -21,7 +22,7 @@
 #include "utils/snapmgr.h"
 
 #include "base/infallible.h"
-#include "scan/page_scan.h"
+#include "scan/lookups.h"
 #include "scan/scan.h"
 #include "scan/stand_in.h"
 
@@ -33,27 +34,39 @@ typedef struct HeapSource
 	Source source;
 	ScanState *node;
 	PageScan pages;
-	int batch_pages; /* grows while the consumer keeps asking */
+	List *offers;	  /* of LookupOffer */
+	Lookups *lookups; /* if they have taken over */
+	int nbatches;	  /* in this run, up to MAX_BATCH_PINS */
 
 	MemoryContext memory; /* NULL unless there is a batch */
 	HeapBatch *batch;
 	HeapTupleData tuple; /* what the scan slot points to */
 } HeapSource;
 
-/* The attributes that the node uses, counting from zero. */
+/* The attributes that the node uses, numbered as by pull_varattnos(). */
 static Bitmapset *
 used_attributes(const ScanState *node)
 {
 	const Scan *plan = (const Scan *) node->ps.plan;
-	Bitmapset *offset = NULL;
 	Bitmapset *used = NULL;
 
-	pull_varattnos((Node *) plan->plan.targetlist, plan->scanrelid, &offset);
-	pull_varattnos((Node *) plan->plan.qual, plan->scanrelid, &offset);
-	for (int m = -FirstLowInvalidHeapAttributeNumber;
-		 (m = bms_next_member(offset, m)) >= 0;)
-		used = bms_add_member(used, m + FirstLowInvalidHeapAttributeNumber - 1);
+	pull_varattnos((Node *) plan->plan.targetlist, plan->scanrelid, &used);
+	pull_varattnos((Node *) plan->plan.qual, plan->scanrelid, &used);
 	return used;
+}
+
+/* Those that are columns of this source, counting from zero. */
+static Bitmapset *
+used_columns(const ScanState *node)
+{
+	Bitmapset *attributes = used_attributes(node);
+	Bitmapset *columns = NULL;
+
+	for (int m = -FirstLowInvalidHeapAttributeNumber;
+		 (m = bms_next_member(attributes, m)) >= 0;)
+		columns =
+			bms_add_member(columns, m + FirstLowInvalidHeapAttributeNumber - 1);
+	return columns;
 }
 
 static int
@@ -75,9 +88,8 @@ allocate_batch(HeapSource *heap)
 		AllocSetContextCreate(GetMemoryChunkContext(heap), "hashrel heap scan",
 							  ALLOCSET_DEFAULT_SIZES);
 	caller = MemoryContextSwitchTo(heap->memory);
-	heap->batch =
-		heap_batch_create(RelationGetDescr(table), used_attributes(heap->node),
-						  allowed_pins(table));
+	heap->batch = heap_batch_create(
+		RelationGetDescr(table), used_columns(heap->node), allowed_pins(table));
 	MemoryContextSwitchTo(caller);
 }
 
@@ -88,37 +100,70 @@ free_batch(HeapSource *heap)
 		return;
 	ExecClearTuple(heap->node->ss_ScanTupleSlot);
 	heap_batch_clear(heap->batch);
+	if (heap->lookups != NULL)
+		lookups_end(heap->lookups);
+	heap->lookups = NULL;
 	MemoryContextDelete(heap->memory);
 	heap->memory = NULL;
+}
+
+/*
+ * A join that looks at its stream before it builds has its keys only after our
+ * first batch, so we ask before each.
+ */
+static void
+consider_lookups(HeapSource *heap)
+{
+	LookupOffer *chosen;
+	IndexWalk *walk;
+
+	if (heap->offers == NIL || heap->lookups != NULL || heap->pages.finished ||
+		heap->pages.next_tuple < heap->pages.ntuples)
+		return;
+	walk = choose_access(&heap->pages, heap->offers, &chosen);
+	if (walk != NULL)
+		heap->lookups = lookups_begin(&heap->pages, chosen, walk);
 }
 
 static int
 heap_next(Source *source, Demand demand)
 {
 	HeapSource *heap = (HeapSource *) source;
+	MemoryContext caller;
+	int size;
 
 	if (heap->memory == NULL)
 		allocate_batch(heap);
 	heap_batch_clear(heap->batch);
 
-	/* Under a LIMIT, read few pages that turn out not to be needed. */
-	heap->batch_pages = demand == DEMAND_ALL_ROWS
-							? MAX_BATCH_PINS
-							: Min(heap->batch_pages + 1, MAX_BATCH_PINS);
-	page_scan_fill(&heap->pages, heap->batch, heap->batch_pages);
+	/* Under a LIMIT, start small, so as to read little that is not needed. */
+	heap->nbatches = Min(heap->nbatches + 1, MAX_BATCH_PINS);
+	size = demand == DEMAND_ALL_ROWS ? MAX_BATCH_PINS : heap->nbatches;
+
+	caller = MemoryContextSwitchTo(heap->memory);
+	consider_lookups(heap);
+	if (heap->lookups != NULL)
+		lookups_fill(heap->lookups, heap->batch, 1 << size);
+	MemoryContextSwitchTo(caller);
+	if (heap->lookups == NULL)
+		page_scan_fill(&heap->pages, heap->batch, size);
+
 	if (heap->batch->tuples->count > 0)
 		return heap->batch->tuples->count;
+	heap->pages.finished = true;
 	free_batch(heap);
 	return 0;
 }
 
+/* Lookups are not topped up: a row costs far more than its share of a batch. */
 static int
 heap_top_up(Source *source, const RowIndex *rows, int count)
 {
 	HeapSource *heap = (HeapSource *) source;
 
 	heap_batch_keep(heap->batch, rows, count);
-	page_scan_fill(&heap->pages, heap->batch, MAX_BATCH_PINS);
+	if (heap->lookups == NULL)
+		page_scan_fill(&heap->pages, heap->batch, MAX_BATCH_PINS);
 	return heap->batch->tuples->count;
 }
 
@@ -134,10 +179,61 @@ static void
 heap_reset(Source *source)
 {
 	HeapSource *heap = (HeapSource *) source;
+	ListCell *cell;
 
 	free_batch(heap);
 	heap->pages = (PageScan){heap->node};
-	heap->batch_pages = 0;
+	heap->nbatches = 0;
+	foreach(cell, heap->offers)
+		((LookupOffer *) lfirst(cell))->weighed = false;
+}
+
+static bool
+index_is_on_columns(const LookupIndex *index, const int *columns)
+{
+	for (int c = 0; c < list_length(index->keys); c++)
+		if (columns[list_nth_int(index->keys, c)] !=
+			list_nth_int(index->attributes, c) - 1)
+			return false;
+	return true;
+}
+
+static bool
+index_has_all_columns(const LookupIndex *index, const ScanState *node)
+{
+	Bitmapset *missing = used_attributes(node);
+	ListCell *cell;
+
+	foreach(cell, index->returnable)
+		missing = bms_del_member(
+			missing, lfirst_int(cell) - FirstLowInvalidHeapAttributeNumber);
+	return bms_is_empty(missing);
+}
+
+/* The stand-in above applies the filter.  We want it only for lookups. */
+static bool
+heap_push_filter(Source *source, RuntimeFilter *filter, const int *columns,
+				 int ncolumns)
+{
+	HeapSource *heap = (HeapSource *) source;
+	ListCell *cell;
+
+	foreach(cell, filter->indexes)
+	{
+		const LookupIndex *index = lfirst(cell);
+		LookupOffer *offer;
+
+		if (index->table != RelationGetRelid(heap->node->ss_currentRelation) ||
+			!index_is_on_columns(index, columns))
+			continue;
+		offer = palloc(sizeof(LookupOffer));
+		*offer = (LookupOffer){filter, index,
+							   index_has_all_columns(index, heap->node)};
+		heap->offers = lappend(heap->offers, offer);
+		filter->reaches_an_index = true;
+		return true;
+	}
+	return false;
 }
 
 /*
@@ -171,6 +267,7 @@ heap_distance(Source *source, int column)
 static const SourceOps heap_ops = {.next = heap_next,
 								   .read = heap_read,
 								   .reset = heap_reset,
+								   .push_filter = heap_push_filter,
 								   .top_up = heap_top_up,
 								   .row_slot = heap_row_slot,
 								   .distance = heap_distance};

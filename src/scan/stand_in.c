@@ -203,6 +203,10 @@ stand_in_push_filter(Source *source, RuntimeFilter *filter, const int *columns,
 	if (!self->takes_filters)
 		return sieve_hazard(self->sieve) != HAZARD_VOLATILE &&
 			   source_push_filter(self->input, filter, underlying, ncolumns);
+	/* A key that needs its type's own functions is of use only for lookups. */
+	if (key_set_has_opaque(filter->keys))
+		return source_push_filter(self->input, filter, underlying, ncolumns);
+	source_push_filter(self->input, filter, underlying, ncolumns);
 	sieve_add_filter(self->sieve, filter, underlying);
 	return true;
 }
@@ -215,7 +219,7 @@ static const SourceOps stand_in_ops = {.next = stand_in_next,
 /*
  * Returns the rows of "input" that pass the node's "conditions", from which
  * node->qual was compiled.  Runtime filters are applied along with them if
- * "takes_filters" is set, and otherwise handed on to the input.
+ * "takes_filters" is set, and in any case handed on to the input.
  */
 Source *
 stand_in_create(PlanState *node, Source *input, List *conditions,

@@ -15,7 +15,7 @@
 
 #include "compat.h"
 #include "planner/agg/candidate.h"
-#include "planner/join/candidate.h"
+#include "planner/join/lookup_indexes.h"
 #include "planner/scan_tuple.h"
 
 /* A path is never copied or printed, so it can point to its candidate. */
@@ -49,13 +49,16 @@ conditions_in_order(PlannerInfo *root, List *conditions)
 /* The count of rows that a runtime filter removes must not tell of hidden ones.
  */
 static bool
-has_security_barrier(const PlannerInfo *root)
+has_security_barrier(PlannerInfo *root)
 {
-	ListCell *cell;
+	for (int id = 1; id < root->simple_rel_array_size; id++)
+	{
+		RelOptInfo *rel = root->simple_rel_array[id];
 
-	foreach(cell, root->parse->rtable)
-		if (entry_has_barrier(lfirst(cell)))
+		if (rel != NULL && rel->reloptkind == RELOPT_BASEREL &&
+			is_behind_barrier(root, rel))
 			return true;
+	}
 	return false;
 }
 

@@ -8,6 +8,7 @@
 #include "nodes/extensible.h"
 
 #include "planner/join/clauses.h"
+#include "planner/join/offer.h"
 
 typedef struct Candidate
 {
@@ -20,6 +21,8 @@ typedef struct Candidate
 	Selectivity match_fraction; /* of a unique build side; or -1 */
 	const SubPlan *subplan;		/* see SubplanJoin; usually NULL */
 	bool private_builds;
+	bool keeps_cores_choice; /* see fast_start.c */
+	bool replaces_loop;		 /* see JoinDesc */
 
 	/* Filled in by cost_measure(). */
 	double relation_bytes;
@@ -32,9 +35,21 @@ typedef struct Candidate
 	double pairs; /* with equal keys */
 } Candidate;
 
+/* offer.c */
+extern Outcome check_candidate(Candidate *candidate);
+extern bool exceeds_threshold(const Candidate *candidate);
+
+/* loops.c */
+extern void offer_for_loops(const Candidate *candidate, RelOptInfo *outer,
+							RelOptInfo *inner);
+extern bool core_would_loop(const Candidate *candidate, const Path *stream);
+
+/* fast_start.c */
+extern bool may_stop_early(const PlannerInfo *root);
+extern void offer_for_hash_joins(const Candidate *candidate);
+
 /* join_cost.c */
 extern Cost cost_of_setup(void);
-extern Cost cost_allowance(const Path *stream);
 extern void cost_measure(Candidate *candidate);
 extern void cost_path(Path *path, const Candidate *candidate,
 					  const Path *stream, const Path *build);
@@ -43,7 +58,6 @@ extern void cost_path(Path *path, const Candidate *candidate,
 extern CustomPath *candidate_path(const Candidate *candidate,
 								  const Path *costed, Path *stream, Path *build,
 								  bool partial_build);
-extern bool entry_has_barrier(const RangeTblEntry *entry);
 extern bool path_is_hashrel(const Path *path);
 
 #endif

@@ -166,6 +166,14 @@ classify_clauses(PlannerInfo *root, List *restrictions, JoinKind kind,
 
 		if (restriction->pseudoconstant)
 			continue;
+
+		/* Core misses a volatile call in a subplan, and repeats it for each
+		 * match. */
+		if (OidIsValid(restriction->hashjoinoperator) &&
+			root->glob->subplans != NIL &&
+			expression_is_volatile((Node *) restriction->clause,
+								   root->glob->subplans))
+			return (JoinClauses){0};
 		if (is_outer && RINFO_IS_PUSHED_DOWN(restriction, joinrel->relids))
 			clauses.output_quals = lappend(clauses.output_quals, restriction);
 		else if ((key = make_key(root, restriction, stream, build)) == NULL ||

@@ -38,9 +38,6 @@
  */
 #define KEY_EXPRESSION_SHARE 0.5
 
-/* See cost_allowance(). */
-#define ALLOWANCE_SHARE 0.05
-
 /* For each execution. */
 #define SETUP_OPS 400
 #define SHARED_SETUP_OPS 8000
@@ -50,18 +47,6 @@ Cost
 cost_of_setup(void)
 {
 	return SETUP_OPS * cpu_operator_cost;
-}
-
-/*
- * How much of the cost of building is waived.  A join's estimate is often far
- * too low, and a nested loop above it then undoes all that we gained.  So
- * where the stream is our own join, a build that is small beside it is taken
- * as insurance.
- */
-Cost
-cost_allowance(const Path *stream)
-{
-	return path_is_hashrel(stream) ? stream->total_cost * ALLOWANCE_SHARE : 0;
 }
 
 static void
@@ -184,7 +169,6 @@ cost_path(Path *path, const Candidate *candidate, const Path *stream,
 		BUILD_OPS_PER_WORD * candidate->build_row_bytes / sizeof(uint64);
 	Cost stream_cost = cost_of_input(candidate->root, stream);
 	Cost startup;
-	Cost waived;
 	Cost run;
 
 	path->rows = clamp_row_est(candidate->joinrel->rows / divisor);
@@ -202,7 +186,6 @@ cost_path(Path *path, const Candidate *candidate, const Path *stream,
 			  candidate->key_expressions[BUILD].startup +
 			  candidate->join_quals.startup + candidate->output_quals.startup +
 			  target->cost.startup;
-	waived = Min(startup - stream->startup_cost, cost_allowance(stream));
 
 	run = stream_cost - stream->startup_cost +
 		  stream->rows * ((PROBE_OPS + miss_ops) * cpu_operator_cost +
@@ -229,7 +212,7 @@ cost_path(Path *path, const Candidate *candidate, const Path *stream,
 	}
 
 	path->startup_cost = startup;
-	path->total_cost = startup + Max(run - waived, 0);
+	path->total_cost = startup + run;
 	if (candidate->kind == KIND_RIGHT_ANTI)
 		path->startup_cost = path->total_cost;
 }

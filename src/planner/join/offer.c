@@ -46,12 +46,13 @@ is_indispensable(const Candidate *candidate)
 	return candidate->kind == KIND_FULL && !candidate->clauses.core_can_hash;
 }
 
-static double
-threshold_bytes(int workers)
+/* A join that core cannot hash has nothing better to fall back on. */
+bool
+exceeds_threshold(const Candidate *candidate)
 {
-	if (hashrel_broadcast_threshold >= 0)
-		return hashrel_broadcast_threshold * 1024.0;
-	return (double) get_hash_memory_limit() * (workers + 1);
+	return hashrel_broadcast_threshold >= 0 && !hashrel_force &&
+		   candidate->clauses.only_ordinary &&
+		   candidate->relation_bytes > hashrel_broadcast_threshold * 1024.0;
 }
 
 static void
@@ -61,22 +62,12 @@ offer_path(const Candidate *candidate, Path *stream, Path *build, bool partial,
 	RelOptInfo *joinrel = candidate->joinrel;
 	Path path = {.parallel_aware = partial && !candidate->private_builds,
 				 .parallel_workers = partial ? stream->parallel_workers : 0};
-	Verdict verdict = {OUTCOME_TOO_LARGE, partial, candidate->relation_bytes,
-					   threshold_bytes(path.parallel_workers)};
-
-	/* For a join that core cannot hash, spilling is the best there is. */
-	if (verdict.relation_bytes > verdict.threshold_bytes &&
-		candidate->clauses.only_ordinary && !hashrel_force)
-	{
-		report(candidate, verdict);
-		return;
-	}
 
 	cost_path(&path, candidate, stream, build);
 	path_inherit_disabled(&path, stream, build, !enable_hashjoin);
-	verdict.outcome = OUTCOME_OFFERED;
-	verdict.total_cost = path.total_cost;
-	report(candidate, verdict);
+	report(candidate,
+		   (Verdict){OUTCOME_OFFERED, partial, candidate->relation_bytes,
+					 .total_cost = path.total_cost});
 
 	if (!path_is_promising(joinrel, &path, partial))
 		return;
@@ -109,6 +100,13 @@ offer_paths(const Candidate *candidate)
 		stream->partial_pathlist == NIL)
 		return;
 	partial_stream = cheapest_input(root, linitial(stream->partial_pathlist));
+	/*
+	 * Where core would run an index loop in one process, the keys may well be
+	 * so few that starting workers takes longer than the whole join.
+	 */
+	if (build->partial_pathlist == NIL && !hashrel_force &&
+		core_would_loop(candidate, partial_stream))
+		return;
 	if (build->partial_pathlist != NIL && enable_parallel_hash)
 		offer_path(candidate, partial_stream,
 				   cheapest_input(root, linitial(build->partial_pathlist)),
@@ -149,7 +147,7 @@ is_hopeless(const Candidate *candidate)
 	Path floor = {0};
 
 	if (hashrel_force || verdict_listener != NULL ||
-		candidate->kind == KIND_ANTI ||
+		candidate->keeps_cores_choice || candidate->kind == KIND_ANTI ||
 		candidate->rel[STREAM]->partial_pathlist != NIL)
 		return false;
 	stream = cheapest_input(candidate->root,
@@ -158,14 +156,14 @@ is_hopeless(const Candidate *candidate)
 						   candidate->rel[BUILD]->cheapest_total_path);
 	floor.startup_cost =
 		cost_of_input(candidate->root, build) + cost_of_setup();
-	floor.total_cost = floor.startup_cost +
-					   cost_of_input(candidate->root, stream) -
-					   cost_allowance(stream);
+	floor.total_cost =
+		floor.startup_cost + cost_of_input(candidate->root, stream);
 	path_inherit_disabled(&floor, stream, build, false);
 	return !path_is_promising(joinrel, &floor, false);
 }
 
-static Outcome
+/* If a candidate with its kind and sides can run, sets its clauses. */
+Outcome
 check_candidate(Candidate *candidate)
 {
 	if (!bms_is_empty(candidate->joinrel->lateral_relids) ||
@@ -210,8 +208,32 @@ consider(Candidate candidate, JoinKind kind, RelOptInfo *stream,
 	if (hashrel_force)
 		remove_rivals(candidate.joinrel);
 	cost_measure(&candidate);
-	offer_paths(&candidate);
+	if (exceeds_threshold(&candidate))
+		report(&candidate,
+			   (Verdict){OUTCOME_TOO_LARGE, false, candidate.relation_bytes,
+						 hashrel_broadcast_threshold * 1024.0});
+	else if (candidate.keeps_cores_choice && candidate.clauses.core_can_hash)
+	{
+		report(&candidate, (Verdict){OUTCOME_FAST_START});
+		offer_for_hash_joins(&candidate);
+	}
+	else
+		offer_paths(&candidate);
 	return candidate.clauses.null_aware && hashrel_force;
+}
+
+/*
+ * Core calls us for these joins both ways round.  But the paths that it has
+ * just added may have displaced a forced one from the call before.
+ */
+static void
+consider_symmetric(Candidate candidate, JoinKind kind, JoinKind swapped_kind,
+				   RelOptInfo *outer, RelOptInfo *inner)
+{
+	consider(candidate, kind, outer, inner);
+	candidate.match_fraction = -1;
+	if (hashrel_force)
+		consider(candidate, swapped_kind, inner, outer);
 }
 
 /*
@@ -230,7 +252,8 @@ consider_semi_or_anti(Candidate candidate, RelOptInfo *outer, RelOptInfo *inner,
 
 	if (!bms_is_subset(special->min_lefthand, left->relids))
 		report(&candidate, (Verdict){OUTCOME_DEDUPLICATED});
-	else if (jointype == special->jointype || hashrel_force || !is_semi)
+	else if (jointype == special->jointype || hashrel_force || !is_semi ||
+			 candidate.keeps_cores_choice)
 	{
 		if (!consider(candidate, is_semi ? KIND_SEMI : KIND_ANTI, left, right))
 			consider(candidate, is_semi ? KIND_RIGHT_SEMI : KIND_RIGHT_ANTI,
@@ -250,6 +273,32 @@ has_our_path(const RelOptInfo *joinrel)
 }
 
 static void
+consider_join(Candidate candidate, RelOptInfo *outer, RelOptInfo *inner,
+			  JoinType jointype, const JoinPathExtraData *extra)
+{
+	candidate.keeps_cores_choice =
+		!hashrel_force && may_stop_early(candidate.root);
+	if (!hashrel_force && !candidate.keeps_cores_choice)
+		offer_for_loops(&candidate, outer, inner);
+
+	if (jointype == JOIN_INNER && extra->inner_unique)
+		candidate.match_fraction = extra->semifactors.outer_match_frac;
+	if (jointype == JOIN_INNER)
+		consider_symmetric(candidate, KIND_INNER, KIND_INNER, outer, inner);
+	else if (jointype == JOIN_LEFT)
+		consider_symmetric(candidate, KIND_LEFT, KIND_RIGHT, outer, inner);
+	else if (jointype == JOIN_RIGHT)
+		consider_symmetric(candidate, KIND_RIGHT, KIND_LEFT, outer, inner);
+	else if (jointype == JOIN_FULL)
+		consider_symmetric(candidate, KIND_FULL, KIND_FULL, outer, inner);
+	else
+		consider_semi_or_anti(candidate, outer, inner, jointype, extra->sjinfo);
+
+	if (hashrel_force && has_our_path(candidate.joinrel))
+		remove_rivals(candidate.joinrel);
+}
+
+static void
 offer_join(PlannerInfo *root, RelOptInfo *joinrel, RelOptInfo *outer,
 		   RelOptInfo *inner, JoinType jointype, JoinPathExtraData *extra)
 {
@@ -261,26 +310,12 @@ offer_join(PlannerInfo *root, RelOptInfo *joinrel, RelOptInfo *outer,
 	if (previous_hook != NULL)
 		previous_hook(root, joinrel, outer, inner, jointype, extra);
 
-	if (jointype == JOIN_INNER && extra->inner_unique)
-		candidate.match_fraction = extra->semifactors.outer_match_frac;
-
 	if (!hashrel_enabled)
 		report(&candidate, (Verdict){OUTCOME_DISABLED});
 	else if (root->rowMarks != NIL || query_locks_rows(root->parse))
 		report(&candidate, (Verdict){OUTCOME_ROW_LOCKS});
-	else if (jointype == JOIN_INNER)
-		consider(candidate, KIND_INNER, outer, inner);
-	else if (jointype == JOIN_LEFT)
-		consider(candidate, KIND_LEFT, outer, inner);
-	else if (jointype == JOIN_RIGHT)
-		consider(candidate, KIND_RIGHT, outer, inner);
-	else if (jointype == JOIN_FULL)
-		consider(candidate, KIND_FULL, outer, inner);
 	else
-		consider_semi_or_anti(candidate, outer, inner, jointype, extra->sjinfo);
-
-	if (hashrel_force && has_our_path(joinrel))
-		remove_rivals(joinrel);
+		consider_join(candidate, outer, inner, jointype, extra);
 }
 
 static bool

@@ -18,6 +18,7 @@ typedef enum Outcome
 	OUTCOME_NO_KEY,			   /* no hashable equality */
 	OUTCOME_HASHJOIN_DISABLED, /* enable_hashjoin is off */
 	OUTCOME_TOO_LARGE,		   /* for hashrel.broadcast_threshold */
+	OUTCOME_FAST_START,		   /* offered only in place of a hash join */
 	OUTCOME_OFFERED
 } Outcome;
 

@@ -14,15 +14,24 @@
 #include "base/settings.h"
 #include "compat.h"
 #include "planner/join/candidate.h"
+#include "planner/join/lookup_indexes.h"
 #include "planner/scan_tuple.h"
 
 /* The contents of the path's custom_private. */
 enum
 {
-	PATH_NUMBERS, /* kind, partial build, expected kB, subplan or 0 */
+	PATH_NUMBERS, /* kind, partial build, expected kB, subplan or 0, LoopRole */
 	PATH_RESTRICTIONS,
 	PATH_OUTPUT /* the join's columns, before any projection replaces them */
 };
+
+/* What a path has to do with the nested loops that core could use instead. */
+typedef enum LoopRole
+{
+	LOOP_NONE,
+	LOOP_LIKELY, /* core would have looked up the build side's rows */
+	LOOP_REPLACED
+} LoopRole;
 
 #define REFER(node, columns) \
 	((void *) refer_to_columns((Node *) (node), columns))
@@ -46,37 +55,6 @@ child_columns(List *children, List *output)
 		}
 	}
 	return columns;
-}
-
-/* Is there a policy or a security barrier in or behind a range table entry? */
-bool
-entry_has_barrier(const RangeTblEntry *entry)
-{
-	ListCell *cell;
-
-	if (entry->securityQuals != NIL)
-		return true;
-	if (entry->rtekind != RTE_SUBQUERY || entry->subquery == NULL)
-		return false;
-	foreach(cell, entry->subquery->rtable)
-		if (entry_has_barrier(lfirst(cell)))
-			return true;
-	return entry->security_barrier;
-}
-
-/*
- * A runtime filter cannot fail, but its count in EXPLAIN would tell of rows
- * that a policy or a view hides.  The executor cannot see this for itself:
- * the SubqueryScan may be gone, and a partition has its parent's policy.
- */
-static bool
-is_behind_barrier(PlannerInfo *root, const RelOptInfo *rel)
-{
-	if (!IS_SIMPLE_REL(rel))
-		return false;
-	if (IS_OTHER_REL(rel))
-		rel = find_base_rel(root, bms_singleton_member(rel->top_parent_relids));
-	return entry_has_barrier(planner_rt_fetch(rel->relid, root));
 }
 
 /*
@@ -164,6 +142,13 @@ make_plan(PlannerInfo *root, RelOptInfo *joinrel, CustomPath *path,
 	if (lfourth_int(numbers) != 0)
 		drop_subplan(root->glob, lfourth_int(numbers));
 	desc.keys = clauses.keys;
+	if (!kind_keeps_unmatched(desc.kind, STREAM) &&
+		!desc.behind_barrier[STREAM] && lfourth_int(numbers) == 0)
+		desc.lookup_indexes = find_lookup_indexes(root, desc.keys, INT_MAX);
+	desc.replaces_loop = llast_int(numbers) == LOOP_REPLACED;
+	desc.builds_first =
+		desc.replaces_loop ||
+		(llast_int(numbers) == LOOP_LIKELY && desc.lookup_indexes != NIL);
 	foreach(cell, desc.keys)
 	{
 		KeyDesc *key = lfirst(cell);
@@ -219,7 +204,11 @@ candidate_path(const Candidate *candidate, const Path *costed, Path *stream,
 	RelOptInfo *joinrel = candidate->joinrel;
 	CustomPath *path = makeNode(CustomPath);
 	int expected_kb = (int) Min(candidate->peak_bytes / 1024, MAX_KILOBYTES);
+	LoopRole role =
+		core_would_loop(candidate, stream) ? LOOP_LIKELY : LOOP_NONE;
 
+	if (candidate->replaces_loop)
+		role = LOOP_REPLACED;
 	path->path = *costed;
 	path->path.type = T_CustomPath;
 	path->path.pathtype = T_CustomScan;
@@ -230,9 +219,9 @@ candidate_path(const Candidate *candidate, const Path *costed, Path *stream,
 	path->flags = CUSTOMPATH_SUPPORT_PROJECTION;
 	path->custom_paths = list_make2(stream, build);
 	path->custom_private = list_make3(
-		list_make4_int(candidate->kind, partial_build, expected_kb,
-					   candidate->subplan != NULL ? candidate->subplan->plan_id
-												  : 0),
+		list_make5_int(
+			candidate->kind, partial_build, expected_kb,
+			candidate->subplan != NULL ? candidate->subplan->plan_id : 0, role),
 		candidate->restrictions, joinrel->reltarget->exprs);
 	path->methods = &path_methods;
 	path_set_restrictions(path, candidate->restrictions);

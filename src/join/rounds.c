@@ -1,0 +1,93 @@
+/*
+ * rounds.c
+ *	  Cutting a build side into parts that fit in memory.
+ *
+ * A join that spills reads its whole stream.  One that stands in for an index
+ * nested loop must not: its stream may be vastly larger than even an oversized
+ * build side.  It joins a memoryful of build rows at a time instead, each with
+ * the whole stream.  Every such round chooses between lookups and a scan, so
+ * none costs more than the loop would have.
+ *
+ * This is right for the kinds of join that a nested loop can do, with its outer
+ * side as our build side: what they emit for a build row depends on no other.
+ */
+#include "postgres.h"
+
+#include "join/rounds.h"
+
+/* Spilling costs about this many scans.  After those, the rest may spill. */
+#define MAX_SCAN_ROUNDS 3
+
+static int
+rounds_next(Source *source, Demand demand)
+{
+	Rounds *rounds = (Rounds *) source;
+	int count;
+
+	rounds->has_more = rounds->nrows > 0 && rounds->nscans < MAX_SCAN_ROUNDS &&
+					   joiner_is_nearly_full(rounds->joiner, rounds->nrows);
+	if (rounds->has_more)
+		return 0;
+	count = source_next(rounds->input, demand);
+	rounds->nrows += count;
+	return count;
+}
+
+static void
+rounds_read(Source *source, int column, const RowIndex *rows, int count,
+			Vector *result)
+{
+	source_pass_read(((Rounds *) source)->input, column, all_rows, rows, count,
+					 result);
+}
+
+static void
+rounds_reset(Source *source)
+{
+	Rounds *rounds = (Rounds *) source;
+
+	rounds->nrows = rounds->nrounds = rounds->nscans = 0;
+	rounds->has_more = false;
+	rounds->lookups_seen = rounds->stats->access.times_looked_up;
+	source_reset(rounds->input);
+}
+
+static bool
+rounds_push_filter(Source *source, RuntimeFilter *filter, const int *columns,
+				   int ncolumns)
+{
+	return source_push_filter(((Rounds *) source)->input, filter, columns,
+							  ncolumns);
+}
+
+static const SourceOps rounds_ops = {.next = rounds_next,
+									 .read = rounds_read,
+									 .reset = rounds_reset,
+									 .push_filter = rounds_push_filter};
+
+/* The joiner must not share its relation.  Its build source is the result's. */
+Rounds *
+rounds_create(Source *input, const Joiner *joiner, const JoinStats *stats)
+{
+	Rounds *rounds = palloc0(sizeof(Rounds));
+
+	rounds->source.ops = &rounds_ops;
+	rounds->input = input;
+	rounds->joiner = joiner;
+	rounds->stats = stats;
+	return rounds;
+}
+
+/* Start the next round, once the join of this one has ended. */
+void
+rounds_advance(Rounds *rounds)
+{
+	int64 lookups = rounds->stats->access.times_looked_up;
+
+	Assert(rounds->has_more);
+	rounds->nrounds++;
+	rounds->nscans += lookups == rounds->lookups_seen;
+	rounds->lookups_seen = lookups;
+	rounds->nrows = 0;
+	rounds->has_more = false;
+}

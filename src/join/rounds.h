@@ -1,0 +1,27 @@
+/*
+ * rounds.h
+ *	  Cutting a build side into parts that fit in memory.
+ */
+#ifndef HASHREL_ROUNDS_H
+#define HASHREL_ROUNDS_H
+
+#include "join/joiner.h"
+
+typedef struct Rounds
+{
+	Source source; /* the build side, up to the end of the current round */
+	Source *input;
+	const Joiner *joiner;
+	const JoinStats *stats;
+	int64 nrows;   /* in this round */
+	bool has_more; /* this round has ended before the input did */
+	int nrounds;   /* before this one */
+	int nscans;	   /* of those, the ones that made no lookups */
+	int64 lookups_seen;
+} Rounds;
+
+extern Rounds *rounds_create(Source *input, const Joiner *joiner,
+							 const JoinStats *stats);
+extern void rounds_advance(Rounds *rounds);
+
+#endif

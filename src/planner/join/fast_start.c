@@ -1,0 +1,111 @@
+/*
+ * fast_start.c
+ *	  Joins in a query that may want only its first rows.
+ *
+ * Under a LIMIT, an EXISTS or a cursor, core weighs a plan that starts at once
+ * against one that must first build a table, by a guess at how many rows will
+ * be fetched.  If that guess is too high, the building plan is slower by any
+ * factor.  A cheaper build would tip more such queries the wrong way, so here
+ * our join changes nothing about the choice: it only takes the place of a hash
+ * join that core has kept, at that join's cost.
+ */
+#include "postgres.h"
+
+#include "optimizer/pathnode.h"
+#include "optimizer/paths.h"
+
+#include "planner/join/candidate.h"
+
+/* Just enough for add_path() to prefer our path. */
+#define AHEAD_OF_RIVAL (1 - 1e-6)
+
+/* Could the rows come out in the wanted order without being sorted first? */
+static bool
+order_is_available(const PlannerInfo *root)
+{
+	for (int id = 1; id < root->simple_rel_array_size; id++)
+	{
+		const RelOptInfo *rel = root->simple_rel_array[id];
+		ListCell *cell;
+
+		if (rel == NULL || rel->reloptkind != RELOPT_BASEREL)
+			continue;
+		foreach(cell, rel->pathlist)
+		{
+			List *order = ((Path *) lfirst(cell))->pathkeys;
+
+			if (order != NIL &&
+				linitial(order) == linitial(root->query_pathkeys))
+				return true;
+		}
+	}
+	return false;
+}
+
+/* Might this query level end long before its joins have? */
+bool
+may_stop_early(const PlannerInfo *root)
+{
+	const Query *query = root->parse;
+
+	if (root->tuple_fraction <= 0 ||
+		(query->hasAggs && query->groupClause == NIL))
+		return false;
+
+	/* Groups that are sorted by something else must all be made first. */
+	if (query->groupClause != NIL &&
+		!pathkeys_contained_in(root->sort_pathkeys, root->group_pathkeys))
+		return false;
+	return root->query_pathkeys == NIL || order_is_available(root);
+}
+
+static Path *
+replace_hash_join(const Candidate *candidate, const JoinPath *join)
+{
+	Path path = join->path;
+
+	path.parallel_aware = path.parallel_workers > 0;
+	path.startup_cost *= AHEAD_OF_RIVAL;
+	path.total_cost *= AHEAD_OF_RIVAL;
+	return &candidate_path(candidate, &path, join->outerjoinpath,
+						   join->innerjoinpath, join->path.parallel_aware)
+				->path;
+}
+
+/* Is this core's hash join for the candidate, with nothing made unique? */
+static bool
+is_rival(const Candidate *candidate, const JoinPath *join)
+{
+	return IsA(join, HashPath) && join->path.param_info == NULL &&
+		   join->outerjoinpath->parent == candidate->rel[STREAM] &&
+		   join->innerjoinpath->parent == candidate->rel[BUILD] &&
+		   !IsA(join->outerjoinpath, UniquePath) &&
+		   !IsA(join->innerjoinpath, UniquePath);
+}
+
+static List *
+replacements(const Candidate *candidate, List *paths)
+{
+	List *ours = NIL;
+	ListCell *cell;
+
+	foreach(cell, paths)
+		if (is_rival(candidate, lfirst(cell)))
+			ours = lappend(ours, replace_hash_join(candidate, lfirst(cell)));
+	return ours;
+}
+
+/* Offer a measured candidate for each of core's hash joins that is its twin. */
+void
+offer_for_hash_joins(const Candidate *candidate)
+{
+	RelOptInfo *joinrel = candidate->joinrel;
+	List *serial = replacements(candidate, joinrel->pathlist);
+	List *partial = replacements(candidate, joinrel->partial_pathlist);
+	ListCell *cell;
+
+	foreach(cell, serial)
+		add_path(joinrel, lfirst(cell));
+	foreach(cell, partial)
+		add_partial_path(joinrel, lfirst(cell));
+}

@@ -1,0 +1,292 @@
+/*
+ * loops.c
+ *	  Standing in for core's nested loops.
+ *
+ * Core chooses a nested loop when it expects few outer rows, and that figure
+ * is often wrong by thousands.  Our join can do the same work with the outer
+ * side as its build side.  If the keys turn out to be few, it looks them up
+ * in the same index; if not, it scans.  So it takes the loop's place in the
+ * same plan, unless the outer rows are certain to be few and setting it up
+ * would not pay.
+ *
+ * A loop without an index, which reads its inner side once for each outer row,
+ * is replaced likewise.  The join reads it once.
+ */
+#include "postgres.h"
+
+#include "access/table.h"
+#include "access/tableam.h"
+#include "miscadmin.h"
+#include "optimizer/clauses.h"
+#include "optimizer/cost.h"
+#include "optimizer/optimizer.h"
+#include "optimizer/pathnode.h"
+#include "optimizer/paths.h"
+#include "parser/parsetree.h"
+
+#include "base/infallible.h"
+#include "plan/pipeline_member.h"
+#include "planner/join/candidate.h"
+#include "planner/join/lookup_indexes.h"
+
+/* A table of at most this many rows cannot make a loop slow. */
+#define TINY_TABLE_ROWS 100
+
+/* Our lookups' cost, as a share of that of core's loop. */
+#define LOOKUP_SHARE 0.8
+
+/* Keeps a cost just ahead of the rival's, beyond add_path()'s fuzz. */
+#define AHEAD_OF_RIVAL 0.985
+
+/* Does a condition fix all columns of a unique index? */
+static bool
+is_unique_lookup(PlannerInfo *root, RelOptInfo *rel)
+{
+	return rel->rows == 1 &&
+		   relation_has_unique_index_for(root, rel, NIL, NIL, NIL);
+}
+
+/* Can the path return only a few rows, whatever the statistics say? */
+static bool
+rows_are_bounded(PlannerInfo *root, const Path *path)
+{
+	RelOptInfo *rel = path->parent;
+	const JoinPath *join = (const JoinPath *) path;
+
+	check_stack_depth();
+	if (IS_SIMPLE_REL(rel))
+		return rel->rtekind == RTE_RELATION &&
+			   (rel->tuples <= TINY_TABLE_ROWS || is_unique_lookup(root, rel));
+	return IsA(path, NestPath) && rows_are_bounded(root, join->outerjoinpath) &&
+		   (join->inner_unique || join->jointype == JOIN_SEMI ||
+			join->jointype == JOIN_ANTI ||
+			rows_are_bounded(root, join->innerjoinpath));
+}
+
+/* Is this query level run again for each row of an outer one? */
+static bool
+is_correlated(const PlannerInfo *root)
+{
+	for (; root->parent_root != NULL; root = root->parent_root)
+		if (root->parent_root->plan_params != NIL ||
+			root->parent_root->hasRecursion)
+			return true;
+	return false;
+}
+
+/* The index scan at the bottom of a loop's inner side, or its first one. */
+static IndexPath *
+inner_index_path(Path *path)
+{
+	if (IsA(path, MemoizePath))
+		path = ((MemoizePath *) path)->subpath;
+	if (IsA(path, AppendPath))
+	{
+		ListCell *cell;
+
+		/* An empty partition is scanned sequentially. */
+		foreach(cell, ((AppendPath *) path)->subpaths)
+			if (((Path *) lfirst(cell))->pathtype != T_SeqScan)
+				return inner_index_path(lfirst(cell));
+	}
+	if (IsA(path, BitmapHeapPath))
+		path = ((BitmapHeapPath *) path)->bitmapqual;
+	return IsA(path, IndexPath) ? (IndexPath *) path : NULL;
+}
+
+/* Will a runtime filter be able to turn this scan into lookups? */
+static bool
+scan_can_look_up(PlannerInfo *root, const Path *scan)
+{
+	RelOptInfo *rel = scan->parent;
+	Relation table;
+	bool is_heap;
+	ListCell *cell;
+
+	if (IsA(scan, AppendPath))
+	{
+		foreach(cell, ((const AppendPath *) scan)->subpaths)
+			if (!scan_can_look_up(root, lfirst(cell)))
+				return false;
+		return true;
+	}
+	if (pipeline_member_kind(scan->pathtype, false, scan->pathtarget->exprs) !=
+		MEMBER_HEAP_SCAN)
+		return false;
+	foreach(cell, rel->baserestrictinfo)
+	{
+		RestrictInfo *condition = lfirst(cell);
+
+		if (condition->pseudoconstant ||
+			contain_subplans((Node *) condition->clause) ||
+			contain_volatile_functions((Node *) condition))
+			return false;
+	}
+	table = table_open(planner_rt_fetch(rel->relid, root)->relid, NoLock);
+	is_heap = table->rd_tableam == GetHeapamTableAmRoutine();
+	table_close(table, NoLock);
+	return is_heap;
+}
+
+/* Core sends each key to one partition.  We would try it in all of them. */
+static bool
+is_partitioned_by_key(const RelOptInfo *rel, List *keys)
+{
+	ListCell *cell;
+
+	if (rel->part_scheme == NULL || rel->partexprs == NULL)
+		return false;
+	foreach(cell, keys)
+		if (list_member(
+				rel->partexprs[0],
+				strip_relabel(((KeyDesc *) lfirst(cell))->expr[STREAM])))
+			return true;
+	return false;
+}
+
+/*
+ * The scan to stream in place of an index loop's inner side, or NULL if its
+ * lookups would fetch many more rows than the loop does.
+ */
+static Path *
+stream_for_lookups(const Candidate *candidate, Path *inner)
+{
+	PlannerInfo *root = candidate->root;
+	RelOptInfo *rel = inner->parent;
+	IndexPath *theirs = inner_index_path(inner);
+	Path *scan = rel->cheapest_total_path;
+	List *ours;
+
+	if (theirs == NULL || !IS_SIMPLE_REL(rel) || !enable_seqscan ||
+		is_behind_barrier(root, rel) ||
+		is_partitioned_by_key(rel, candidate->clauses.keys))
+		return NULL;
+	ours = find_lookup_indexes(root, candidate->clauses.keys, 1);
+	if (ours == NIL ||
+		((LookupIndex *) linitial(ours))->rows_per_key >
+			1 + 1.5 * theirs->indexselectivity * theirs->path.parent->tuples)
+		return NULL;
+	if (theirs->path.parent == rel && scan->pathtype != T_SeqScan)
+		scan = create_seqscan_path(root, rel, NULL, 0);
+	return scan_can_look_up(root, scan) ? scan : NULL;
+}
+
+static JoinKind
+kind_for_loop(JoinType type)
+{
+	switch (type)
+	{
+		case JOIN_LEFT:
+			return KIND_RIGHT;
+		case JOIN_SEMI:
+			return KIND_RIGHT_SEMI;
+		case JOIN_ANTI:
+			return KIND_RIGHT_ANTI;
+		default:
+			Assert(type == JOIN_INNER);
+			return KIND_INNER;
+	}
+}
+
+/* Returns our path for the same join, or NULL if the loop should stay. */
+static Path *
+replace_loop(Candidate candidate, const JoinPath *loop)
+{
+	Path *outer = loop->outerjoinpath;
+	Path *stream = loop->innerjoinpath;
+	bool looks_up = stream->param_info != NULL;
+	bool is_guess = !rows_are_bounded(candidate.root, outer) &&
+					!is_correlated(candidate.root);
+	Cost loop_cost = loop->path.total_cost - outer->total_cost;
+	Path path = loop->path;
+
+	if (!is_guess && (!looks_up || loop_cost * (1 - LOOKUP_SHARE) <
+									   cost_of_setup() * random_page_cost))
+		return NULL;
+	candidate.kind = kind_for_loop(loop->jointype);
+	candidate.rel[STREAM] = stream->parent;
+	candidate.rel[BUILD] = outer->parent;
+	candidate.replaces_loop = true;
+	if (check_candidate(&candidate) != OUTCOME_OFFERED)
+		return NULL;
+
+	if (looks_up)
+		stream = stream_for_lookups(&candidate, stream);
+	else if (IsA(stream, MaterialPath))
+		stream = ((MaterialPath *) stream)->subpath;
+	cost_measure(&candidate);
+	if (stream == NULL || exceeds_threshold(&candidate))
+		return NULL;
+
+	/* Each participant builds its share of the outer rows for itself. */
+	path.parallel_aware = path.parallel_workers > 0;
+	path.pathkeys = NIL;
+	path.total_cost *= AHEAD_OF_RIVAL;
+	if (looks_up)
+		path.total_cost =
+			Min(path.total_cost, outer->total_cost + loop_cost * LOOKUP_SHARE);
+	path.startup_cost = Min(outer->total_cost, path.total_cost);
+	return &candidate_path(&candidate, &path, stream, outer, false)->path;
+}
+
+/* The cheapest nested loop of these two inputs that can run by itself. */
+static JoinPath *
+find_loop(List *paths, const RelOptInfo *outer, const RelOptInfo *inner)
+{
+	ListCell *cell;
+
+	foreach(cell, paths)
+	{
+		JoinPath *loop = lfirst(cell);
+
+		if (IsA(loop, NestPath) && loop->path.param_info == NULL &&
+			loop->outerjoinpath->parent == outer &&
+			loop->innerjoinpath->parent == inner)
+			return loop;
+	}
+	return NULL;
+}
+
+/*
+ * Offer a join for the nested loops of "outer" and "inner" that core has just
+ * found worth keeping.  The candidate's kind and sides need not be set.
+ */
+void
+offer_for_loops(const Candidate *candidate, RelOptInfo *outer,
+				RelOptInfo *inner)
+{
+	RelOptInfo *joinrel = candidate->joinrel;
+	JoinPath *loop = find_loop(joinrel->pathlist, outer, inner);
+	Path *path = loop != NULL ? replace_loop(*candidate, loop) : NULL;
+
+	if (path != NULL)
+		add_path(joinrel, path);
+	loop = find_loop(joinrel->partial_pathlist, outer, inner);
+	path = loop != NULL ? replace_loop(*candidate, loop) : NULL;
+	if (path != NULL)
+		add_partial_path(joinrel, path);
+}
+
+/*
+ * Would core rather look up the build side's rows in the stream's index than
+ * run a hash join over this path?
+ */
+bool
+core_would_loop(const Candidate *candidate, const Path *stream)
+{
+	const RelOptInfo *build = candidate->rel[BUILD];
+	Cost hash_cost =
+		stream->total_cost + 1.5 * cpu_operator_cost * stream->rows;
+	ListCell *cell;
+
+	foreach(cell, candidate->rel[STREAM]->cheapest_parameterized_paths)
+	{
+		Path *lookup = lfirst(cell);
+
+		if (lookup->param_info != NULL &&
+			bms_is_subset(PATH_REQ_OUTER(lookup), build->relids) &&
+			build->rows * lookup->total_cost < hash_cost)
+			return true;
+	}
+	return false;
+}

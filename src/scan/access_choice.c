@@ -1,0 +1,265 @@
+/*
+ * access_choice.c
+ *	  Choosing between a sequential scan and index lookups.
+ *
+ * When a scan starts, the joins above it have built their relations, so the
+ * number of keys is known.  If that does not settle the matter, a sample of the
+ * keys is looked up in the index alone.  It shows how many index pages, rows
+ * and table pages a key costs: keys that lie side by side are many times
+ * cheaper than scattered ones.  Nothing is timed, so the choice is repeatable.
+ *
+ * All participants of a parallel scan must go the same way.  The first to
+ * start decides, through the scan's own count of the blocks handed out.  If it
+ * scans, the count leaves zero.  If it wants lookups, it swaps that zero for a
+ * number beyond any table, so core tells the others that the scan is over.
+ * The number also names the chosen offer, and counts the stretches of keys
+ * that have been claimed.  Core zeroes it for a rescan.
+ */
+#include "postgres.h"
+
+#include "executor/instrument.h"
+#include "miscadmin.h"
+#include "storage/bufmgr.h"
+
+#include "scan/access_choice.h"
+
+/* Rough nanoseconds, for pages in shared buffers; see docs/performance.md. */
+#define SCAN_PAGE_NS 700.0
+#define SCAN_ROW_NS 9.0
+#define KEY_NS 70.0
+#define INDEX_PAGE_NS 200.0
+#define FETCH_PAGE_NS 350.0
+#define FETCH_ROW_NS 70.0
+
+/* What a page that is not there adds.  Only a scan reads many in one call. */
+#define SCAN_READ_NS 2000.0
+#define FETCH_READ_NS 3000.0
+
+/* Lookups that should cost less than this share of a scan are not sampled. */
+#define CLEARLY_CHEAPER 0.1
+
+/* The sample is up to this many stretches of keys, evenly spread. */
+#define SAMPLE_STRETCHES 8
+#define SAMPLE_STRETCH_KEYS 16
+
+/* Sampling stops when it has seen lookups worth this share of a scan. */
+#define SAMPLE_SHARE 0.25
+
+/* A key that needs only one match is taken to find it within so many rows. */
+#define ROWS_TO_FIRST_MATCH 3
+
+/* Core may still add to the low half of the shared count. */
+#define SHARED_STRETCH (UINT64CONST(1) << 32)
+#define SHARED_OFFER (UINT64CONST(1) << 57)
+#define MAX_SHARED_OFFERS 127
+
+typedef struct Costs
+{
+	double scan;
+	double fetch_page;
+} Costs;
+
+static Costs
+measure_table(Relation table)
+{
+	double pages = RelationGetNumberOfBlocks(table);
+	double uncached = pages > NBuffers ? 1 - NBuffers / pages : 0;
+	double rows_per_page =
+		table->rd_rel->relpages > 0
+			? table->rd_rel->reltuples / table->rd_rel->relpages
+			: MaxHeapTuplesPerPage / 4.0;
+
+	return (Costs){pages * (SCAN_PAGE_NS + Max(rows_per_page, 0) * SCAN_ROW_NS +
+							uncached * SCAN_READ_NS),
+				   FETCH_PAGE_NS + uncached * FETCH_READ_NS};
+}
+
+static double
+index_pages_cost(const BufferUsage *since)
+{
+	BufferUsage used = {0};
+
+	BufferUsageAccumDiff(&used, &pgBufferUsage, since);
+	return (double) (used.shared_blks_hit + used.local_blks_hit +
+					 used.shared_blks_read + used.local_blks_read) *
+		   INDEX_PAGE_NS;
+}
+
+/* The cost of the walk's stretch, or some figure above "limit". */
+static double
+sample_stretch(IndexWalk *walk, bool stops_early, Costs costs, double limit)
+{
+	const BufferUsage before = pgBufferUsage;
+	BlockNumber last_block = InvalidBlockNumber;
+	double cost = (double) (walk->end_key - walk->next_key) * KEY_NS;
+
+	while (cost <= limit && index_walk_next(walk))
+	{
+		BlockNumber block = ItemPointerGetBlockNumber(&walk->scan->xs_heaptid);
+
+		cost += FETCH_ROW_NS;
+		if (block != last_block && index_walk_needs_heap(walk))
+			cost += costs.fetch_page;
+		last_block = block;
+		if (stops_early && walk->entries_found == ROWS_TO_FIRST_MATCH)
+			index_walk_skip_key(walk);
+	}
+	return cost + index_pages_cost(&before);
+}
+
+/* Scale up what a sample costs.  "guess" is the cost by the statistics. */
+static double
+sample_keys(IndexWalk *walk, bool stops_early, Costs costs, double guess)
+{
+	const int64 nkeys = walk->list->count;
+	const int64 stretch_keys = Min(nkeys / 16 + 1, SAMPLE_STRETCH_KEYS);
+	const int64 nstretches = Min(nkeys, Min(nkeys / 256 + 4, SAMPLE_STRETCHES));
+	const double scale = (double) nkeys / (double) (nstretches * stretch_keys);
+	const double limit = costs.scan * Min(1 / scale, SAMPLE_SHARE);
+	double cost = 0;
+
+	for (int64 s = 0; s < nstretches && cost <= limit; s++)
+	{
+		index_walk_aim(walk,
+					   (nkeys - stretch_keys) * s / Max(nstretches - 1, 1),
+					   stretch_keys);
+		cost += sample_stretch(walk, stops_early && walk->key_by_key, costs,
+							   limit - cost);
+	}
+
+	/* A sample that was cut short gives only a lower bound. */
+	return cost > limit ? Max(cost * scale, guess) : cost * scale;
+}
+
+/*
+ * What the offer's lookups would cost.  Sets *walk, unless they are sure to
+ * cost more than "to_beat".
+ */
+static double
+weigh_offer(ScanState *node, const LookupOffer *offer, Costs costs,
+			double to_beat, IndexWalk **walk)
+{
+	const HashedRelation *relation = &offer->filter->view->relation;
+	const bool stops_early = one_match_is_enough(offer);
+	double rows_per_key = offer->index->rows_per_key;
+	double least = KEY_NS;
+	double guess;
+
+	/* Listing the keys takes time too, so first see if they can possibly win.
+	 */
+	if (stops_early)
+		rows_per_key = Min(rows_per_key, ROWS_TO_FIRST_MATCH);
+	least += rows_per_key * FETCH_ROW_NS / 2;
+	if (relation->kind != RELATION_DENSE)
+		least += INDEX_PAGE_NS;
+	if (relation->nkeys * least > to_beat)
+		return relation->nkeys * least;
+
+	*walk = index_walk_begin(node, offer);
+	guess = (double) (*walk)->list->count *
+			(KEY_NS + 3 * INDEX_PAGE_NS +
+			 rows_per_key * (FETCH_ROW_NS + costs.fetch_page));
+	if (guess < costs.scan * CLEARLY_CHEAPER || (*walk)->list->count == 0)
+		return guess;
+	return sample_keys(*walk, stops_early, costs, guess);
+}
+
+/* Returns the walk of the cheapest new offer, if that beats a scan. */
+static IndexWalk *
+weigh_offers(ScanState *node, List *offers, LookupOffer **chosen)
+{
+	Costs costs = measure_table(node->ss_currentRelation);
+	double best_cost = costs.scan;
+	IndexWalk *best = NULL;
+	ListCell *cell;
+
+	foreach(cell, offers)
+	{
+		LookupOffer *offer = lfirst(cell);
+		IndexWalk *walk = NULL;
+		double cost;
+
+		if (offer->weighed || offer->filter->view == NULL)
+			continue;
+		offer->weighed = true;
+		cost = weigh_offer(node, offer, costs, best_cost, &walk);
+		offer->filter->access->lookup_cost += cost;
+		offer->filter->access->scan_cost += costs.scan;
+		offer->filter->access->times_scanned++;
+		if (cost < best_cost)
+		{
+			IndexWalk *beaten = best;
+
+			best = walk;
+			best_cost = cost;
+			*chosen = offer;
+			walk = beaten;
+		}
+		if (walk != NULL)
+			index_walk_end(walk);
+	}
+	return best;
+}
+
+static pg_atomic_uint64 *
+shared_count(ScanState *node)
+{
+	return &((ParallelBlockTableScanDesc) node->ss_currentScanDesc->rs_parallel)
+				->phs_nallocated;
+}
+
+/* Try to make all participants take an offer.  Returns whether it stands. */
+static bool
+agree_on_offer(ScanState *node, int offer)
+{
+	uint64 count = 0;
+
+	return offer < MAX_SHARED_OFFERS &&
+		   (pg_atomic_compare_exchange_u64(shared_count(node), &count,
+										   (offer + 1) * SHARED_OFFER) ||
+			count / SHARED_OFFER == (uint64) offer + 1);
+}
+
+/* The number of a stretch of keys that no other participant has. */
+int64
+claim_shared_stretch(ScanState *node)
+{
+	uint64 count = pg_atomic_fetch_add_u64(shared_count(node), SHARED_STRETCH);
+
+	Assert(count >= SHARED_OFFER);
+	return (int64) (count % SHARED_OFFER / SHARED_STRETCH);
+}
+
+/*
+ * Weigh the offers whose keys have become known since the last call.  Returns
+ * a walk for the *chosen one, in the current memory context, or NULL if the
+ * scan should go on.  A scan that has started must be at the end of a page.
+ */
+IndexWalk *
+choose_access(const PageScan *pages, List *offers, LookupOffer **chosen)
+{
+	ScanState *node = pages->node;
+	IndexWalk *walk = weigh_offers(node, offers, chosen);
+	int proposed = -1;
+
+	for (int o = 0; o < list_length(offers) && walk != NULL; o++)
+		if (list_nth(offers, o) == *chosen)
+			proposed = o;
+
+	/*
+	 * If others have chosen another offer, we scan, find nothing left, and
+	 * leave the work to them.  That is rare, since all see the same keys.
+	 */
+	if (walk != NULL && scan_is_shared(node) &&
+		(pages->started || !agree_on_offer(node, proposed)))
+	{
+		index_walk_end(walk);
+		return NULL;
+	}
+	if (walk != NULL)
+	{
+		(*chosen)->filter->access->times_scanned--;
+		(*chosen)->filter->access->times_looked_up++;
+	}
+	return walk;
+}

@@ -1,0 +1,147 @@
+/*
+ * index_walk.c
+ *	  Finding the entries of a btree index for a stretch of a key list.
+ *
+ * Where it can, the walk hands the whole stretch to the index as an array, as
+ * in "column = ANY (...)".  From PostgreSQL 17 on, the index then descends only
+ * for keys that are not on the page where it stands.  Keys of several columns
+ * are searched for one by one, and so are those whose search may be cut short.
+ */
+#include "postgres.h"
+
+#include "access/relscan.h"
+#include "access/visibilitymap.h"
+#include "executor/executor.h"
+#include "miscadmin.h"
+#include "storage/bufmgr.h"
+#include "utils/array.h"
+#include "utils/lsyscache.h"
+
+#include "scan/index_walk.h"
+
+/* The filter must have a view.  The walk lives in the current memory context.
+ */
+IndexWalk *
+index_walk_begin(ScanState *node, const LookupOffer *offer)
+{
+	const LookupIndex *lookup = offer->index;
+	EState *estate = node->ps.state;
+	Index relid = ((Scan *) node->ps.plan)->scanrelid;
+	Relation index =
+		index_open(lookup->index, exec_rt_fetch(relid, estate)->rellockmode);
+	int width = list_length(lookup->keys);
+	IndexWalk *walk = palloc0(sizeof(IndexWalk));
+	bool one_entry_each = index->rd_index->indisunique &&
+						  width == IndexRelationGetNumberOfKeyAttributes(index);
+
+	walk->list = key_list_for(offer->filter, lookup, index);
+	walk->key_by_key =
+		width > 1 || (one_match_is_enough(offer) && !one_entry_each);
+	walk->scan_keys = palloc(width * sizeof(ScanKeyData));
+	for (int c = 0; c < width; c++)
+	{
+		Oid type = index->rd_opcintype[c];
+		Oid equality = get_opfamily_member(index->rd_opfamily[c], type, type,
+										   BTEqualStrategyNumber);
+
+		ScanKeyEntryInitialize(
+			&walk->scan_keys[c], walk->key_by_key ? 0 : SK_SEARCHARRAY, c + 1,
+			BTEqualStrategyNumber, type, index->rd_indcollation[c],
+			get_opcode(equality), 0);
+	}
+	walk->scan = begin_index_scan(node->ss_currentRelation, index,
+								  estate->es_snapshot, width);
+	walk->scan->xs_want_itup = walk->index_only = offer->index_only;
+	return walk;
+}
+
+/* Make "nkeys" entries of the list, from "first_key" on, the stretch. */
+void
+index_walk_aim(IndexWalk *walk, int64 first_key, int64 nkeys)
+{
+	walk->next_key = Min(first_key, walk->list->count);
+	walk->end_key = Min(first_key + nkeys, walk->list->count);
+	walk->searching = false;
+}
+
+static void
+search_for_one_key(IndexWalk *walk)
+{
+	const KeyList *list = walk->list;
+
+	for (int c = 0; c < list->width; c++)
+		walk->scan_keys[c].sk_argument =
+			list->values[walk->next_key * list->width + c];
+	index_rescan(walk->scan, walk->scan_keys, list->width, NULL, 0);
+	walk->next_key++;
+}
+
+static void
+search_for_stretch(IndexWalk *walk)
+{
+	IndexScanDesc scan = walk->scan;
+	Form_pg_attribute column =
+		TupleDescAttr(RelationGetDescr(scan->heapRelation),
+					  scan->indexRelation->rd_index->indkey.values[0] - 1);
+	void *previous = walk->array;
+
+	walk->array = construct_array(walk->list->values + walk->next_key,
+								  (int) (walk->end_key - walk->next_key),
+								  column->atttypid, column->attlen,
+								  column->attbyval, column->attalign);
+	walk->scan_keys[0].sk_argument = PointerGetDatum(walk->array);
+	index_rescan(scan, walk->scan_keys, 1, NULL, 0);
+	walk->next_key = walk->end_key;
+	if (previous != NULL)
+		pfree(previous);
+}
+
+/* Move to the next entry.  Returns false at the end of the stretch. */
+bool
+index_walk_next(IndexWalk *walk)
+{
+	for (;;)
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (walk->searching &&
+			index_getnext_tid(walk->scan, ForwardScanDirection) != NULL)
+		{
+			Assert(!walk->scan->xs_recheck);
+			walk->entries_found++;
+			return true;
+		}
+		walk->searching = walk->next_key < walk->end_key;
+		if (!walk->searching)
+			return false;
+		walk->entries_found = 0;
+		if (walk->key_by_key)
+			search_for_one_key(walk);
+		else
+			search_for_stretch(walk);
+	}
+}
+
+/*
+ * Must the current entry's row be fetched from the table?  IndexOnlyNext()
+ * explains why the visibility map can be read without a lock.
+ */
+bool
+index_walk_needs_heap(IndexWalk *walk)
+{
+	return !walk->index_only ||
+		   !VM_ALL_VISIBLE(walk->scan->heapRelation,
+						   ItemPointerGetBlockNumber(&walk->scan->xs_heaptid),
+						   &walk->visibility_buffer);
+}
+
+/* Releases the walk's pins.  Its memory goes with the caller's context. */
+void
+index_walk_end(IndexWalk *walk)
+{
+	Relation index = walk->scan->indexRelation;
+
+	if (BufferIsValid(walk->visibility_buffer))
+		ReleaseBuffer(walk->visibility_buffer);
+	index_endscan(walk->scan);
+	index_close(index, NoLock);
+}
