@@ -12,6 +12,7 @@
 #ifndef HASHREL_ACCUMULATOR_H
 #define HASHREL_ACCUMULATOR_H
 
+#include "agg/few_groups.h"
 #include "agg/layout.h"
 #include "expr/expr.h"
 
@@ -22,7 +23,8 @@ typedef struct Targets
 {
 	char *const *groups; /* they may repeat */
 	int count;
-	ExprContext *memory; /* for what the groups refer to */
+	ExprContext *memory;  /* for what the groups refer to */
+	const FewGroups *few; /* the same again, or NULL */
 } Targets;
 
 typedef struct AccumulatorOps
@@ -60,6 +62,7 @@ struct Accumulator
 	int argument; /* a result of the evaluator, or NO_GUARD */
 	KeyForm form; /* of an integer or float argument */
 	bool wants_greatest;
+	const Accumulator *rows; /* for a count of NULLs, the count of all rows */
 };
 
 /* How two states of an aggregate can be combined. */
@@ -112,6 +115,7 @@ extern void aggregate_finish(const Aggregate *aggregate, const Targets *targets,
 extern const AccumulatorOps count_rows_ops;
 extern const AccumulatorOps count_values_ops;
 extern const AccumulatorOps count_decimals_ops;
+extern int64 count_in_group(const Accumulator *self, const char *group);
 
 /* integers.c */
 extern const AccumulatorOps integer_sum_ops;

@@ -251,6 +251,10 @@ find_accumulator(Feed *feed, GroupLayout *layout, Accumulator wanted)
 
 	accumulator = palloc(sizeof(Accumulator));
 	*accumulator = wanted;
+	if (wanted.ops == &count_values_ops || wanted.ops == &count_decimals_ops)
+		accumulator->rows = find_accumulator(
+			feed, layout,
+			(Accumulator){.ops = &count_rows_ops, .argument = NO_GUARD});
 	feed_add_accumulator(feed, layout, accumulator);
 	if (wanted.ops->reference_offset > 0)
 		layout_add_reference(
@@ -314,8 +318,7 @@ aggregate_finish(const Aggregate *aggregate, const Targets *targets,
 	for (int i = 0; i < targets->count; i++)
 	{
 		Datum sum = result->values[i];
-		int64 count =
-			GROUP_FIELD(int64, targets->groups[i], aggregate->divisor->state);
+		int64 count = count_in_group(aggregate->divisor, targets->groups[i]);
 
 		if (result->isnull[i])
 			continue;

@@ -19,6 +19,7 @@
 #include "utils/memutils.h"
 
 #include "agg/buckets.h"
+#include "agg/packing.h"
 #include "base/hash.h"
 #include "store/spill_file.h"
 
@@ -296,28 +297,40 @@ make_room(Buckets *self, int bucket, Size bytes)
 		resize_buffer(self, open, capacity);
 }
 
-/* "hash" is that of the group's keys. */
+/* hashes[i] is that of the keys of groups[i]. */
 void
-buckets_add(Buckets *buckets, const char *group, uint64 hash)
+buckets_add(Buckets *buckets, char *const *groups, const uint64 *hashes,
+			int count)
 {
-	const GroupLayout *layout = buckets->layout;
-	int bucket =
-		(int) hash_reduce(hash_spread(hash ^ buckets->seed), buckets->nbuckets);
-	OpenBlock *open = &buckets->open[bucket];
-	Size bytes = layout->references == NIL ? (Size) layout->size
-										   : group_packed_size(layout, group);
+	const GroupLayout layout = *buckets->layout;
 
-	if (open->bytes + bytes > open->capacity)
-		make_room(buckets, bucket, bytes);
-	group_pack(layout, group, open->groups + open->bytes);
-	open->bytes += bytes;
-	open->count++;
-
-	/* A group that is larger than a block must not leave a large buffer. */
-	if (unlikely(open->capacity > buckets->block_bytes))
+	for (int i = 0; i < count; i++)
 	{
-		write_block(buckets, bucket);
-		resize_buffer(buckets, open, 0);
+		int bucket = (int) hash_reduce(hash_spread(hashes[i] ^ buckets->seed),
+									   buckets->nbuckets);
+		OpenBlock *open = &buckets->open[bucket];
+		Size data_bytes = group_data_bytes(&layout, groups[i]);
+		Size bytes = layout.size + data_bytes;
+		char *copy;
+
+		if (open->bytes + bytes > open->capacity)
+			make_room(buckets, bucket, bytes);
+		copy = open->groups + open->bytes;
+		copy_group(&layout, groups[i], copy);
+		if (data_bytes > 0)
+			group_pack_data(&layout, copy);
+		open->bytes += bytes;
+		open->count++;
+
+		/* The processor cannot foresee so many streams of writes. */
+		prefetch(copy + bytes + PG_CACHE_LINE_SIZE / 2);
+
+		/* A group that is larger than a block must not leave a large buffer. */
+		if (unlikely(open->capacity > buckets->block_bytes))
+		{
+			write_block(buckets, bucket);
+			resize_buffer(buckets, open, 0);
+		}
 	}
 }
 
@@ -471,9 +484,7 @@ buckets_read(Buckets *buckets, GroupBatch *batch)
 	for (int i = 0; i < batch->count; i++)
 	{
 		batch->groups[i] = buckets->cursor;
-		buckets->cursor = layout->references == NIL
-							  ? buckets->cursor + layout->size
-							  : group_unpack(layout, buckets->cursor);
+		buckets->cursor = group_unpack(layout, buckets->cursor);
 	}
 	return true;
 }

@@ -37,7 +37,8 @@ extern Buckets *buckets_create(const GroupLayout *layout, int nbuckets,
 extern Buckets *buckets_join(const GroupLayout *layout, Exchange *exchange,
 							 dsa_area *dsa, Size memory_limit, AggStats *stats);
 extern void buckets_allow_memory(Buckets *buckets, Size bytes);
-extern void buckets_add(Buckets *buckets, const char *group, uint64 hash);
+extern void buckets_add(Buckets *buckets, char *const *groups,
+						const uint64 *hashes, int count);
 extern void buckets_stop_writing(Buckets *buckets);
 
 extern bool buckets_claim(Buckets *buckets, int64 *bytes);

@@ -129,6 +129,19 @@ scales_at(const Decimals *decimals, int i)
 }
 
 static void
+sum_into_few(const Accumulator *self, const int64 *values, Scales scales,
+			 const Targets *targets)
+{
+	const FewGroups *few = targets->few;
+	int64 sums[MAX_FEW_GROUPS];
+
+	few_groups_sum(few, values, VECTOR_INT64, sums);
+	for (int g = 0; g < few->ngroups; g++)
+		if (few->sizes[g] > 0)
+			add_to_sum(self, few->groups[g], sums[g], scales, targets->memory);
+}
+
+static void
 sum_decimals(const Accumulator *self, const Decimals *decimals,
 			 const Targets *targets)
 {
@@ -142,9 +155,12 @@ sum_decimals(const Accumulator *self, const Decimals *decimals,
 	{
 		const Scales scales = {input.scale, input.scale + 1};
 
-		for (int i = 0; i < count; i++)
-			add_to_sum(&local, groups[i], input.narrow[i], scales,
-					   targets->memory);
+		if (targets->few != NULL && input.bits <= FEW_GROUPS_SUM_BITS)
+			sum_into_few(self, input.narrow, scales, targets);
+		else
+			for (int i = 0; i < count; i++)
+				add_to_sum(&local, groups[i], input.narrow[i], scales,
+						   targets->memory);
 		return;
 	}
 	for (int i = 0; i < count; i++)
@@ -241,6 +257,17 @@ bigints_as_decimals(const Vector *vector, int count, int64 *copy)
 	return decimals;
 }
 
+/* Do all magnitudes have at most this many bits? */
+VECTORIZED static bool
+fit_in_bits(const int64 *values, int count, int bits)
+{
+	uint64 excess = 0;
+
+	for (int i = 0; i < count; i++)
+		excess |= ((uint64) values[i] + (UINT64CONST(1) << (bits - 1))) >> bits;
+	return excess == 0;
+}
+
 static void
 add_bigints(Accumulator *self, const Evaluator *evaluator,
 			const Targets *targets)
@@ -249,6 +276,9 @@ add_bigints(Accumulator *self, const Evaluator *evaluator,
 	Decimals decimals = bigints_as_decimals(
 		evaluator_vector(evaluator, self->argument), targets->count, copy);
 
+	if (targets->few != NULL &&
+		fit_in_bits(decimals.narrow, targets->count, FEW_GROUPS_SUM_BITS))
+		decimals.bits = FEW_GROUPS_SUM_BITS;
 	sum_decimals(self, &decimals, targets);
 }
 

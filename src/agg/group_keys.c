@@ -2,35 +2,25 @@
  * group_keys.c
  *	  The keys of a batch of rows, as words that can be hashed and compared.
  *
- * Equal keys get equal words, in any process and whatever else has been seen.
- * Narrow integers share a word.  A float or a short string is spelled out in
- * its words, so those decide equality.  A long string, or a value that only
- * its operator can compare, is represented by a hash.  Such a key is
+ * key_words.c makes the words.  A key that is represented by its hash is
  * "doubtful": equal words must be confirmed against the group's kept value.
  */
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
 #include "port/pg_bitutils.h"
+#include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 
 #include "agg/group_keys.h"
 #include "base/hash.h"
 
-/* The top byte of a string's head is its length plus one, or this mark. */
-#define TAG_SHIFT 56
-#define HASHED_TAG UINT64CONST(0xff)
-#define head_is_hash(word) ((word) >> TAG_SHIFT == HASHED_TAG)
-
-#define HEAD_BYTES 7
-#define TAIL_BYTES 8
-
-#define coding_may_hash(coding) ((coding) >= CODING_BYTES)
-
-static WordCoding
-coding_of_form(KeyForm form)
+WordCoding
+key_coding(Oid equality, Oid collation)
 {
-	switch (form)
+	Oid function = get_opcode(equality);
+
+	switch (equality_forms(function, collation).left)
 	{
 		case FORM_CHAR:
 		case FORM_INT16:
@@ -46,14 +36,8 @@ coding_of_form(KeyForm form)
 		case FORM_UUID:
 			return CODING_BYTES;
 		default:
-			return CODING_OPAQUE;
+			return function == F_NUMERIC_EQ ? CODING_NUMERIC : CODING_OPAQUE;
 	}
-}
-
-WordCoding
-key_coding(Oid equality, Oid collation)
-{
-	return coding_of_form(equality_forms(get_opcode(equality), collation).left);
 }
 
 /* Will a column's strings usually fit in the head alone? */
@@ -77,21 +61,23 @@ lay_out_key(GroupLayout *layout, GroupKey *key, const KeySpec *spec,
 	key->column = spec->column;
 	key->collation = spec->collation;
 	key->form = equality_forms(function, spec->collation).left;
-	key->coding = coding_of_form(key->form);
+	key->coding = key_coding(spec->equality, spec->collation);
+	if (key->coding == CODING_INTEGER)
+		key->type = key->form == FORM_INT64	  ? VECTOR_INT64
+					: key->form == FORM_INT32 ? VECTOR_INT32
+					: key->form == FORM_INT16 ? VECTOR_INT16
+											  : VECTOR_DATUM;
 	if (key->coding == CODING_INTEGER && key->form != FORM_INT64)
 	{
-		int bits = key->form == FORM_INT32	 ? 32
-				   : key->form == FORM_INT16 ? 16
-											 : 8;
-
-		key->head = layout_reserve_bits(layout, bits + 1);
+		key->head =
+			layout_reserve_bits(layout, key->form == FORM_INT32 ? 33 : 17);
 		return;
 	}
-	if (key->coding != CODING_OPAQUE && !is_short_string(attribute))
+	if (key->coding <= CODING_BYTES && !is_short_string(attribute))
 		key->tail = layout_reserve_bits(layout, 64);
 	key->head =
 		layout_reserve_bits(layout, coding_may_hash(key->coding) ? 64 : 1);
-	if (key->coding != CODING_OPAQUE)
+	if (key->coding <= CODING_BYTES)
 		return;
 
 	if (!get_op_hash_functions(spec->equality, &hash_function, &other_side))
@@ -134,127 +120,16 @@ key_batch_create(const GroupLayout *layout)
 	keys->layout = layout;
 	keys->words = palloc(layout->nwords * sizeof(WordVector));
 	keys->values = palloc(layout->nkeys * sizeof(Vector));
+	keys->used_words = palloc(layout->nwords * sizeof(int));
 	return keys;
 }
 
-/* The first key in a word has no shift, and overwrites what was there. */
-static pg_attribute_always_inline void
-put_bits(uint64 *word, uint64 value, int shift)
-{
-	*word = shift == 0 ? value : *word | value << shift;
-}
-
 static void
-code_long(const GroupKey *key, const Vector *vector, int count,
-		  WordVector *words)
+use_word(KeyBatch *keys, KeyBits bits)
 {
-	uint64 *restrict heads = words[key->head.word];
-	const bool *isnull = vector->isnull;
-	const int shift = key->head.shift;
-
-	if (key->tail.width > 0)
-	{
-		uint64 *restrict tails = words[key->tail.word];
-
-		form_to_longs(key->form, vector, all_rows, count, (int64 *) tails);
-		for (int i = 0; i < count; i++)
-			put_bits(&heads[i], !isnull[i], shift);
-		for (int i = 0; vector->has_nulls && i < count; i++)
-			tails[i] = isnull[i] ? 0 : tails[i];
-	}
-	else
-	{
-		const uint64 bias = integer_bias(key->head);
-		int64 longs[BATCH_ROWS];
-
-		form_to_longs(key->form, vector, all_rows, count, longs);
-		for (int i = 0; i < count; i++)
-			put_bits(&heads[i], isnull[i] ? 0 : longs[i] + bias, shift);
-	}
-}
-
-/* Distinct strings of one length, up to HEAD_BYTES, give distinct results. */
-static inline uint64
-spell_short(const char *data, uint32 length)
-{
-	const uint8 *end = (const uint8 *) data + length;
-
-	if (length >= sizeof(uint32))
-		return (uint64) (end[-3] << 16 | end[-2] << 8 | end[-1]) << 32 |
-			   load_uint32(data);
-	if (length > 0)
-		return (uint8) data[0] << 16 | (uint8) data[length / 2] << 8 | end[-1];
-	return 0;
-}
-
-static inline uint64
-hashed_head(uint64 hash)
-{
-	return hash | HASHED_TAG << TAG_SHIFT;
-}
-
-static pg_attribute_always_inline void
-code_bytes_as(KeyForm form, const GroupKey *key, const Vector *vector,
-			  int count, uint64 hash_mask, WordVector *words)
-{
-	uint64 *heads = words[key->head.word];
-	uint64 *tails = key->tail.width > 0 ? words[key->tail.word] : NULL;
-
-	for (int i = 0; i < count; i++)
-	{
-		uint64 head = 0;
-		uint64 tail = 0;
-
-		if (!vector->isnull[i])
-		{
-			KeyBytes bytes = key_bytes(form, vector->values[i]);
-
-			head = (uint64) (bytes.length + 1) << TAG_SHIFT;
-			if (bytes.length <= HEAD_BYTES)
-				head |= spell_short(bytes.data, bytes.length);
-			else if (tails != NULL && bytes.length <= HEAD_BYTES + TAIL_BYTES)
-			{
-				head |= spell_short(bytes.data, HEAD_BYTES);
-				tail = load_word(bytes.data + bytes.length - TAIL_BYTES);
-			}
-			else
-				head = hashed_head(
-					hash_absorb_bytes(0, bytes.data, bytes.length) & hash_mask);
-			key_bytes_release(bytes);
-		}
-		heads[i] = head;
-		if (tails != NULL)
-			tails[i] = tail;
-	}
-}
-
-static void
-code_bytes(const GroupKey *key, const Vector *vector, int count,
-		   uint64 hash_mask, WordVector *words)
-{
-	if (key->form == FORM_VARLENA)
-		code_bytes_as(FORM_VARLENA, key, vector, count, hash_mask, words);
-	else if (key->form == FORM_BPCHAR)
-		code_bytes_as(FORM_BPCHAR, key, vector, count, hash_mask, words);
-	else
-		code_bytes_as(key->form, key, vector, count, hash_mask, words);
-}
-
-static void
-code_opaque(GroupKey *key, const Vector *vector, int count, uint64 hash_mask,
-			WordVector *words)
-{
-	uint64 *heads = words[key->head.word];
-
-	for (int i = 0; i < count; i++)
-	{
-		heads[i] = 0;
-		if (!vector->isnull[i])
-			heads[i] = hashed_head(
-				DatumGetUInt32(FunctionCall1Coll(&key->hash, key->collation,
-												 vector->values[i])) &
-				hash_mask);
-	}
+	/* Only one field of a word has no shift. */
+	if (bits.width > 0 && bits.shift == 0)
+		keys->used_words[keys->nused++] = bits.word;
 }
 
 /* This may leak memory in the current context. */
@@ -267,20 +142,23 @@ key_batch_from_rows(KeyBatch *keys, Source *source, const RowIndex *rows,
 	keys->source = source;
 	keys->rows = rows;
 	keys->count = count;
-	if (layout->set_number.width > 0)
-		memset(keys->words[layout->set_number.word], 0, count * sizeof(uint64));
+	keys->nused = 0;
+	keys->may_be_doubtful = false;
+
+	/* Rows go only to groups whose set number is zero, so that is not used. */
 	for (int k = 0; k < layout->nkeys; k++)
 	{
 		GroupKey *key = &layout->keys[k];
-		Vector *vector = &keys->values[k];
+		WordUse use;
 
-		source_read(source, key->column, rows, count, vector);
-		if (key->coding == CODING_BYTES)
-			code_bytes(key, vector, count, layout->hash_mask, keys->words);
-		else if (key->coding == CODING_OPAQUE)
-			code_opaque(key, vector, count, layout->hash_mask, keys->words);
-		else
-			code_long(key, vector, count, keys->words);
+		source_read_typed(source, key->column, rows, count, key->type,
+						  &keys->values[k]);
+		use = key_to_words(key, &keys->values[k], count, layout->hash_mask,
+						   keys->words);
+		use_word(keys, key->head);
+		if (use.tail)
+			use_word(keys, key->tail);
+		keys->may_be_doubtful |= use.hash;
 	}
 }
 
@@ -295,35 +173,52 @@ key_batch_from_groups(KeyBatch *keys, GroupBatch *groups, const RowIndex *rows,
 	keys->source = &groups->source;
 	keys->rows = rows;
 	keys->count = count;
+	keys->nused = layout->nwords;
+	keys->may_be_doubtful = true;
 	for (int w = 0; w < layout->nwords; w++)
+	{
+		uint64 *restrict words = keys->words[w];
+
+		keys->used_words[w] = w;
 		for (int i = 0; i < count; i++)
-			keys->words[w][i] = ((const uint64 *) groups->groups[rows[i]])[w];
+			words[i] = ((const uint64 *) groups->groups[rows[i]])[w];
+	}
 	for (int k = 0; k < layout->nkeys; k++)
 		if (layout->keys[k].coding != CODING_INTEGER)
 			source_read(keys->source, layout->keys[k].column, rows, count,
 						&keys->values[k]);
 }
 
+/* A hash is the sum of these, so that a zero word can be left out. */
+static inline uint64
+hash_term(uint64 word, int position)
+{
+	word *= HASH_ODD_1 + (uint64) position * 2 * HASH_ODD_2;
+	return word ^ word >> 32;
+}
+
 void
 key_batch_hash(KeyBatch *keys)
 {
 	const uint64 multiplier = HASH_ODD_2 & keys->layout->hash_mask;
-	const int last = keys->layout->nwords - 1;
 	const int count = keys->count;
 	uint64 *restrict hashes = keys->hashes;
 
-	Assert(last >= 0);
-	for (int w = 0; w <= last; w++)
+	if (keys->nused % 2 == 0)
+		memset(hashes, 0, count * sizeof(uint64));
+	else
+		for (int i = 0, w = keys->used_words[0]; i < count; i++)
+			hashes[i] = hash_term(keys->words[w][i], w) * multiplier;
+	for (int u = keys->nused % 2; u < keys->nused; u += 2)
 	{
-		const uint64 *restrict words = keys->words[w];
-		const uint64 factor = w == last ? multiplier : 1;
+		const int a = keys->used_words[u];
+		const int b = keys->used_words[u + 1];
+		const uint64 *restrict first = keys->words[a];
+		const uint64 *restrict second = keys->words[b];
 
-		if (w == 0)
-			for (int i = 0; i < count; i++)
-				hashes[i] = hash_absorb(0, words[i]) * factor;
-		else
-			for (int i = 0; i < count; i++)
-				hashes[i] = hash_absorb(hashes[i], words[i]) * factor;
+		for (int i = 0; i < count; i++)
+			hashes[i] +=
+				(hash_term(first[i], a) + hash_term(second[i], b)) * multiplier;
 	}
 }
 
@@ -333,16 +228,12 @@ hash_groups(const GroupLayout *layout, char *const *groups, int count,
 			uint64 *hashes)
 {
 	const uint64 multiplier = HASH_ODD_2 & layout->hash_mask;
-	const int nwords = layout->nwords;
 
-	for (int i = 0; i < count; i++)
-	{
-		uint64 hash = 0;
-
-		for (int w = 0; w < nwords; w++)
-			hash = hash_absorb(hash, ((const uint64 *) groups[i])[w]);
-		hashes[i] = hash * multiplier;
-	}
+	memset(hashes, 0, count * sizeof(uint64));
+	for (int w = 0; w < layout->nwords; w++)
+		for (int i = 0; i < count; i++)
+			hashes[i] +=
+				hash_term(((const uint64 *) groups[i])[w], w) * multiplier;
 }
 
 /* List the positions that have a doubtful key, and return how many. */
@@ -354,7 +245,7 @@ key_batch_find_doubtful(const KeyBatch *keys, RowIndex *positions)
 	bool any = false;
 	int count = 0;
 
-	for (int k = 0; k < layout->nkeys; k++)
+	for (int k = 0; keys->may_be_doubtful && k < layout->nkeys; k++)
 	{
 		const uint64 *heads = keys->words[layout->keys[k].head.word];
 
@@ -384,7 +275,7 @@ values_are_equal(GroupKey *key, Datum a, Datum b)
 	KeyBytes right;
 	bool equal;
 
-	if (key->coding == CODING_OPAQUE)
+	if (key->coding != CODING_BYTES)
 		return DatumGetBool(
 			FunctionCall2Coll(&key->equal, key->collation, a, b));
 	left = key_bytes(key->form, a);

@@ -5,10 +5,8 @@
 #ifndef HASHREL_GROUP_KEYS_H
 #define HASHREL_GROUP_KEYS_H
 
-#include "agg/layout.h"
+#include "agg/key_words.h"
 #include "agg/spec.h"
-
-typedef uint64 WordVector[BATCH_ROWS];
 
 typedef struct KeyBatch
 {
@@ -22,6 +20,11 @@ typedef struct KeyBatch
 	WordVector *words; /* one for each key word */
 	Vector *values;	   /* one for each key; not valid for integers */
 	WordVector hashes; /* once key_batch_hash() has run */
+
+	/* Any other word is zero throughout, unset, and need not be compared. */
+	int *used_words;
+	int nused;
+	bool may_be_doubtful;
 } KeyBatch;
 
 extern GroupLayout *layout_for_keys(const KeySpec *keys, int nkeys, int nsets,

@@ -30,6 +30,11 @@
 /* Shared buckets should be enough to keep everyone busy until the end. */
 #define BUCKETS_PER_PARTICIPANT 8
 
+/* See prepare_next_fill(). */
+#define MIN_ROWS_PER_FLUSHED_GROUP 1.3
+#define CACHED_TABLE_BYTES ((Size) 384 * 1024)
+#define SMALL_FILLS_PER_LARGE 16
+
 struct Grouper
 {
 	const AggSpec *spec;
@@ -55,6 +60,8 @@ struct Grouper
 	List *waiting;		 /* Buckets that have some left to read, deepest last */
 	int depth;			 /* of "overflow"; zero while we take input */
 	double bucket_bytes; /* of the bucket that is being read */
+	double rows_in_table; /* since it was last flushed */
+	Size small_fills_left;
 	bool frozen;
 	bool used_buckets;
 	uint32 next_group; /* to be returned */
@@ -129,6 +136,8 @@ grouper_start(Grouper *self, Exchange *exchange, dsa_area *dsa)
 	self->exchange = exchange;
 	self->dsa = dsa;
 	self->depth = 0;
+	self->rows_in_table = 0;
+	self->small_fills_left = 0;
 	self->frozen = self->used_buckets = false;
 	self->next_group = 0;
 }
@@ -208,11 +217,34 @@ flush_table(Grouper *self)
 		table_list_groups(self->table, first, batch);
 		grouper_seal(self, batch);
 		hash_groups(self->layout, batch->groups, batch->count, hashes);
-		for (int i = 0; i < batch->count; i++)
-			buckets_add(self->overflow, batch->groups[i], hashes[i]);
+		buckets_add(self->overflow, batch->groups, hashes, batch->count);
 		MemoryContextReset(self->scratch);
 	}
 	note_memory(self);
+}
+
+/*
+ * If hardly any rows met in the table, a smaller one does as well and stays in
+ * the processor's cache.  The input may change, so a large one is tried again.
+ */
+static void
+prepare_next_fill(Grouper *self)
+{
+	GroupTable *table = self->table;
+	Size limit = table->memory_limit;
+
+	if (self->small_fills_left > 0)
+		self->small_fills_left--;
+	else if (self->rows_in_table < table->ngroups * MIN_ROWS_PER_FLUSHED_GROUP)
+		self->small_fills_left =
+			SMALL_FILLS_PER_LARGE * (limit / CACHED_TABLE_BYTES);
+	table->memory_limit =
+		self->small_fills_left > 0 ? CACHED_TABLE_BYTES : table_limit(self);
+	self->rows_in_table = 0;
+	if (table->memory_limit < limit)
+		table_release(table);
+	else
+		table_clear(table);
 }
 
 /* Returns how many of "wanted" rows may be looked up next: at least one. */
@@ -227,7 +259,10 @@ make_room(Grouper *self, int wanted)
 		return wanted;
 	room = table_make_room(self->table, wanted);
 	if (room > 0)
+	{
+		self->rows_in_table += room;
 		return room;
+	}
 
 	if (self->depth > 0 || self->spilled_rows != NULL)
 	{
@@ -236,7 +271,7 @@ make_room(Grouper *self, int wanted)
 		return wanted;
 	}
 	flush_table(self);
-	table_clear(self->table);
+	prepare_next_fill(self);
 	room = table_make_room(self->table, wanted);
 	Assert(room > 0);
 	return room;
@@ -244,13 +279,15 @@ make_room(Grouper *self, int wanted)
 
 /* Store the rows at these positions of the keys, in the layout for rows. */
 static void
-spill_rows(Grouper *self, const RowIndex *positions, int count)
+store_rows(Grouper *self, const RowIndex *positions, int count, char **stored)
 {
 	const GroupLayout *layout = self->spilled_rows->layout;
 	char *rows = palloc0((Size) count * layout->size);
 	Vector vector;
 	ListCell *cell;
 
+	for (int i = 0; i < count; i++)
+		stored[i] = rows + (Size) i * layout->size;
 	foreach(cell, layout->kept)
 	{
 		const KeptColumn *kept = lfirst(cell);
@@ -263,13 +300,9 @@ spill_rows(Grouper *self, const RowIndex *positions, int count)
 
 			if (!vector.isnull[i])
 				value = flatten_value(value, kept->length);
-			group_set_column(rows + (Size) i * layout->size, kept, value,
-							 vector.isnull[i]);
+			group_set_column(stored[i], kept, value, vector.isnull[i]);
 		}
 	}
-	for (int i = 0; i < count; i++)
-		buckets_add(self->overflow, rows + (Size) i * layout->size,
-					self->keys->hashes[positions[i]]);
 }
 
 /*
@@ -282,6 +315,7 @@ find_or_spill(Grouper *self, char *const *others, char **groups, RowIndex *rows)
 {
 	KeyBatch *keys = self->keys;
 	RowIndex missing[BATCH_ROWS];
+	char *spilled[BATCH_ROWS];
 	int nmissing = 0;
 	int nfound = 0;
 
@@ -301,11 +335,14 @@ find_or_spill(Grouper *self, char *const *others, char **groups, RowIndex *rows)
 
 	key_batch_hash(keys);
 	if (others == NULL)
-		spill_rows(self, missing, nmissing);
-	else
-		for (int m = 0; m < nmissing; m++)
-			buckets_add(self->overflow, others[keys->rows[missing[m]]],
-						keys->hashes[missing[m]]);
+		store_rows(self, missing, nmissing, spilled);
+	for (int m = 0; m < nmissing; m++)
+	{
+		if (others != NULL)
+			spilled[m] = others[keys->rows[missing[m]]];
+		keys->hashes[m] = keys->hashes[missing[m]];
+	}
+	buckets_add(self->overflow, spilled, keys->hashes, nmissing);
 	return nfound;
 }
 
@@ -328,8 +365,14 @@ accumulate(Grouper *self, Feed *feed, const RowIndex *rows, char **groups,
 		Targets targets = {groups, evaluator_run(feed->evaluator, rows, count),
 						   self->table->values};
 		bool repeated = false;
+		FewGroups few;
 		ListCell *cell;
 
+		if (!one_group &&
+			few_groups_find(&few, self->table->groups,
+							(int) self->table->ngroups, self->layout->size,
+							groups, targets.count))
+			targets.few = &few;
 		foreach(cell, feed->accumulators)
 		{
 			Accumulator *accumulator = lfirst(cell);
@@ -422,8 +465,12 @@ flush_to_exchange(Grouper *self)
 	Size needed = table + Min(table, buckets_reserve(self->memory_limit));
 	Size spare = self->memory_limit - Min(needed, self->memory_limit);
 
-	open_overflow(self);
-	buckets_allow_memory(self->overflow, Min(spare, self->memory_limit / 2));
+	if (self->overflow == NULL)
+	{
+		open_overflow(self);
+		buckets_allow_memory(self->overflow,
+							 Min(spare, self->memory_limit / 2));
+	}
 	flush_table(self);
 }
 
@@ -461,7 +508,8 @@ grouper_end_input(Grouper *self)
 	if (self->waiting != NIL && !self->frozen)
 	{
 		table_release(self->table);
-		self->table->memory_limit -=
+		self->table->memory_limit =
+			table_limit(self) -
 			Min(buckets_bytes(linitial(self->waiting)), self->memory_limit / 2);
 	}
 }

@@ -71,8 +71,20 @@ add_to_sums(Accumulator *self, const Evaluator *evaluator,
 			const Targets *targets)
 {
 	const Vector *vector = evaluator_vector(evaluator, self->argument);
+	const FewGroups *few = targets->few;
+	int64 sums[MAX_FEW_GROUPS];
 
-	FOR_VECTOR_TYPE(sum_into_groups, vector, *self, *targets);
+	if (few == NULL || vector->has_nulls || vector->type != VECTOR_INT32)
+	{
+		FOR_VECTOR_TYPE(sum_into_groups, vector, *self, *targets);
+		return;
+	}
+	few_groups_sum(few, vector->int32s, VECTOR_INT32, sums);
+	for (int g = 0; g < few->ngroups; g++)
+	{
+		GROUP_FIELD(int64, few->groups[g], self->state) += sums[g];
+		GROUP_FIELD(bool, few->groups[g], self->flags) |= few->sizes[g] > 0;
+	}
 }
 
 static pg_attribute_always_inline void

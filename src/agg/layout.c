@@ -5,7 +5,6 @@
 #include "postgres.h"
 
 #include "access/detoast.h"
-#include "utils/datum.h"
 
 #include "agg/layout.h"
 #include "compat.h"
@@ -59,10 +58,13 @@ layout_reserve(GroupLayout *layout, int bytes)
 void
 layout_add_reference(GroupLayout *layout, int offset, int length)
 {
-	Reference *reference = palloc(sizeof(Reference));
+	Size size = (layout->nreferences + 1) * sizeof(Reference);
 
-	*reference = (Reference){offset, (int16) length};
-	layout->references = lappend(layout->references, reference);
+	layout->references = layout->references == NULL
+							 ? palloc(size)
+							 : repalloc(layout->references, size);
+	layout->references[layout->nreferences++] =
+		(Reference){offset, (int16) length};
 }
 
 static int
@@ -122,75 +124,6 @@ flatten_value(Datum value, int length)
 		!VARATT_IS_EXTERNAL_ONDISK(varlena))
 		return PointerGetDatum(detoast_external_attr(varlena));
 	return value;
-}
-
-static inline Size
-referenced_bytes(const Reference *reference, const char *group)
-{
-	Datum value = GROUP_FIELD(const Datum, group, reference->offset);
-
-	if (value == (Datum) 0)
-		return 0;
-	if (reference->length == -1)
-		return VARSIZE_ANY(DatumGetPointer(value));
-	return datumGetSize(value, false, reference->length);
-}
-
-Size
-group_packed_size(const GroupLayout *layout, const char *group)
-{
-	Size size = layout->size;
-	ListCell *cell;
-
-	foreach(cell, layout->references)
-		size +=
-			TYPEALIGN(sizeof(uint64), referenced_bytes(lfirst(cell), group));
-	return size;
-}
-
-/* In the packed form, a reference holds the room that its data takes. */
-void
-group_pack(const GroupLayout *layout, const char *group, char *destination)
-{
-	char *data = destination + layout->size;
-	ListCell *cell;
-
-	memcpy(destination, group, layout->size);
-	foreach(cell, layout->references)
-	{
-		const Reference *reference = lfirst(cell);
-		Size bytes = referenced_bytes(reference, group);
-		Size room = TYPEALIGN(sizeof(uint64), bytes);
-
-		if (bytes == 0)
-			continue;
-
-		/* The padding may be written to a file, so it must be defined. */
-		GROUP_FIELD(uint64, data, room - sizeof(uint64)) = 0;
-		memcpy(data, GROUP_FIELD(char *const, group, reference->offset), bytes);
-		GROUP_FIELD(Datum, destination, reference->offset) = room;
-		data += room;
-	}
-}
-
-/* Restore a packed group where it lies, and return the address of the next. */
-char *
-group_unpack(const GroupLayout *layout, char *packed)
-{
-	char *data = packed + layout->size;
-	ListCell *cell;
-
-	foreach(cell, layout->references)
-	{
-		Datum *field =
-			&GROUP_FIELD(Datum, packed, ((Reference *) lfirst(cell))->offset);
-		Size room = *field;
-
-		if (room > 0)
-			*field = PointerGetDatum(data);
-		data += room;
-	}
-	return data;
 }
 
 static void

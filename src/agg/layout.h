@@ -7,8 +7,7 @@
  * A group has a fixed size, and all zeros mean NULL keys, NULL columns and no
  * rows yet.  A "kept" column holds its value in the group's first row.
  * Anything of variable size hangs off a "reference", which is a Datum at a
- * known offset and zero if there is no value.  A "packed" group has that data
- * right behind it, so it can be written to a file or handed to another process.
+ * known offset and zero if there is no value.
  */
 #ifndef HASHREL_LAYOUT_H
 #define HASHREL_LAYOUT_H
@@ -21,12 +20,13 @@
 /* The field of some type at an offset in a group. */
 #define GROUP_FIELD(type, group, offset) (*(type *) ((group) + (offset)))
 
-/* How a key's values become words; see group_keys.c. */
+/* How a key's values become words; see key_words.c. */
 typedef enum WordCoding
 {
 	CODING_INTEGER,
 	CODING_FLOAT,
 	CODING_BYTES,
+	CODING_NUMERIC,
 	CODING_OPAQUE
 } WordCoding;
 
@@ -43,12 +43,13 @@ typedef struct GroupKey
 	int column;
 	WordCoding coding;
 	KeyForm form;
+	VectorType type; /* in which it is read */
 
 	/* "head" is zero exactly for NULL.  Only a wide key has a "tail" word. */
 	KeyBits head;
 	KeyBits tail;
 
-	/* For CODING_OPAQUE. */
+	/* For CODING_OPAQUE, and for numerics that are hashed. */
 	Oid collation;
 	FmgrInfo hash;
 	FmgrInfo equal;
@@ -79,7 +80,8 @@ typedef struct GroupLayout
 	KeyBits set_number; /* of the grouping set; of zero width without sets */
 	uint64 hash_mask;	/* zero makes all hashes collide */
 	List *kept;			/* of KeptColumn */
-	List *references;	/* of Reference */
+	int nreferences;
+	Reference *references;
 	List *accumulators; /* of Accumulator */
 
 	/* While it is being laid out: what is left of a partly used word. */
@@ -105,11 +107,6 @@ extern void layout_keep_column(GroupLayout *layout, TupleDesc columns,
 							   int column);
 extern const KeptColumn *layout_find_kept(const GroupLayout *layout,
 										  int column);
-
-extern Size group_packed_size(const GroupLayout *layout, const char *group);
-extern void group_pack(const GroupLayout *layout, const char *group,
-					   char *destination);
-extern char *group_unpack(const GroupLayout *layout, char *packed);
 
 extern GroupBatch *group_batch_create(const GroupLayout *layout);
 extern Datum flatten_value(Datum value, int length);

@@ -10,6 +10,7 @@
 
 #include "utils/memutils.h"
 
+#include "agg/packing.h"
 #include "agg/rollup.h"
 
 static void
@@ -49,11 +50,12 @@ add_to_sets(const AggSpec *spec, const GroupBatch *finest, Grouper *totals)
 	char *space = palloc((Size) finest->count * layout->size);
 
 	copies->count = finest->count;
+	for (int i = 0; i < finest->count; i++)
+		copies->groups[i] = space + (Size) i * layout->size;
 	for (int number = 0; number < list_length(spec->sets); number++)
 	{
 		for (int i = 0; i < finest->count; i++)
-			copies->groups[i] = memcpy(space + (Size) i * layout->size,
-									   finest->groups[i], layout->size);
+			copy_group(layout, finest->groups[i], copies->groups[i]);
 		for (int k = 0; k < layout->nkeys; k++)
 			if (!list_member_int(list_nth(spec->sets, number), k))
 				blank_key(layout, &layout->keys[k], copies);

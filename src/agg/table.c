@@ -14,6 +14,7 @@
 #include "utils/memutils.h"
 
 #include "agg/table.h"
+#include "store/arena.h"
 
 /* With less room than this a table is full.  It always gets this much. */
 #define MIN_ROOM 16
@@ -73,8 +74,7 @@ value_bytes_per_group(const GroupTable *table, Size values)
 	if ((Size) table->ngroups * ASSUMED_REFERENCE_BYTES >
 		table->empty_context_bytes)
 		return 0;
-	return (Size) list_length(table->layout->references) *
-		   ASSUMED_REFERENCE_BYTES;
+	return (Size) table->layout->nreferences * ASSUMED_REFERENCE_BYTES;
 }
 
 static void
@@ -100,6 +100,7 @@ grow(GroupTable *table, int wanted, Size values, Size values_per_group)
 		table->groups == NULL
 			? MemoryContextAllocHuge(table->context, capacity * size)
 			: repalloc_huge(table->groups, capacity * size);
+	advise_huge_pages(table->groups, capacity * size);
 	table->capacity = capacity;
 	index_rebuild(table);
 }

@@ -21,6 +21,7 @@
 
 #include "agg/table.h"
 #include "base/hash.h"
+#include "store/arena.h"
 
 /* A small table can afford more slots, and so has fewer collisions. */
 #define SMALL_TABLE_GROUPS 32768
@@ -183,6 +184,7 @@ index_rebuild(GroupTable *table)
 		*index = (GroupIndex){0};
 		index->slots = MemoryContextAllocHuge(table->context,
 											  index_bytes_for(table->capacity));
+		advise_huge_pages(index->slots, index_bytes_for(table->capacity));
 		index->nslots = slots_for(table->capacity);
 		index->number_mask = pg_nextpower2_32(table->capacity + 1) - 1;
 	}
@@ -199,21 +201,26 @@ begin_groups(GroupTable *table, uint32 first, const KeyBatch *keys,
 	char *start = table_group(table, first);
 
 	memset(start, 0, count * size);
-	for (int w = 0; w < table->layout->nwords; w++)
+	for (int u = 0; u < keys->nused; u++)
+	{
+		const int w = keys->used_words[u];
+		const uint64 *restrict words = keys->words[w];
+
 		for (int c = 0; c < count; c++)
-			((uint64 *) (start + c * size))[w] = keys->words[w][created[c]];
+			((uint64 *) (start + c * size))[w] = words[created[c]];
+	}
 }
 
-static bool
+VECTORIZED static bool
 fits_dense(const GroupIndex *index, const uint64 *words, const uint64 *heads,
 		   int count)
 {
-	bool outside = false;
+	uint64 outside = 0;
 
 	for (int i = 0; i < count; i++)
 		outside |= (heads[i] != 0) &
 				   (words[i] - index->first_word >= index->nslots - 1);
-	return !outside;
+	return outside == 0;
 }
 
 static int
@@ -255,12 +262,13 @@ find_dense(GroupTable *table, const KeyBatch *keys, bool insert, char **groups,
 }
 
 static pg_attribute_always_inline bool
-words_match(const char *group, const WordVector *words, int i, int nwords)
+words_match(const char *group, const WordVector *words, int i, const int *used,
+			int nused)
 {
 	uint64 difference = 0;
 
-	for (int w = 0; w < nwords; w++)
-		difference |= ((const uint64 *) group)[w] ^ words[w][i];
+	for (int u = 0; u < nused; u++)
+		difference |= ((const uint64 *) group)[used[u]] ^ words[used[u]][i];
 	return difference == 0;
 }
 
@@ -284,7 +292,7 @@ prefetch_hashed(const GroupTable *table, const KeyBatch *keys)
 
 static pg_attribute_always_inline int
 find_hashed(GroupTable *table, const KeyBatch *keys, bool insert, char **groups,
-			RowIndex *created, int nwords)
+			RowIndex *created, const int *used, int nused)
 {
 	const GroupIndex index = table->index;
 	const WordVector *words = (const WordVector *) keys->words;
@@ -305,7 +313,7 @@ find_hashed(GroupTable *table, const KeyBatch *keys, bool insert, char **groups,
 			uint32 number = index.slots[slot] ^ tag;
 
 			if (number <= index.number_mask &&
-				words_match(start + (number - 1) * size, words, i, nwords))
+				words_match(start + (number - 1) * size, words, i, used, nused))
 			{
 				group = start + (number - 1) * size;
 				break;
@@ -314,8 +322,8 @@ find_hashed(GroupTable *table, const KeyBatch *keys, bool insert, char **groups,
 		if (group == NULL && insert)
 		{
 			group = start + (first + ncreated) * size;
-			for (int w = 0; w < nwords; w++)
-				((uint64 *) group)[w] = words[w][i];
+			for (int u = 0; u < nused; u++)
+				((uint64 *) group)[used[u]] = words[used[u]][i];
 			created[ncreated++] = i;
 			index.slots[slot] = tag | (first + ncreated);
 		}
@@ -335,6 +343,7 @@ index_find(GroupTable *table, KeyBatch *keys, bool insert, char **groups,
 		   RowIndex *created)
 {
 	const GroupLayout *layout = table->layout;
+	const int *used = keys->used_words;
 
 	if (table->index.dense)
 	{
@@ -357,18 +366,15 @@ index_find(GroupTable *table, KeyBatch *keys, bool insert, char **groups,
 	if ((Size) table->ngroups * layout->size > CACHED_BYTES ||
 		table->index.nslots * sizeof(uint32) > CACHED_BYTES)
 		prefetch_hashed(table, keys);
-	switch (layout->nwords)
-	{
-		case 1:
-			return find_hashed(table, keys, insert, groups, created, 1);
-		case 2:
-			return find_hashed(table, keys, insert, groups, created, 2);
-		case 3:
-			return find_hashed(table, keys, insert, groups, created, 3);
-		default:
-			return find_hashed(table, keys, insert, groups, created,
-							   layout->nwords);
-	}
+
+	/* Copies of the words' numbers can stay in registers. */
+	if (keys->nused == 1)
+		return find_hashed(table, keys, insert, groups, created,
+						   (int[]){used[0]}, 1);
+	if (keys->nused == 2)
+		return find_hashed(table, keys, insert, groups, created,
+						   (int[]){used[0], used[1]}, 2);
+	return find_hashed(table, keys, insert, groups, created, used, keys->nused);
 }
 
 /* After index_find(), look for position i again, comparing values as well. */
@@ -387,7 +393,7 @@ index_find_exactly(GroupTable *table, const KeyBatch *keys, int i, bool insert)
 
 		CHECK_FOR_INTERRUPTS();
 		if (words_match(group, (const WordVector *) keys->words, i,
-						table->layout->nwords) &&
+						keys->used_words, keys->nused) &&
 			key_batch_matches(keys, i, group))
 			return group;
 	}

@@ -60,21 +60,28 @@ allocate_shared(dsa_area *dsa, Size size)
 	return pointer;
 }
 
+/* Random probes of a large piece of backend memory miss the TLB otherwise. */
+void
+advise_huge_pages(void *address, Size size)
+{
+#ifdef MADV_HUGEPAGE
+	if (size >= 2 * HUGE_PAGE_BYTES)
+	{
+		char *first = (char *) TYPEALIGN(HUGE_PAGE_BYTES, address);
+		char *end =
+			(char *) TYPEALIGN_DOWN(HUGE_PAGE_BYTES, (char *) address + size);
+
+		(void) madvise(first, end - first, MADV_HUGEPAGE);
+	}
+#endif
+}
+
 static ArenaPointer
 allocate_private(MemoryContext context, Size size)
 {
 	char *address = MemoryContextAllocHuge(context, size);
 
-#ifdef MADV_HUGEPAGE
-	/* Random probes of a large index otherwise miss the TLB every time. */
-	if (size >= 2 * HUGE_PAGE_BYTES)
-	{
-		char *first = (char *) TYPEALIGN(HUGE_PAGE_BYTES, address);
-		char *end = (char *) TYPEALIGN_DOWN(HUGE_PAGE_BYTES, address + size);
-
-		(void) madvise(first, end - first, MADV_HUGEPAGE);
-	}
-#endif
+	advise_huge_pages(address, size);
 	return (uintptr_t) address;
 }
 

@@ -46,6 +46,7 @@ typedef struct Arena
 	int64 *peak; /* raised to the highest use that this process causes */
 } Arena;
 
+extern void advise_huge_pages(void *address, Size size);
 extern void budget_init(Budget *budget, Size limit);
 
 extern Size arena_room(const Arena *arena);
