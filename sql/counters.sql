@@ -39,6 +39,14 @@ SELECT counted('SELECT * FROM wide s LEFT JOIN wide b USING (id)') - 'rows_strea
 SELECT counted('SELECT id, count(*) FROM wide GROUP BY id, filler');
 SET work_mem = '4MB';
 
+-- With an index, a few keys are looked up and many mean a scan.
+CREATE TABLE indexed AS SELECT g AS id, g AS v FROM generate_series(1, 36000) g;
+CREATE INDEX ON indexed (id);
+CREATE TABLE few AS SELECT g * 1000 AS id FROM generate_series(1, 5) g;
+VACUUM ANALYZE indexed, few;
+SELECT counted('SELECT s.v FROM indexed s JOIN few b USING (id)');
+SELECT counted('SELECT s.v FROM indexed s JOIN large b ON s.id = b.id * 6') - 'rows_streamed';
+
 -- Under EXPLAIN ANALYZE workers hand their statistics to the leader.
 CALL prefer_parallel_plans();
 SET parallel_leader_participation = off;

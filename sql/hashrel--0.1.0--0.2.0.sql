@@ -15,6 +15,8 @@ COMMENT ON FUNCTION hashrel_compare(text, integer) IS
 CREATE FUNCTION hashrel_stat(OUT joins bigint, OUT rows_built bigint,
                              OUT rows_streamed bigint,
                              OUT underestimated_builds bigint,
+                             OUT tables_looked_up bigint,
+                             OUT tables_scanned bigint, OUT index_lookups bigint,
                              OUT aggregates bigint, OUT rows_aggregated bigint,
                              OUT spills bigint, OUT spill_bytes bigint,
                              OUT stats_reset timestamptz, OUT unavailable text)

@@ -23,7 +23,7 @@
 #include "base/counters.h"
 
 /* Sessions with libraries of different layouts must not share a table. */
-#define TABLE_NAME "hashrel counters, layout 2"
+#define TABLE_NAME "hashrel 0.2 counters"
 #define MAX_DATABASES 128
 
 typedef struct Slot
