@@ -57,9 +57,11 @@ ALTER TABLE notes ENABLE ROW LEVEL SECURITY;
 CREATE POLICY visible ON notes USING ((SELECT open FROM teams WHERE teams.team = notes.team));
 GRANT SELECT ON notes, teams, large TO regress_hashrel_prober;
 SET ROLE regress_hashrel_prober;
+SET hashrel.enable_subqueries = off;
 SELECT condition, executed('SELECT count(*) FROM notes JOIN large b ON notes.k = b.id - 1 WHERE ' || condition),
   scan_of('teams')->'Actual Loops'
 FROM unnest(ARRAY[$$note LIKE 'sed%'$$, 'amount = 8', $$lower(note) = 'x'$$]) condition;
+RESET hashrel.enable_subqueries;
 RESET ROLE;
 DROP OWNED BY regress_hashrel_prober;
 DROP ROLE regress_hashrel_prober;

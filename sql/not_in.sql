@@ -77,8 +77,6 @@ SELECT rest, plan_text(query) = stock_plan_text(query) FROM unnest(ARRAY[
   'WHERE k + random() NOT IN (SELECT k FROM list)',
   'WHERE k NOT IN (SELECT k + random() FROM list)',
   'WHERE k NOT IN (SELECT k FROM list WHERE v < s.v)',
-  'WHERE k NOT IN (SELECT max(k) FROM list WHERE v = s.v)',
-  'WHERE k <> ALL (SELECT 1000 / k FROM list)',
   'JOIN small b ON s.k + b.v NOT IN (SELECT k FROM list)',
   'LEFT JOIN small b ON s.k NOT IN (SELECT k FROM list)',
   'WHERE k NOT IN (SELECT k FROM list) FOR UPDATE']) rest,

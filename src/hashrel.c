@@ -14,10 +14,11 @@
 #include "executor/agg_node.h"
 #include "executor/demand.h"
 #include "executor/join_node.h"
+#include "executor/subquery.h"
 #include "inspect/preload.h"
 #include "planner/agg/offer.h"
 #include "planner/join/offer.h"
-#include "planner/sublink/not_in.h"
+#include "planner/sublink/statement.h"
 
 PG_MODULE_MAGIC;
 
@@ -29,10 +30,12 @@ _PG_init(void)
 	settings_define();
 	vector_initialize();
 	join_node_register();
+	subquery_cache_register();
+	hashed_rescan_register();
 	agg_node_register();
 	offer_install_hook();
 	agg_offer_install_hook();
-	not_in_install_hook();
+	sublink_install_hooks();
 	demand_install_hook();
 
 	/* Last, so that it runs first and can switch off the others. */

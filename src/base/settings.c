@@ -14,6 +14,7 @@
 bool hashrel_enabled = true;
 bool hashrel_enable_aggregate = true;
 bool hashrel_force = false;
+bool hashrel_enable_subqueries = true;
 int hashrel_broadcast_threshold = -1;
 bool hashrel_collide_hashes = false;
 
@@ -61,6 +62,12 @@ settings_define(void)
 		"Gives every eligible join and aggregate to hashrel, whatever its cost or size.",
 		NULL, &hashrel_force, false, PGC_USERSET, GUC_EXPLAIN, NULL, NULL,
 		NULL);
+
+	DefineCustomBoolVariable(
+		"hashrel.enable_subqueries",
+		"Enables NOT IN as a join, and the caching and hashing of plans that run many times.",
+		NULL, &hashrel_enable_subqueries, true, PGC_USERSET, GUC_EXPLAIN, NULL,
+		NULL, NULL);
 
 	DefineCustomIntVariable(
 		"hashrel.broadcast_threshold",

@@ -13,6 +13,7 @@ extern bool hashrel_enabled;
 
 extern bool hashrel_enable_aggregate;
 extern bool hashrel_force;
+extern bool hashrel_enable_subqueries;
 extern int hashrel_broadcast_threshold; /* kB, or -1 */
 extern bool hashrel_collide_hashes;
 

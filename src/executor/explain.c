@@ -9,6 +9,7 @@
 
 #include "compat.h"
 #include "executor/node.h"
+#include "executor/subquery.h"
 
 /* Show conditions on the node's scan tuple, unless there are none. */
 void
@@ -26,6 +27,22 @@ explain_conditions(const char *label, List *conditions, BatchNode *node,
 		deparse_expression((Node *) make_ands_explicit(conditions), context,
 						   true, false),
 		es);
+}
+
+/* Show a list of expressions, as core shows sort keys. */
+void
+explain_expressions(const char *label, List *expressions, const PlanState *node,
+					List *ancestors, ExplainState *es)
+{
+	List *context =
+		set_deparse_context_plan(es->deparse_cxt, node->plan, ancestors);
+	List *texts = NIL;
+	ListCell *cell;
+
+	foreach(cell, expressions)
+		texts = lappend(texts,
+						deparse_expression(lfirst(cell), context, true, false));
+	ExplainPropertyList(label, texts, es);
 }
 
 /* As in core, text leaves out a count that is zero; other formats do not. */

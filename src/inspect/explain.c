@@ -30,7 +30,8 @@ text_or_null(const char *text)
 static bool
 is_taken(const PlanJoin *join)
 {
-	return join->not_in == NULL && plan_is_hashrel(join->plan);
+	return join->is_cached || join->is_hashed ||
+		   (join->subplan == NULL && plan_is_hashrel(join->plan));
 }
 
 static void
@@ -72,9 +73,9 @@ explain_query(ReturnSetInfo *result, Query *query, const Statement *source)
 		PlanJoin *join = list_nth(all.joins, j);
 
 		reasons[j] =
-			join->not_in != NULL
-				? reason_for_not_in(
-					  join, list_nth_int(refusals, join->not_in->plan_id - 1))
+			join->subplan != NULL
+				? reason_for_subquery(
+					  join, list_nth_int(refusals, join->subplan->plan_id - 1))
 				: reason_for_join(join, claim_record(records, join->scans));
 	}
 	for (int j = 0; j < count; j++)
@@ -83,7 +84,7 @@ explain_query(ReturnSetInfo *result, Query *query, const Statement *source)
 
 		if (query_is_excluded(query))
 			reasons[j] = reason_for_exclusion(query);
-		else if (is_taken(join))
+		else if (join->subplan == NULL && plan_is_hashrel(join->plan))
 		{
 			if (stock == NULL)
 				stock = plan_without_hashrel(query, source);

@@ -12,6 +12,7 @@
 
 #include "inspect/naming.h"
 #include "plan/join_desc.h"
+#include "plan/subquery_desc.h"
 
 /*
  * Map each range table index to that of the table which the query names: the
@@ -50,7 +51,7 @@ tables_to_name(const PlanJoin *join, const PlanJoins *all)
 	Bitmapset *tables = NULL;
 
 	for (int scan = -1; (scan = bms_next_member(all->scans, scan)) >= 0;)
-		if (join->not_in == NULL && !bms_is_member(scan, join->scans))
+		if (join->subplan == NULL && !bms_is_member(scan, join->scans))
 			scanned_elsewhere = bms_add_member(scanned_elsewhere, top[scan]);
 	for (int scan = -1; (scan = bms_next_member(join->scans, scan)) >= 0;)
 		tables = bms_add_member(
@@ -141,14 +142,14 @@ kind_of_core_join(JoinType type)
 	}
 }
 
-/* Returns NULL for a foreign join, whose type only its wrapper knows. */
+/* Returns NULL for a subplan other than a NOT IN, and for a foreign join. */
 const char *
 name_join_type(const PlanJoin *join)
 {
 	const Plan *plan = join->plan;
 
-	if (join->not_in != NULL)
-		return join_kind_name(KIND_NULL_AWARE_ANTI);
+	if (join->subplan != NULL)
+		return join->is_not_in ? join_kind_name(KIND_NULL_AWARE_ANTI) : NULL;
 	if (plan_is_hashrel(plan))
 		return join_kind_name(join_desc_load((const CustomScan *) plan)->kind);
 	if (IsA(plan, ForeignScan))
@@ -162,8 +163,12 @@ name_method(const PlanJoin *join)
 {
 	bool parallel = join->plan->parallel_aware;
 
-	if (join->not_in != NULL)
-		return join->not_in->useHashTable ? "Hashed SubPlan" : "SubPlan";
+	if (join->is_cached)
+		return CACHE_NODE_NAME;
+	if (join->is_hashed)
+		return RESCAN_NODE_NAME;
+	if (join->subplan != NULL)
+		return join->subplan->useHashTable ? "Hashed SubPlan" : "SubPlan";
 	switch (nodeTag(join->plan))
 	{
 		case T_NestLoop:

@@ -17,6 +17,7 @@
 #include "plan/agg_desc.h"
 #include "plan/join_desc.h"
 #include "plan/plan_walk.h"
+#include "plan/subquery_desc.h"
 
 static bool
 is_core_join(const Plan *plan)
@@ -138,14 +139,25 @@ as_not_in(const Node *node)
 	return subplan;
 }
 
+/* A HashedRescan with two children is a scan's, and with one a loop's or
+ * list's. */
 static bool
-collect_not_ins(Node *node, void *subplans)
+hashes_own_rows(const Plan *plan)
 {
-	const SubPlan *subplan = node != NULL ? as_not_in(node) : NULL;
+	return plan_is_named(plan, RESCAN_NODE_NAME) && innerPlan(plan) == NULL;
+}
 
-	if (subplan != NULL)
-		*(List **) subplans = lappend(*(List **) subplans, (void *) subplan);
-	return expression_tree_walker(node, collect_not_ins, subplans);
+static bool
+has_hashed_scan(const Plan *plan)
+{
+	List *children = plan_children(plan);
+	ListCell *cell;
+
+	check_stack_depth();
+	foreach(cell, children)
+		if (has_hashed_scan(lfirst(cell)))
+			return true;
+	return plan_is_named(plan, RESCAN_NODE_NAME) && innerPlan(plan) != NULL;
 }
 
 static void
@@ -156,6 +168,8 @@ add_join(PlanJoins *found, PlanJoin join)
 	*copy = join;
 	copy->scans =
 		bms_join(join.scans, scans_beneath(join.plan, found->statement));
+	if (join.subplan == NULL && IsA(join.plan, NestLoop))
+		copy->is_hashed = hashes_own_rows(innerPlan(join.plan));
 	if (is_core_join(join.plan))
 		copy->outer_scans =
 			scans_beneath(outerPlan(join.plan), found->statement);
@@ -170,7 +184,7 @@ is_listed(const PlanJoins *found, const SubPlan *subplan)
 
 	foreach(cell, found->joins)
 	{
-		const SubPlan *listed = ((PlanJoin *) lfirst(cell))->not_in;
+		const SubPlan *listed = ((PlanJoin *) lfirst(cell))->subplan;
 
 		if (listed != NULL && listed->plan_id == subplan->plan_id)
 			return true;
@@ -178,39 +192,45 @@ is_listed(const PlanJoins *found, const SubPlan *subplan)
 	return false;
 }
 
-static void
-add_not_ins(PlanJoins *found, const Plan *plan, List *conditions)
+typedef struct SubplanSearch
 {
-	ListCell *condition;
+	PlanJoins *found;
+	const Plan *plan; /* whose expressions are being searched */
+} SubplanSearch;
 
-	foreach(condition, conditions)
+/* Initplans are left out, since they are not run for each row. */
+static bool
+add_subplans(Node *node, void *context)
+{
+	SubplanSearch *search = context;
+	const PlannedStmt *statement = search->found->statement;
+	const SubPlan *subplan;
+
+	if (node == NULL)
+		return false;
+	subplan = IsA(node, SubPlan) ? (SubPlan *) node : as_not_in(node);
+	if (subplan != NULL && subplan->setParam == NIL &&
+		!is_listed(search->found, subplan))
 	{
-		List *subplans = NIL;
-		ListCell *cell;
+		const Plan *top = list_nth(statement->subplans, subplan->plan_id - 1);
 
-		collect_not_ins(lfirst(condition), &subplans);
-		foreach(cell, subplans)
-		{
-			const SubPlan *subplan = lfirst(cell);
-			Plan *list =
-				list_nth(found->statement->subplans, subplan->plan_id - 1);
-
-			if (!is_listed(found, subplan))
-				add_join(
-					found,
-					(PlanJoin){.plan = plan,
-							   .scans = scans_beneath(list, found->statement),
-							   .not_in = subplan,
-							   .inside_expression =
-								   as_not_in(lfirst(condition)) != subplan});
-		}
+		add_join(search->found,
+				 (PlanJoin){.plan = search->plan,
+							.scans = scans_beneath(top, statement),
+							.subplan = subplan,
+							.is_not_in = as_not_in(node) != NULL,
+							.is_cached = plan_is_named(top, CACHE_NODE_NAME),
+							.is_hashed =
+								hashes_own_rows(top) || has_hashed_scan(top)});
 	}
+	return expression_tree_walker(node, add_subplans, search);
 }
 
 static void
 visit(PlanJoins *found, const Plan *plan, Position position)
 {
 	Bitmapset *scans = own_scans(plan, found->statement);
+	SubplanSearch search = {found, plan};
 
 	/* A scan's children, such as a foreign join's recheck plan, are not shown.
 	 */
@@ -221,17 +241,7 @@ visit(PlanJoins *found, const Plan *plan, Position position)
 		(IsA(plan, ForeignScan) && bms_num_members(scans) > 1))
 		add_join(found, (PlanJoin){plan, position});
 
-	add_not_ins(found, plan, plan->qual);
-	add_not_ins(found, plan, plan->targetlist);
-	if (is_core_join(plan))
-		add_not_ins(found, plan, ((const Join *) plan)->joinqual);
-	else if (plan_is_hashrel(plan))
-	{
-		JoinDesc *desc = join_desc_load((const CustomScan *) plan);
-
-		add_not_ins(found, plan, desc->join_quals);
-		add_not_ins(found, plan, desc->output_quals);
-	}
+	add_subplans((Node *) plan_expressions(plan), &search);
 
 	for (int n = 0; n < list_length(children); n++)
 		visit(found, list_nth(children, n),

@@ -15,15 +15,17 @@ typedef struct Position
 	Bitmapset *loop_params; /* set by the nested loops around it */
 } Position;
 
-/* A join node, or a NOT IN that a node tests by means of a subplan. */
+/* A join node, or a subplan that a node runs for its rows. */
 typedef struct PlanJoin
 {
 	const Plan *plan;
 	Position position;
 	Bitmapset *scans;		/* beneath it, by range table index */
 	Bitmapset *outer_scans; /* those of them in core's outer child */
-	const SubPlan *not_in;
-	bool inside_expression; /* the NOT IN is not a condition by itself */
+	const SubPlan *subplan;
+	bool is_not_in;
+	bool is_cached; /* by a SubqueryCache */
+	bool is_hashed; /* the subplan, or a nested loop's inner side */
 } PlanJoin;
 
 typedef struct PlanJoins

@@ -175,6 +175,8 @@ reason_for_join(const PlanJoin *join, const JoinRecord *record)
 	if (plan_is_hashrel(join->plan))
 		return (Reason){hashrel_force ? "forced by hashrel.force"
 									  : "part of the cheapest plan"};
+	if (join->is_hashed)
+		return (Reason){"the inner side is hashed if the loop reads it often"};
 	if (IsA(join->plan, ForeignScan))
 		return (Reason){"the join runs on the foreign server"};
 	if (record == NULL)
@@ -194,46 +196,6 @@ reason_for_join(const PlanJoin *join, const JoinRecord *record)
 	if (verdict->outcome == OUTCOME_TOO_LARGE)
 		return too_large(verdict);
 	return refusals[verdict->outcome];
-}
-
-static const Reason subquery_refusals[] = {
-	[REFUSAL_NONE] = {"the NOT IN is not a condition on the rows of one table"},
-	[REFUSAL_TOO_MANY] =
-		{"the statement has too many subqueries, or nests them too deeply"},
-	[REFUSAL_ROW_LOCKS] =
-		{"the query locks, updates or deletes rows, and may have to run the subquery again for a changed row"},
-	[REFUSAL_CURSOR] =
-		{"with a join, the cursor could not be read backward or used in WHERE CURRENT OF"},
-	[REFUSAL_NO_KEY] = {"the comparison is not a hashable equality of columns"},
-	[REFUSAL_CORRELATION] =
-		{"the subquery depends on the outer row in another way than by equalities with the columns of one table"},
-	[REFUSAL_VOLATILE] =
-		{"a volatile function or a row lock would be reached a different number of times"},
-	[REFUSAL_MAY_FAIL] =
-		{"an expression could fail on a row that PostgreSQL might never reach"},
-	[REFUSAL_INPUT] =
-		{"the table or the subquery is read in a way that hashrel cannot take over"},
-	[REFUSAL_RESCANNED] =
-		{"the query is run repeatedly, and PostgreSQL hashes the list only once",
-		 "hashrel.force"},
-	[REFUSAL_COSTLIER] = {"the subplan is part of a cheaper plan",
-						  "hashrel.force"},
-};
-
-/* "refusal" is REFUSAL_NONE if the planner never considered the subplan. */
-Reason
-reason_for_not_in(const PlanJoin *join, Refusal refusal)
-{
-	if (join->inside_expression)
-		return (Reason){
-			"the NOT IN is part of a larger expression, not a condition by itself"};
-	if (!hashrel_enabled)
-		return refusals[OUTCOME_DISABLED];
-	if (!enable_hashjoin)
-		return refusals[OUTCOME_HASHJOIN_DISABLED];
-	if (refusal == REFUSAL_NONE && !join_hook_is_active())
-		return never_offered();
-	return subquery_refusals[refusal];
 }
 
 /* The reason for every join and aggregate of a query that is excluded. */

@@ -15,7 +15,7 @@ typedef struct Reason
 } Reason;
 
 extern Reason reason_for_join(const PlanJoin *join, const JoinRecord *record);
-extern Reason reason_for_not_in(const PlanJoin *join, Refusal refusal);
+extern Reason reason_for_subquery(const PlanJoin *join, Refusal refusal);
 extern Reason reason_for_exclusion(const Query *query);
 
 #endif

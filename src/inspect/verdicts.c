@@ -105,15 +105,16 @@ take_note(PlannerInfo *root, RelOptInfo *joinrel, const Verdict *verdict)
 }
 
 static void
-note_refusal(PlannerInfo *root, int plan_id, Refusal refusal)
+note_refusal(MemoryContext planning, int plan_id, Refusal refusal)
 {
 	Notes *notes = current_notes;
 
-	if (root->planner_cxt != notes->context)
+	if (planning != notes->context)
 		return;
 	while (list_length(notes->refusals) < plan_id)
 		notes->refusals = lappend_int(notes->refusals, REFUSAL_NONE);
-	lfirst_int(list_nth_cell(notes->refusals, plan_id - 1)) = refusal;
+	if (list_nth_int(notes->refusals, plan_id - 1) == REFUSAL_NONE)
+		lfirst_int(list_nth_cell(notes->refusals, plan_id - 1)) = refusal;
 }
 
 /* "*refusals" receives a Refusal for each of the statement's subplans. */

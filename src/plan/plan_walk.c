@@ -16,15 +16,22 @@ plan_children(const Plan *plan)
 			return ((const Append *) plan)->appendplans;
 		case T_MergeAppend:
 			return ((const MergeAppend *) plan)->mergeplans;
+		case T_BitmapAnd:
+			return ((const BitmapAnd *) plan)->bitmapplans;
+		case T_BitmapOr:
+			return ((const BitmapOr *) plan)->bitmapplans;
 		case T_CustomScan:
-			return ((const CustomScan *) plan)->custom_plans;
+			if (plan->lefttree == NULL)
+				return ((const CustomScan *) plan)->custom_plans;
+			break;
 		case T_SubqueryScan:
 			return list_make1(((const SubqueryScan *) plan)->subplan);
 		default:
-			if (plan->righttree != NULL)
-				return list_make2(plan->lefttree, plan->righttree);
-			return plan->lefttree != NULL ? list_make1(plan->lefttree) : NIL;
+			break;
 	}
+	if (plan->righttree != NULL)
+		return list_make2(plan->lefttree, plan->righttree);
+	return plan->lefttree != NULL ? list_make1(plan->lefttree) : NIL;
 }
 
 /* The expressions that only some kinds of node have. */

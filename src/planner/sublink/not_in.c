@@ -25,8 +25,6 @@
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/paths.h"
-#include "optimizer/planmain.h"
-#include "optimizer/planner.h"
 #include "optimizer/restrictinfo.h"
 #include "utils/lsyscache.h"
 
@@ -37,6 +35,7 @@
 #include "planner/sublink/not_in.h"
 #include "planner/sublink/not_in_list.h"
 #include "planner/sublink/partway.h"
+#include "planner/sublink/search_keys.h"
 
 /*
  * A list is examined and planned again for each NOT IN around it, and a
@@ -50,6 +49,7 @@ typedef struct NotIn
 {
 	PlannerInfo *root;
 	RelOptInfo *rel;
+	bool for_cursor;
 	const SubPlan *subplan;
 	List *equalities;
 	List *earlier; /* RestrictInfos, in the order in which core tests them */
@@ -58,15 +58,8 @@ typedef struct NotIn
 	bool offered;
 } NotIn;
 
-void (*refusal_listener)(PlannerInfo *root, int plan_id, Refusal refusal);
-
-static set_rel_pathlist_hook_type previous_pathlist_hook;
-static planner_hook_type previous_planner_hook;
-
-/* The CURSOR_OPT flags of the statement that is being planned. */
-static int cursor_options;
-
-static void offer_joins(PlannerInfo *root, RelOptInfo *rel, int max_joins);
+static void offer_joins(PlannerInfo *root, RelOptInfo *rel, bool for_cursor,
+						int max_joins);
 
 /* The subplan of NOT (x = ANY (...)) or of x <> ALL (...), or else NULL. */
 static SubPlan *
@@ -98,20 +91,10 @@ find_equalities(const SubPlan *subplan)
 		return NIL;
 	foreach(cell, comparisons)
 	{
-		OpExpr *equality = copyObject((OpExpr *) lfirst(cell));
+		OpExpr *equality = sublink_equality(subplan->subLinkType, lfirst(cell));
 
-		if (!IsA(equality, OpExpr) || list_length(equality->args) != 2 ||
-			!op_strict(equality->opno) ||
-			!contain_var_clause(linitial(equality->args)) ||
-			contain_var_clause(lsecond(equality->args)) ||
-			contain_subplans((Node *) equality))
+		if (equality == NULL || !contain_var_clause(linitial(equality->args)))
 			return NIL;
-		if (is_all)
-			equality->opno = get_negator(equality->opno);
-		if (!op_hashjoinable(equality->opno,
-							 exprType(linitial(equality->args))))
-			return NIL;
-		equality->opfuncid = get_opcode(equality->opno);
 		equalities = lappend(equalities, equality);
 	}
 	return equalities;
@@ -122,10 +105,9 @@ find_equalities(const SubPlan *subplan)
  * OF, even if it was not declared to be.  One over a join cannot.
  */
 static bool
-may_be_cursors_scan(const PlannerInfo *root)
+may_be_scanned_alone(const PlannerInfo *root)
 {
-	return (cursor_options & (CURSOR_OPT_FAST_PLAN | CURSOR_OPT_SCROLL)) != 0 &&
-		   bms_membership(root->all_baserels) == BMS_SINGLETON &&
+	return bms_membership(root->all_baserels) == BMS_SINGLETON &&
 		   !root->parse->hasAggs;
 }
 
@@ -149,7 +131,7 @@ check_level(const NotIn *not_in)
 		root->parse->commandType == CMD_DELETE ||
 		root->parse->commandType == CMD_MERGE)
 		return REFUSAL_ROW_LOCKS;
-	if (may_be_cursors_scan(root))
+	if (not_in->for_cursor && may_be_scanned_alone(root))
 		return REFUSAL_CURSOR;
 	if (!bms_is_empty(not_in->rel->lateral_relids))
 		return REFUSAL_INPUT;
@@ -259,7 +241,7 @@ offer_join(NotIn *not_in, int max_joins)
 		return REFUSAL_INPUT;
 	if (!is_worth_building(not_in, join.stream))
 		return REFUSAL_COSTLIER;
-	offer_joins(root, join.stream, max_joins - 1);
+	offer_joins(root, join.stream, not_in->for_cursor, max_joins - 1);
 	set_cheapest(join.stream);
 
 	join.build =
@@ -353,14 +335,14 @@ conditions_in_order(PlannerInfo *root, const RelOptInfo *rel)
  * conditions of its stream, and get their turn there.
  */
 static void
-offer_joins(PlannerInfo *root, RelOptInfo *rel, int max_joins)
+offer_joins(PlannerInfo *root, RelOptInfo *rel, bool for_cursor, int max_joins)
 {
 	List *ordered = conditions_in_order(root, rel);
 
 	for (int n = list_length(ordered) - 1; n >= 0; n--)
 	{
 		Expr *clause = list_nth_node(RestrictInfo, ordered, n)->clause;
-		NotIn not_in = {root, rel, not_in_subplan((Node *) clause)};
+		NotIn not_in = {root, rel, for_cursor, not_in_subplan((Node *) clause)};
 		Refusal refusal = REFUSAL_TOO_MANY;
 
 		if (not_in.subplan == NULL)
@@ -369,62 +351,28 @@ offer_joins(PlannerInfo *root, RelOptInfo *rel, int max_joins)
 		if (max_joins > 0 && root->query_level <= MAX_QUERY_LEVEL)
 			refusal = consider_not_in(&not_in, ordered, n, max_joins--);
 		if (refusal_listener != NULL)
-			refusal_listener(root, not_in.subplan->plan_id, refusal);
+			refusal_listener(root->planner_cxt, not_in.subplan->plan_id,
+							 refusal);
 		if (not_in.offered)
 			return;
 	}
 }
 
-static void
-add_rel_paths(PlannerInfo *root, RelOptInfo *rel, Index relid,
-			  RangeTblEntry *entry)
+/* "for_cursor" says that the statement is a cursor's. */
+void
+not_in_add_paths(PlannerInfo *root, RelOptInfo *rel, bool for_cursor)
 {
 	ListCell *cell;
 
-	if (previous_pathlist_hook != NULL)
-		previous_pathlist_hook(root, rel, relid, entry);
-	if (root->glob->subplans == NIL || !hashrel_enabled || !enable_hashjoin ||
-		rel->reloptkind != RELOPT_BASEREL || IS_DUMMY_REL(rel))
+	if (!enable_hashjoin || rel->reloptkind != RELOPT_BASEREL ||
+		IS_DUMMY_REL(rel))
 		return;
 	foreach(cell, rel->baserestrictinfo)
 	{
 		if (not_in_subplan((Node *) lfirst_node(RestrictInfo, cell)->clause))
 		{
-			offer_joins(root, rel, MAX_JOINS_PER_REL);
+			offer_joins(root, rel, for_cursor, MAX_JOINS_PER_REL);
 			return;
 		}
 	}
-}
-
-static PlannedStmt *
-plan_statement(Query *query, const char *text, int options,
-			   ParamListInfo parameters)
-{
-	planner_hook_type plan = previous_planner_hook != NULL
-								 ? previous_planner_hook
-								 : standard_planner;
-	int outer_options = cursor_options;
-	PlannedStmt *statement;
-
-	/* The planner may evaluate a function that plans a statement itself. */
-	cursor_options = options;
-	PG_TRY();
-	{
-		statement = plan(query, text, options, parameters);
-	}
-	PG_FINALLY();
-	{
-		cursor_options = outer_options;
-	}
-	PG_END_TRY();
-	return statement;
-}
-
-void
-not_in_install_hook(void)
-{
-	previous_pathlist_hook = set_rel_pathlist_hook;
-	set_rel_pathlist_hook = add_rel_paths;
-	previous_planner_hook = planner_hook;
-	planner_hook = plan_statement;
 }

@@ -5,6 +5,9 @@
 #ifndef HASHREL_NOT_IN_H
 #define HASHREL_NOT_IN_H
 
-extern void not_in_install_hook(void);
+#include "nodes/pathnodes.h"
+
+extern void not_in_add_paths(PlannerInfo *root, RelOptInfo *rel,
+							 bool for_cursor);
 
 #endif

@@ -5,8 +5,6 @@
 #ifndef HASHREL_REFUSAL_H
 #define HASHREL_REFUSAL_H
 
-#include "nodes/pathnodes.h"
-
 typedef enum Refusal
 {
 	REFUSAL_NONE,
@@ -19,11 +17,20 @@ typedef enum Refusal
 	REFUSAL_MAY_FAIL,  /* on a row that core might not reach */
 	REFUSAL_INPUT,	   /* a kind of relation or plan that we cannot take over */
 	REFUSAL_RESCANNED, /* core's hash table outlives a rescan */
-	REFUSAL_COSTLIER
+	REFUSAL_COSTLIER,
+	REFUSAL_HASHED,	   /* by core, so it is run only once */
+	REFUSAL_MANY_ROWS, /* a correlated list is not cached */
+	REFUSAL_HIDDEN_ROWS,
+	REFUSAL_TRIVIAL,
+	REFUSAL_HASHJOIN_DISABLED,
+	REFUSAL_MEMOIZE_DISABLED
 } Refusal;
 
-/* If set, is told of each subplan that was considered, by its plan_id. */
-extern void (*refusal_listener)(PlannerInfo *root, int plan_id,
+/*
+ * If set, is told of each subplan that was considered, perhaps several times.
+ * "planning" is the planner's context, which tells nested statements apart.
+ */
+extern void (*refusal_listener)(MemoryContext planning, int plan_id,
 								Refusal refusal);
 
 #endif

@@ -1,0 +1,254 @@
+/*
+ * hashed_rescan.c
+ *	  Hashing the rows of a plan that is searched again and again.
+ *
+ * The node sits on top of a plan that core reads from its start for each outer
+ * row, only to find the few rows with some key: a scan in a correlated
+ *subquery, the list of an IN, or the inner side of a nested loop.
+ *
+ * At first we only pass that plan's rows on, and count.  Once it has been read
+ * so often that hashing it adds little to what was already spent, later scans
+ * become searches (row_search.c).  So a few outer rows cost what they did, and
+ * many cost linear time, whatever the planner expected.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "nodes/extensible.h"
+
+#include "compat.h"
+#include "executor/node.h"
+#include "executor/row_search.h"
+#include "executor/subquery.h"
+#include "plan/subquery_desc.h"
+
+#define MIN_MEMORY_BYTES ((Size) 64 * 1024)
+
+typedef struct HashedRescan
+{
+	CustomScanState css;
+	RescanDesc desc;
+	PlanState *input; /* the child whose rows are hashed */
+	RowSearch *search;
+	ExprState *conditions;
+	ProjectionInfo *projection;
+	bool searching;
+
+	/* What has been spent on core's plan since the input last changed. */
+	int64 full_scans;
+	int64 rows;		 /* returned by all scans but the current one */
+	int64 most_rows; /* by any one of those */
+	int64 current_rows;
+} HashedRescan;
+
+static bool
+is_in_list(const HashedRescan *rescan)
+{
+	return rescan->desc.probe_param >= 0;
+}
+
+static ParamExecData *
+wanted_flag(const HashedRescan *rescan)
+{
+	return &rescan->css.ss.ps.state
+				->es_param_exec_vals[rescan->desc.wanted_param];
+}
+
+static pg_noinline TupleTableSlot *
+search_next(HashedRescan *rescan)
+{
+	ExprContext *context = rescan->css.ss.ps.ps_ExprContext;
+
+	for (;;)
+	{
+		TupleTableSlot *slot = row_search_next(rescan->search);
+
+		if (slot == NULL || rescan->projection == NULL)
+			return slot;
+		ResetExprContext(context);
+		context->ecxt_innertuple = slot;
+		if (ExecQual(rescan->conditions, context))
+			return ExecProject(rescan->projection);
+	}
+}
+
+static TupleTableSlot *
+rescan_exec(CustomScanState *css)
+{
+	HashedRescan *rescan = (HashedRescan *) css;
+	TupleTableSlot *slot;
+
+	if (rescan->searching)
+		return search_next(rescan);
+	slot = ExecProcNode(outerPlanState(css));
+	if (TupIsNull(slot))
+		rescan->full_scans++;
+	else
+		rescan->current_rows++;
+	return slot;
+}
+
+static bool
+is_time_to_hash(const HashedRescan *rescan)
+{
+	const PlanState *node = &rescan->css.ss.ps;
+	double length = (double) rescan->most_rows;
+
+	/* The plan that rechecks a locked row sees only that row. */
+	if (node->state->es_epq_active != NULL)
+		return false;
+
+	/* A scan that tests the keys itself does not tell us how far it got. */
+	if (rescan->projection != NULL)
+		return rescan->full_scans >= rescan->desc.patience;
+
+	if (rescan->full_scans == 0)
+		length = Max(length, node->plan->plan_rows);
+	return rescan->rows > 0 &&
+		   (double) rescan->rows >= length * rescan->desc.patience;
+}
+
+static void
+start_afresh(HashedRescan *rescan)
+{
+	row_search_stop(rescan->search);
+	rescan->searching = false;
+	rescan->full_scans = rescan->rows = rescan->most_rows = 0;
+	if (is_in_list(rescan))
+		wanted_flag(rescan)->value = BoolGetDatum(false);
+}
+
+/* Has the subplan computed the probe for this call?  If not, ask for it. */
+static bool
+claim_probe(HashedRescan *rescan)
+{
+	bool was_wanted = DatumGetBool(wanted_flag(rescan)->value);
+
+	wanted_flag(rescan)->value = BoolGetDatum(true);
+	return was_wanted;
+}
+
+static void
+restart(PlanState *child)
+{
+	/* With changed parameters, it will be rescanned at its next fetch. */
+	if (child->chgParam == NULL)
+		ExecReScan(child);
+}
+
+static void
+rescan_rescan(CustomScanState *css)
+{
+	HashedRescan *rescan = (HashedRescan *) css;
+	const Bitmapset *changed = css->ss.ps.chgParam;
+
+	rescan->rows += rescan->current_rows;
+	rescan->most_rows = Max(rescan->most_rows, rescan->current_rows);
+	rescan->current_rows = 0;
+
+	/* A copy of the SubPlan that the planner did not find passes no probe. */
+	if (bms_overlap(changed, rescan->input->plan->allParam) ||
+		(is_in_list(rescan) &&
+		 !bms_is_member(rescan->desc.probe_param, changed)))
+		start_afresh(rescan);
+
+	if (!rescan->searching && is_time_to_hash(rescan) &&
+		(!is_in_list(rescan) || claim_probe(rescan)))
+	{
+		restart(rescan->input);
+		row_search_start(rescan->search, rescan->input);
+		rescan->searching = true;
+	}
+	if (rescan->searching)
+		row_search_begin(rescan->search);
+	else
+		restart(outerPlanState(css));
+}
+
+static void
+rescan_begin(CustomScanState *css, EState *estate, int eflags)
+{
+	HashedRescan *rescan = (HashedRescan *) css;
+	PlanState *node = &css->ss.ps;
+	Plan *plan = node->plan;
+	RescanDesc desc = rescan->desc = rescan_desc_load((CustomScan *) plan);
+	Size memory_limit = get_hash_memory_limit() / desc.memory_share;
+
+	Assert(!(eflags & (EXEC_FLAG_BACKWARD | EXEC_FLAG_MARK)));
+	rescan->search =
+		row_search_create(node, desc.alternatives, is_in_list(rescan),
+						  Max(memory_limit, MIN_MEMORY_BYTES));
+	if (innerPlan(plan) != NULL)
+	{
+		rescan->conditions = ExecInitQual(desc.conditions, node);
+		rescan->projection =
+			ExecBuildProjectionInfo(desc.projection, node->ps_ExprContext,
+									node->ps_ResultTupleSlot, node, NULL);
+		outerPlanState(node) = ExecInitNode(outerPlan(plan), estate, eflags);
+		innerPlanState(node) = rescan->input =
+			ExecInitNode(innerPlan(plan), estate, eflags);
+	}
+	else
+	{
+		/* Our parent no longer asks for this, now that it passes parameters. */
+		outerPlanState(node) = rescan->input =
+			ExecInitNode(outerPlan(plan), estate, eflags | EXEC_FLAG_REWIND);
+	}
+
+	/* We return the children's slots as well as our own. */
+	node->resultopsset = true;
+	node->resultopsfixed = false;
+	node->ExecProcNode = (ExecProcNodeMtd) rescan_exec;
+}
+
+static void
+rescan_end(CustomScanState *css)
+{
+	row_search_stop(((HashedRescan *) css)->search);
+	ExecEndNode(outerPlanState(css));
+	ExecEndNode(innerPlanState(css));
+}
+
+static void
+rescan_explain(CustomScanState *css, List *ancestors, ExplainState *es)
+{
+	const RowSearch *search = ((HashedRescan *) css)->search;
+	RowSearchStats stats = row_search_stats(search);
+
+	explain_expressions("Hash Key", row_search_keys(search), &css->ss.ps,
+						ancestors, es);
+	if (!es->analyze)
+		return;
+	explain_count("Hashed Searches", NULL, (double) stats.searches, es);
+	explain_count("Hashed Rows", NULL, (double) stats.rows_hashed, es);
+	explain_count("Peak Memory Usage", "kB",
+				  (double) kilobytes(stats.peak.memory_bytes), es);
+	explain_count("Disk Usage", "kB", (double) kilobytes(stats.peak.disk_bytes),
+				  es);
+}
+
+static const CustomExecMethods exec_methods = {
+	.CustomName = RESCAN_NODE_NAME,
+	.BeginCustomScan = rescan_begin,
+	.ExecCustomScan = rescan_exec,
+	.EndCustomScan = rescan_end,
+	.ReScanCustomScan = rescan_rescan,
+	.ExplainCustomScan = rescan_explain};
+
+static Node *
+create_state(CustomScan *plan)
+{
+	CustomScanState *css =
+		(CustomScanState *) newNode(sizeof(HashedRescan), T_CustomScanState);
+
+	css->methods = &exec_methods;
+	return (Node *) css;
+}
+
+void
+hashed_rescan_register(void)
+{
+	static const CustomScanMethods methods = {RESCAN_NODE_NAME, create_state};
+
+	RegisterCustomScanMethods(&methods);
+}

@@ -1,0 +1,56 @@
+/*
+ * subquery_desc.c
+ *	  The forms of a CacheDesc and a RescanDesc inside a CustomScan.
+ */
+#include "postgres.h"
+
+#include "nodes/extensible.h"
+
+#include "plan/subquery_desc.h"
+
+void
+cache_desc_store(const CacheDesc *desc, CustomScan *scan)
+{
+	scan->methods = GetCustomScanMethods(CACHE_NODE_NAME, false);
+	scan->custom_exprs = desc->params;
+	scan->custom_private = list_make2_int(desc->is_exists, desc->is_cheap);
+}
+
+CacheDesc
+cache_desc_load(const CustomScan *scan)
+{
+	return (CacheDesc){.params = scan->custom_exprs,
+					   .is_exists = linitial_int(scan->custom_private),
+					   .is_cheap = lsecond_int(scan->custom_private)};
+}
+
+void
+rescan_desc_store(const RescanDesc *desc, CustomScan *scan)
+{
+	scan->methods = GetCustomScanMethods(RESCAN_NODE_NAME, false);
+	scan->custom_exprs =
+		list_make3(desc->alternatives, desc->conditions, desc->projection);
+	scan->custom_private =
+		list_make4_int(desc->patience, desc->memory_share, desc->probe_param,
+					   desc->wanted_param);
+}
+
+RescanDesc
+rescan_desc_load(const CustomScan *scan)
+{
+	return (RescanDesc){.alternatives = linitial(scan->custom_exprs),
+						.conditions = lsecond(scan->custom_exprs),
+						.projection = lthird(scan->custom_exprs),
+						.patience = linitial_int(scan->custom_private),
+						.memory_share = lsecond_int(scan->custom_private),
+						.probe_param = lthird_int(scan->custom_private),
+						.wanted_param = lfourth_int(scan->custom_private)};
+}
+
+/* Is it a CustomScan of this kind? */
+bool
+plan_is_named(const Plan *plan, const char *name)
+{
+	return IsA(plan, CustomScan) &&
+		   strcmp(((const CustomScan *) plan)->methods->CustomName, name) == 0;
+}

@@ -1,0 +1,58 @@
+/*
+ * subquery_desc.h
+ *	  What the planner tells the executor about a plan that runs many times.
+ *
+ * Both nodes described here are put on top of a finished plan of core's, which
+ * becomes their lefttree.  They return the same rows as that plan.
+ */
+#ifndef HASHREL_SUBQUERY_DESC_H
+#define HASHREL_SUBQUERY_DESC_H
+
+#include "nodes/plannodes.h"
+
+#define CACHE_NODE_NAME "SubqueryCache"
+#define RESCAN_NODE_NAME "HashedRescan"
+
+/* Remembers the result of a subquery for each value of its parameters. */
+typedef struct CacheDesc
+{
+	List *params;	/* the Params that the outer row sets */
+	bool is_exists; /* only whether there is a row matters */
+	bool is_cheap;	/* so it is not worth remembering without hits */
+} CacheDesc;
+
+/*
+ * Hashes rows that are searched again and again.
+ *
+ * A key is an equality between an expression of the row and a "probe", which is
+ * an expression of parameters.  A row is of use only if it satisfies all keys
+ * of at least one alternative.
+ *
+ * If there is a righttree, it is the lefttree's scan without the conditions
+ * that depend on the probes.  Its rows are hashed, and "conditions" and
+ * "projection" make the node's output of them.  Otherwise the lefttree's own
+ * rows are hashed, and whoever reads the node tests the keys again.
+ */
+typedef struct RescanDesc
+{
+	List *alternatives; /* each a list of OpExprs */
+	List *conditions;
+	List *projection;
+	int patience;	  /* how many full scans to make before hashing */
+	int memory_share; /* the budget is split between this many nodes */
+
+	/*
+	 * For the list of an IN these are parameter ids, and otherwise -1.  The
+	 * subplan computes the probe only once the node has set "wanted_param".
+	 */
+	int probe_param;
+	int wanted_param;
+} RescanDesc;
+
+extern void cache_desc_store(const CacheDesc *desc, CustomScan *scan);
+extern CacheDesc cache_desc_load(const CustomScan *scan);
+extern void rescan_desc_store(const RescanDesc *desc, CustomScan *scan);
+extern RescanDesc rescan_desc_load(const CustomScan *scan);
+extern bool plan_is_named(const Plan *plan, const char *name);
+
+#endif

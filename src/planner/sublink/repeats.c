@@ -1,0 +1,312 @@
+/*
+ * repeats.c
+ *	  Putting our nodes on the parts of a finished plan that run many times.
+ *
+ * Other optimizers turn a correlated subquery into a join, and must then take
+ * care over empty groups, second rows, and errors in rows that nobody asked
+ *for. We leave core's SubPlan to deal with all that, and remove the repeated
+ *work beneath it with two nodes:
+ *
+ *	SubqueryCache	runs the subquery once for each value of its parameters.
+ *	HashedRescan	lets each of those runs read only its own rows.
+ *
+ * Together they take the linear time of a join.  Both decide while the query
+ *runs whether to do anything, so they need no costs, and can be added when
+ *planning is over.  Expressions then refer to a node's inputs by position, so a
+ *node with the columns of its input can go anywhere.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/cost.h"
+#include "optimizer/optimizer.h"
+
+#include "base/settings.h"
+#include "plan/agg_desc.h"
+#include "plan/join_desc.h"
+#include "plan/plan_walk.h"
+#include "plan/subquery_desc.h"
+#include "planner/sublink/effects.h"
+#include "planner/sublink/repeats.h"
+
+/* Costs, in multiples of cpu_operator_cost. */
+#define TRIVIAL_STATEMENT_OPS 20000 /* setting up a node would be noticed */
+#define TRIVIAL_SUBQUERY_OPS 40		/* as quick as looking its result up */
+#define CHEAP_SUBQUERY_OPS 80000	/* see CacheDesc */
+
+/* Each may have to look at all that lies beneath it. */
+#define MAX_CONSIDERED 100
+
+static bool
+collect_references(Node *node, void *context)
+{
+	Repeats *repeats = context;
+	ListCell *cell;
+
+	if (node == NULL)
+		return false;
+	if (IsA(node, SubPlan) && ((SubPlan *) node)->setParam == NIL)
+	{
+		repeats->references = lappend(repeats->references, node);
+		foreach(cell, ((SubPlan *) node)->parParam)
+			repeats->varying =
+				bms_add_member(repeats->varying, lfirst_int(cell));
+	}
+	return expression_tree_walker(node, collect_references, repeats);
+}
+
+static void
+survey_plans(Repeats *repeats, List *plans)
+{
+	ListCell *cell;
+
+	check_stack_depth();
+	foreach(cell, plans)
+	{
+		const Plan *plan = lfirst(cell);
+		ListCell *param;
+
+		CHECK_FOR_INTERRUPTS();
+		repeats->last_node_id = Max(repeats->last_node_id, plan->plan_node_id);
+		if (repeats->statement->subplans != NIL)
+			collect_references((Node *) plan_expressions(plan), repeats);
+		if (IsA(plan, NestLoop))
+			foreach(param, ((const NestLoop *) plan)->nestParams)
+				repeats->varying =
+					bms_add_member(repeats->varying,
+								   lfirst_node(NestLoopParam, param)->paramno);
+		survey_plans(repeats, plan_children(plan));
+	}
+}
+
+/* Count one more place against the statement's limit. */
+bool
+repeats_may_consider(Repeats *repeats)
+{
+	return ++repeats->nconsidered <= MAX_CONSIDERED;
+}
+
+/*
+ * Replace "*place" by a node that has it as lefttree, and has its columns.  The
+ * caller must store a description in the node.
+ */
+CustomScan *
+repeats_cover(Repeats *repeats, Plan **place)
+{
+	CustomScan *scan = makeNode(CustomScan);
+	Plan *cover = &scan->scan.plan;
+	Plan *plan = *place;
+	ListCell *cell;
+
+	*cover = *plan;
+	cover->type = T_CustomScan;
+	cover->plan_node_id = ++repeats->last_node_id;
+	cover->parallel_aware = cover->async_capable = false;
+	cover->targetlist = cover->qual = cover->initPlan = NIL;
+	cover->lefttree = plan;
+	cover->righttree = NULL;
+	cover->extParam = bms_copy(plan->extParam);
+	cover->allParam = bms_copy(plan->allParam);
+	foreach(cell, plan->targetlist)
+	{
+		TargetEntry *column = flatCopyTargetEntry(lfirst(cell));
+
+		column->expr = (Expr *) makeVarFromTargetEntry(OUTER_VAR, column);
+		cover->targetlist = lappend(cover->targetlist, column);
+	}
+	*place = cover;
+	return scan;
+}
+
+/* The places of a node's inputs, if we may put a node of ours there. */
+static List *
+child_places(Plan *plan)
+{
+	List *children = NIL;
+	List *places = NIL;
+	ListCell *cell;
+
+	switch (nodeTag(plan))
+	{
+		case T_Append:
+		case T_MergeAppend:
+			children = plan_children(plan);
+			break;
+		case T_CustomScan:
+			/* Another extension's node may expect certain children. */
+			if (plan_is_hashrel(plan) || plan_is_named(plan, AGG_NODE_NAME))
+				children = plan_children(plan);
+			break;
+		case T_BitmapHeapScan:
+		case T_ForeignScan:
+			break;
+		case T_SubqueryScan:
+			return list_make1(&((SubqueryScan *) plan)->subplan);
+		default:
+			if (plan->lefttree != NULL)
+				places = lappend(places, &plan->lefttree);
+			if (plan->righttree != NULL)
+				places = lappend(places, &plan->righttree);
+			break;
+	}
+	foreach(cell, children)
+		places = lappend(places, &lfirst(cell));
+	return places;
+}
+
+static bool
+looks_up_keys(const Plan *plan)
+{
+	return plan_is_hashrel(plan) &&
+		   join_desc_load((const CustomScan *) plan)->lookup_indexes != NIL;
+}
+
+/* "gets_keys" says that a join above may turn the scans here into lookups. */
+static void
+hash_rescans(Repeats *repeats, Plan **place, const Plan *parent, bool gets_keys)
+{
+	Plan *plan = *place;
+	List *places = child_places(plan);
+
+	check_stack_depth();
+	CHECK_FOR_INTERRUPTS();
+	for (int n = 0; n < list_length(places); n++)
+		hash_rescans(repeats, list_nth(places, n), plan,
+					 gets_keys || (n == STREAM && looks_up_keys(plan)));
+	if (IsA(plan, NestLoop))
+		hash_inner_side(repeats, (NestLoop *) plan);
+	else if (places == NIL && !gets_keys &&
+			 bms_overlap(plan->allParam, repeats->varying))
+		hash_scan(repeats, place, parent);
+}
+
+Plan **
+repeats_subplan_place(const Repeats *repeats, int plan_id)
+{
+	return (Plan **) &lfirst(
+		list_nth_cell(repeats->statement->subplans, plan_id - 1));
+}
+
+static Refusal
+cache_results(Repeats *repeats, const SubPlan *subplan)
+{
+	Plan **place = repeats_subplan_place(repeats, subplan->plan_id);
+	CacheDesc desc = {.is_exists = subplan->subLinkType == EXISTS_SUBLINK,
+					  .is_cheap = subplan->per_call_cost <
+								  CHEAP_SUBQUERY_OPS * cpu_operator_cost};
+	ListCell *id;
+	ListCell *value;
+
+	if (!desc.is_exists && subplan->subLinkType != EXPR_SUBLINK &&
+		subplan->subLinkType != ROWCOMPARE_SUBLINK)
+		return REFUSAL_MANY_ROWS;
+	if (!enable_memoize)
+		return REFUSAL_MEMOIZE_DISABLED;
+
+	/* EXPLAIN's counts would tell whether hidden rows have equal values. */
+	if (repeats->hides_rows)
+		return REFUSAL_HIDDEN_ROWS;
+	if ((*place)->total_cost < TRIVIAL_SUBQUERY_OPS * cpu_operator_cost &&
+		!hashrel_force)
+		return REFUSAL_TRIVIAL;
+	if (!repeats_may_consider(repeats))
+		return REFUSAL_TOO_MANY;
+	if (plan_effects(*place, repeats->statement->subplans, NULL) ==
+		EFFECTS_VOLATILE)
+		return REFUSAL_VOLATILE;
+
+	forboth(id, subplan->parParam, value, subplan->args)
+		desc.params = lappend(desc.params,
+							  make_exec_param(lfirst_int(id), lfirst(value)));
+	cache_desc_store(&desc, repeats_cover(repeats, place));
+	return REFUSAL_NONE;
+}
+
+/* The executor's parameter "id", for values of the type of "value". */
+Param *
+make_exec_param(int id, const Node *value)
+{
+	Param *param = makeNode(Param);
+
+	param->paramkind = PARAM_EXEC;
+	param->paramid = id;
+	param->paramtype = exprType(value);
+	param->paramtypmod = exprTypmod(value);
+	param->paramcollid = exprCollation(value);
+	param->location = -1;
+	return param;
+}
+
+static void
+report(int plan_id, Refusal refusal)
+{
+	if (refusal_listener != NULL)
+		refusal_listener(CurrentMemoryContext, plan_id, refusal);
+}
+
+static void
+cover_subplans(Repeats *repeats)
+{
+	Bitmapset *done = NULL;
+	ListCell *cell;
+
+	foreach(cell, repeats->references)
+	{
+		const SubPlan *subplan = lfirst(cell);
+
+		CHECK_FOR_INTERRUPTS();
+		if (bms_is_member(subplan->plan_id, done))
+			continue;
+		done = bms_add_member(done, subplan->plan_id);
+		if (subplan->useHashTable)
+			report(subplan->plan_id, REFUSAL_HASHED);
+		else if (subplan->parParam != NIL)
+			report(subplan->plan_id, cache_results(repeats, subplan));
+		else
+			report(subplan->plan_id, hash_list(repeats, subplan));
+	}
+}
+
+static bool
+has_barrier(const PlannedStmt *statement)
+{
+	ListCell *cell;
+
+	foreach(cell, statement->rtable)
+		if (lfirst_node(RangeTblEntry, cell)->security_barrier)
+			return true;
+
+	/* This is all that shows of the policies within an inlined function. */
+	return statement->dependsOnRole;
+}
+
+/* Add our nodes to the statement's plans, in place. */
+void
+speed_up_repeats(PlannedStmt *statement, bool has_policies)
+{
+	Repeats repeats = {statement};
+	int nsubplans = list_length(statement->subplans);
+
+	if (statement->planTree->total_cost <
+			TRIVIAL_STATEMENT_OPS * cpu_operator_cost &&
+		!hashrel_force)
+	{
+		for (int id = 1; id <= nsubplans; id++)
+			report(id, REFUSAL_TRIVIAL);
+		return;
+	}
+
+	repeats.hides_rows = has_policies || has_barrier(statement);
+	survey_plans(&repeats, statement_plans(statement));
+	if (enable_hashjoin)
+	{
+		hash_rescans(&repeats, &statement->planTree, NULL, false);
+		for (int id = 1; id <= nsubplans; id++)
+			if (*repeats_subplan_place(&repeats, id) != NULL)
+				hash_rescans(&repeats, repeats_subplan_place(&repeats, id),
+							 NULL, false);
+	}
+	cover_subplans(&repeats);
+}

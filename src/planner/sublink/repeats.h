@@ -1,0 +1,39 @@
+/*
+ * repeats.h
+ *	  Putting our nodes on the parts of a finished plan that run many times.
+ */
+#ifndef HASHREL_REPEATS_H
+#define HASHREL_REPEATS_H
+
+#include "plan/subquery_desc.h"
+#include "planner/sublink/refusal.h"
+
+/* A statement whose plan is being changed. */
+typedef struct Repeats
+{
+	PlannedStmt *statement;
+	List *references;	/* every SubPlan in it; a subplan may have several */
+	Bitmapset *varying; /* the parameters that are set for each outer row */
+	bool hides_rows;	/* by a row-level policy or a security barrier */
+	int last_node_id;
+	int nconsidered;
+} Repeats;
+
+/* repeats.c */
+extern void speed_up_repeats(PlannedStmt *statement, bool has_policies);
+extern bool repeats_may_consider(Repeats *repeats);
+extern CustomScan *repeats_cover(Repeats *repeats, Plan **place);
+extern Plan **repeats_subplan_place(const Repeats *repeats, int plan_id);
+extern Param *make_exec_param(int id, const Node *value);
+
+/* correlated_scan.c */
+extern void hash_scan(Repeats *repeats, Plan **place, const Plan *parent);
+
+/* rescans.c */
+extern RescanDesc rescan_describe(List *alternatives, const Plan *input,
+								  double rows);
+extern bool repeats_is_volatile(const Repeats *repeats, const void *expression);
+extern void hash_inner_side(Repeats *repeats, NestLoop *loop);
+extern Refusal hash_list(Repeats *repeats, const SubPlan *subplan);
+
+#endif

@@ -1,0 +1,191 @@
+/*
+ * search_keys.c
+ *	  Finding the equalities by which a rescan can search for its rows.
+ *
+ * A search computes one side of each key for every row that it reads, and the
+ * other for every outer row, ahead of all conditions.  By the rule in effects.h
+ * neither may fail, unless the key is what core itself computes first.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/clauses.h"
+#include "optimizer/optimizer.h"
+#include "utils/lsyscache.h"
+
+#include "planner/sublink/effects.h"
+#include "planner/sublink/search_keys.h"
+
+/* Each alternative stores the rows once more. */
+#define MAX_ALTERNATIVES 4
+
+/* What an expression depends on. */
+#define USES_ROW 0x01
+#define USES_OUTER_ROW 0x02
+#define USES_OTHER_PARAM 0x04
+
+typedef struct Uses
+{
+	const Bitmapset *varying;
+	int found;
+} Uses;
+
+static bool
+collect_uses(Node *node, void *context)
+{
+	Uses *uses = context;
+
+	if (node == NULL)
+		return false;
+	if (IsA(node, Var))
+		uses->found |=
+			((Var *) node)->varno == OUTER_VAR ? USES_OUTER_ROW : USES_ROW;
+	else if (IsA(node, Param) && ((Param *) node)->paramkind == PARAM_EXEC)
+		uses->found |= bms_is_member(((Param *) node)->paramid, uses->varying)
+						   ? USES_OUTER_ROW
+						   : USES_OTHER_PARAM;
+	return expression_tree_walker(node, collect_uses, uses);
+}
+
+static int
+uses_of(const KeyFinder *finder, Node *expression)
+{
+	Uses uses = {finder->varying};
+
+	collect_uses(expression, &uses);
+	return uses.found;
+}
+
+/* Without a collation, comparing strings is an error that is core's to raise.
+ */
+static bool
+can_hash(const OpExpr *equality)
+{
+	Oid type = exprType(linitial(equality->args));
+
+	return op_hashjoinable(equality->opno, type) && op_strict(equality->opno) &&
+		   (OidIsValid(equality->inputcollid) || !type_is_collatable(type));
+}
+
+static bool
+is_key(const KeyFinder *finder, Node *condition)
+{
+	const OpExpr *equality = (const OpExpr *) condition;
+	Effects effects;
+	int left;
+	int right;
+
+	if (!is_opclause(condition) || list_length(equality->args) != 2 ||
+		contain_subplans(condition))
+		return false;
+
+	/* Stored hashes must not depend on a parameter, which might change. */
+	left = uses_of(finder, linitial(equality->args));
+	right = uses_of(finder, lsecond(equality->args));
+	if (!(left == USES_ROW && (right & ~USES_OTHER_PARAM) == USES_OUTER_ROW) &&
+		!(right == USES_ROW && (left & ~USES_OTHER_PARAM) == USES_OUTER_ROW))
+		return false;
+	if (!can_hash(equality))
+		return false;
+	effects = expression_effects(equality->args, NIL, finder->varying);
+	return effects == EFFECTS_NONE ||
+		   (effects == EFFECTS_MAY_FAIL && condition == finder->first_test);
+}
+
+static List *
+keys_among(const KeyFinder *finder, List *conditions)
+{
+	List *keys = NIL;
+	ListCell *cell;
+
+	foreach(cell, conditions)
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (is_key(finder, lfirst(cell)))
+			keys = lappend(keys, lfirst(cell));
+	}
+	return keys;
+}
+
+/* The keys of each arm of an OR, or NIL if one has none. */
+static List *
+keys_of_arms(const KeyFinder *finder, List *arms)
+{
+	List *alternatives = NIL;
+	ListCell *cell;
+
+	foreach(cell, arms)
+	{
+		List *keys = keys_among(finder, make_ands_implicit(lfirst(cell)));
+
+		if (keys == NIL)
+			return NIL;
+		alternatives = list_append_unique(alternatives, keys);
+		if (list_length(alternatives) > MAX_ALTERNATIVES)
+			return NIL;
+	}
+	return alternatives;
+}
+
+/*
+ * "comparison" is that of one column in an ANY or ALL subplan.  Returns the
+ * equality that holds where it settles the result, if that can be hashed: a
+ * copy of the "=" of an ANY, or the opposite of the "<>" of an ALL.  Else NULL.
+ */
+OpExpr *
+sublink_equality(SubLinkType type, const Node *comparison)
+{
+	OpExpr *equality;
+
+	if ((type != ANY_SUBLINK && type != ALL_SUBLINK) ||
+		!is_opclause(comparison) ||
+		contain_subplans(unconstify(Node *, comparison)))
+		return NULL;
+	equality = (OpExpr *) copyObject(unconstify(Node *, comparison));
+	if (list_length(equality->args) != 2 || !op_strict(equality->opno) ||
+		contain_var_clause(lsecond(equality->args)) ||
+		bms_num_members(pull_paramids(lsecond(equality->args))) != 1)
+		return NULL;
+	if (type == ALL_SUBLINK)
+		equality->opno = get_negator(equality->opno);
+	if (!can_hash(equality))
+		return NULL;
+	equality->opfuncid = get_opcode(equality->opno);
+	return equality;
+}
+
+/* The part of a condition that is evaluated whenever the condition is. */
+const Node *
+first_test_of(const Node *condition)
+{
+	while (is_andclause(condition) || is_orclause(condition))
+		condition = linitial(((const BoolExpr *) condition)->args);
+	return condition;
+}
+
+/*
+ * Returns lists of equalities such that a row passes "conditions" only if it
+ * satisfies one whole list; or NIL.  The equalities are not copies.
+ */
+List *
+find_alternatives(const KeyFinder *finder, List *conditions)
+{
+	List *keys = keys_among(finder, conditions);
+	ListCell *cell;
+
+	if (keys != NIL)
+		return list_make1(keys);
+	foreach(cell, conditions)
+	{
+		List *alternatives =
+			is_orclause(lfirst(cell))
+				? keys_of_arms(finder, lfirst_node(BoolExpr, cell)->args)
+				: NIL;
+
+		if (alternatives != NIL)
+			return alternatives;
+	}
+	return NIL;
+}
