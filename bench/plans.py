@@ -10,7 +10,7 @@ from psql import Session
 Node = dict[str, Any]
 
 JOIN = "BroadcastHashJoin"
-AGGREGATE = "BatchAggregate"
+NODES = (JOIN, "BatchAggregate", "SubqueryCache", "HashedRescan")
 TRANSACTION = re.compile(r"BEGIN;(.*?);", re.DOTALL)
 
 
@@ -43,7 +43,7 @@ def uses_hashrel(session: Session, sql: str) -> bool:
     providers = (
         n.get("Custom Plan Provider") for n in walk(explain(session, sql)["Plan"])
     )
-    return any(provider in (JOIN, AGGREGATE) for provider in providers)
+    return any(provider in NODES for provider in providers)
 
 
 def core_hash_tables(plan: Node) -> list[Node]:

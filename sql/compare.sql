@@ -17,6 +17,7 @@ RETURN current_setting('hashrel.enabled')::boolean;
 SELECT verify(:'join');
 SELECT compared(:'join');
 SELECT compared('SELECT v, sum(id) FROM large GROUP BY v');
+SELECT compared('SELECT (SELECT s.k FROM large s WHERE s.id > b.id LIMIT 1) FROM small b');
 SELECT compared('TABLE small');
 SELECT compared('SELECT FROM small');
 PREPARE prepared(int) AS :join WHERE s.id <= $1;

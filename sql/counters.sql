@@ -29,6 +29,9 @@ RESET hashrel.enabled;
 \set aggregate 'SELECT k, count(*) FROM large GROUP BY k'
 SELECT counted(:'aggregate');
 
+-- 300 rows have 5 values of "v".  A forced node hashes after the first scan.
+SELECT counted('SELECT (SELECT s.k FROM large s WHERE s.id = b.v) FROM small b');
+
 -- The planner expects the condition to pass one row in 200.
 \set surprise 'SELECT s.v, b.v FROM large s LEFT JOIN large b ON b.id = s.id AND b.id % 1 = 0'
 SELECT counted(:'surprise');

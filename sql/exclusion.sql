@@ -27,6 +27,7 @@ CREATE TABLE statements (name text, statement text);
 INSERT INTO statements VALUES
   ('join', 'SELECT s.v FROM large s JOIN small b USING (k) WHERE b.v = 1'),
   ('aggregate', 'SELECT k, sum(v) FROM large GROUP BY k'),
+  ('subquery', 'SELECT (SELECT s.k FROM large s WHERE s.id = b.v) FROM small b'),
   ('NOT IN', 'SELECT v FROM large WHERE k NOT IN (SELECT id FROM small)');
 
 -- For each listed statement, those that are planned without hashrel.

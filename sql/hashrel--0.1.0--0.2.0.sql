@@ -18,6 +18,8 @@ CREATE FUNCTION hashrel_stat(OUT joins bigint, OUT rows_built bigint,
                              OUT tables_looked_up bigint,
                              OUT tables_scanned bigint, OUT index_lookups bigint,
                              OUT aggregates bigint, OUT rows_aggregated bigint,
+                             OUT subquery_cache_hits bigint,
+                             OUT hashed_searches bigint,
                              OUT spills bigint, OUT spill_bytes bigint,
                              OUT stats_reset timestamptz, OUT unavailable text)
 AS 'MODULE_PATHNAME' LANGUAGE C PARALLEL SAFE;

@@ -78,15 +78,20 @@ SELECT why('SELECT * FROM tiny, LATERAL generate_series(1, tiny.v) g WHERE g = t
 SELECT why('SELECT * FROM fact JOIN dim USING (k) JOIN tiny ON dim.v < tiny.v
             WHERE fact.id = 7');
 
+-- Forcing is not suggested for a lookup by a unique key.
+SELECT why('SELECT * FROM fact JOIN dim USING (k) WHERE fact.id = 7');
+SELECT why('SELECT * FROM fact a JOIN fact b ON b.id = a.k JOIN dim ON dim.k = b.k
+            WHERE a.id = 7 LIMIT 1');
+
 -- Costlier: the second figure is EXPLAIN's.
-\set lookup '''SELECT * FROM fact JOIN dim USING (k) WHERE fact.id = 7'''
+\set lookup '''SELECT * FROM tiny JOIN fact ON fact.id = tiny.v'''
 SELECT why(:lookup);
 SELECT costs[1]::numeric > costs[2]::numeric, costs[2]::numeric = total_cost(:lookup)
 FROM hashrel_explain(:lookup), regexp_match(reason, '([\d.]+) against ([\d.]+)') costs;
 
 -- An expensive output column does not make the chosen join look the costlier.
 CREATE FUNCTION dear(k int) RETURNS int LANGUAGE plpgsql COST 1000000 AS 'BEGIN RETURN k; END';
-SELECT why('SELECT dear(v) FROM fact JOIN dim USING (k) WHERE fact.id = 7');
+SELECT why('SELECT dear(v) FROM tiny JOIN fact ON fact.id = tiny.v');
 
 -- Cheaper, but passed over.
 SELECT why('SELECT * FROM fact JOIN dim USING (k) ORDER BY fact.id LIMIT 5');

@@ -60,6 +60,7 @@ RESET compute_query_id;
 SET hashrel.enabled = off;
 SET enable_hashjoin = off;
 SET hashrel.enable_aggregate = off;
+SET hashrel.enable_subqueries = off;
 SET enable_hashagg = off;
 SELECT hook_active, advice FROM hashrel_status();
 ROLLBACK;

@@ -22,8 +22,6 @@
 
 #include "base/counters.h"
 
-/* Sessions with libraries of different layouts must not share a table. */
-#define TABLE_NAME "hashrel 0.2 counters"
 #define MAX_DATABASES 128
 
 typedef struct Slot
@@ -56,11 +54,13 @@ try_to_allocate(bool *found)
 	MemoryContext caller = CurrentMemoryContext;
 	uint32 holdoffs = InterruptHoldoffCount;
 	Slot *volatile table = NULL;
+	char name[SHMEM_INDEX_KEYSIZE];
 
+	/* After an upgrade, older sessions may still use a table of their own. */
+	snprintf(name, sizeof(name), "hashrel's %d counters", NUM_COUNTERS);
 	PG_TRY();
 	{
-		table =
-			ShmemInitStruct(TABLE_NAME, MAX_DATABASES * sizeof(Slot), found);
+		table = ShmemInitStruct(name, MAX_DATABASES * sizeof(Slot), found);
 	}
 	PG_CATCH();
 	{

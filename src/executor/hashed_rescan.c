@@ -204,7 +204,15 @@ rescan_begin(CustomScanState *css, EState *estate, int eflags)
 static void
 rescan_end(CustomScanState *css)
 {
-	row_search_stop(((HashedRescan *) css)->search);
+	RowSearch *search = ((HashedRescan *) css)->search;
+	RowSearchStats stats = row_search_stats(search);
+	Counts counts = {0};
+
+	counts.of[COUNTER_HASHED_SEARCHES] = (int64) stats.searches;
+	counts.of[COUNTER_SPILLS] = stats.peak.disk_bytes > 0;
+	counts.of[COUNTER_SPILL_BYTES] = (int64) stats.peak.disk_bytes;
+	counters_add(&counts);
+	row_search_stop(search);
 	ExecEndNode(outerPlanState(css));
 	ExecEndNode(innerPlanState(css));
 }

@@ -294,6 +294,10 @@ cache_begin(CustomScanState *css, EState *estate, int eflags)
 static void
 cache_end(CustomScanState *css)
 {
+	Counts counts = {0};
+
+	counts.of[COUNTER_SUBQUERY_CACHE_HITS] = ((SubqueryCache *) css)->hits;
+	counters_add(&counts);
 	ExecEndNode(outerPlanState(css));
 }
 

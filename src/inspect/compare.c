@@ -26,6 +26,7 @@
 #include "inspect/row_digest.h"
 #include "inspect/statement.h"
 #include "inspect/trial.h"
+#include "plan/subquery_desc.h"
 
 PGDLLEXPORT PG_FUNCTION_INFO_V1(hashrel_compare);
 
@@ -69,11 +70,19 @@ plan_read_only(const Statement *statement)
 }
 
 static bool
+is_ours(const Plan *plan)
+{
+	return plan_node_type(plan) != NULL ||
+		   plan_is_named(plan, CACHE_NODE_NAME) ||
+		   plan_is_named(plan, RESCAN_NODE_NAME);
+}
+
+static bool
 has_node_that_ran(PlanState *node, void *unused)
 {
 	const Instrumentation *instrument = node->instrument;
 
-	if (plan_node_type(node->plan) != NULL && instrument != NULL &&
+	if (is_ours(node->plan) && instrument != NULL &&
 		(instrument->running || instrument->nloops > 0))
 		return true;
 	return planstate_tree_walker(node, has_node_that_ran, NULL);

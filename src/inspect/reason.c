@@ -14,6 +14,7 @@
 #include "utils/lsyscache.h"
 
 #include "base/settings.h"
+#include "inspect/key_lookup.h"
 #include "inspect/reason.h"
 #include "plan/join_desc.h"
 
@@ -191,6 +192,11 @@ reason_for_join(const PlanJoin *join, const JoinRecord *record)
 				  : &record->serial;
 	if (verdict->outcome == OUTCOME_NO_KEY)
 		return reason_for_no_key(join, record);
+	if (verdict->outcome >= OUTCOME_TOO_LARGE &&
+		join_is_key_lookup(join->plan) &&
+		!is_parameterized(join, record->key.root))
+		return (Reason){
+			"one side is a single row, found by a unique key, so hashing has nothing to gain"};
 	if (verdict->outcome == OUTCOME_OFFERED)
 		return passed_over(join, record->key.root, verdict->total_cost);
 	if (verdict->outcome == OUTCOME_TOO_LARGE)

@@ -44,6 +44,8 @@ advise(bool preloaded, bool hook_active)
 		add_sentence(&advice, "enable_hashjoin is off, which hashrel obeys.");
 	if (!hashrel_enable_aggregate)
 		add_sentence(&advice, "hashrel.enable_aggregate is off.");
+	if (!hashrel_enable_subqueries)
+		add_sentence(&advice, "hashrel.enable_subqueries is off.");
 	if (!enable_hashagg)
 		add_sentence(&advice, "enable_hashagg is off, which hashrel obeys.");
 	if (exclusions_lack_query_ids())
