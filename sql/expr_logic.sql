@@ -37,6 +37,13 @@ SELECT pairs, checked.* FROM unnest('{texts,padded}'::regclass[]) pairs,
 CALL make_pairs('documents', 'jsonb', ARRAY['{"x": "a"}', '{"x": null}', '[1]', '3'], 'text', '{x,y}');
 SELECT * FROM check_expressions('documents', 'a ->> b', $$a ->> 'x' = 'a'$$, 'a -> 0');
 
+-- LIKE searches eight places at a time: try a match at each, and near misses.
+CREATE TABLE haystacks AS SELECT row_number() OVER ()::int AS id, 1 AS k, 0 AS b,
+  repeat('a', before) || middle || repeat('c', after) AS a
+FROM generate_series(0, 18) before, unnest('{0,1,9}'::int[]) after, unnest('{abc,ab,axc}'::text[]) middle;
+ANALYZE haystacks (id, k);
+SELECT * FROM check_expressions('haystacks', $$a LIKE '%abc%'$$, $$a LIKE 'a%b%cc%c'$$);
+
 -- Past the limits on size, an expression is core's.
 SELECT check_expression('ints', 'a / 2' || repeat(' + b % 2', 100));
 SELECT check_expression('ints', string_agg(format('(a = %s AND b < 2)', n), ' OR '))

@@ -30,6 +30,10 @@ SELECT check_expression('spread', 'a + 0');
 SELECT verify(format('SELECT s.* FROM generate_series(1, 1056) n, LATERAL (SELECT value::text
   FROM (SELECT a + 0 AS value, k FROM spread WHERE id = n OFFSET 0) s JOIN one USING (k) OFFSET 0) s'));
 
+SELECT check_quietly('spread', VARIADIC array_agg(
+  format('CASE WHEN b = %s THEN a + 0 END', scale)))
+FROM generate_series(0, 4) scale;
+
 -- As keys, they are equal whatever their scale or format.
 SELECT a, b, verify(format('SELECT s.a, b.b FROM %I s JOIN %I b ON s.a = b.b', a, b))
 FROM (VALUES ('amounts', 'scales'), ('wide', 'wide'), ('extreme', 'extreme')) tables (a, b);

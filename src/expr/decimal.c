@@ -122,20 +122,30 @@ decimal_from_datum(Datum numeric, WideInt *value, int *scale)
 			   DECIMALS_PER_DIGIT * (is_short ? short_weight(header)
 											  : (int16) numeric_word(data, 1));
 
-	for (int n = is_short ? 1 : 2; n < nwords;
-		 n++, exponent -= DECIMALS_PER_DIGIT)
+	for (int n = is_short ? 1 : 2; n < nwords; n++)
 	{
-		WideInt digit = numeric_word(data, n);
+		uint32 digit = numeric_word(data, n);
+		int decimals = DECIMALS_PER_DIGIT + Min(exponent, 0);
 
-		if (exponent > MAX_DECIMAL_SCALE || exponent <= -DECIMALS_PER_DIGIT)
+		/* The last digit may reach past the scale, with zeros. */
+		if (decimals <= 0)
 			return false;
 		if (exponent < 0)
-			digit = (int) digit / (int) power_of_ten(-exponent);
-		else if (decimal_shift_overflows(&digit, exponent))
+			digit /= (uint32) power_of_ten(-exponent);
+		if (likely(sum < PG_INT64_MAX / DIGIT_BASE))
+			sum = (int64) sum * (int64) power_of_ten(decimals) + digit;
+		else if (decimal_shift_overflows(&sum, decimals) ||
+				 wide_add_overflow(sum, digit, &sum))
 			return false;
-		if (wide_add_overflow(sum, digit, &sum))
-			return false;
+		exponent -= DECIMALS_PER_DIGIT;
 	}
+
+	/* Zero digits at the end are not stored. */
+	exponent += DECIMALS_PER_DIGIT;
+	if (exponent > 0 && sum != 0 &&
+		(exponent > MAX_DECIMAL_SCALE ||
+		 decimal_shift_overflows(&sum, exponent)))
+		return false;
 	if (is_short ? (header & SHORT_NEGATIVE) != 0
 				 : (header & HEADER_FORMAT) == FORMAT_LONG_NEGATIVE)
 		sum = -sum;

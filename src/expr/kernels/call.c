@@ -19,6 +19,7 @@
 #include "expr/kernels/kernels.h"
 
 #define MAX_ARGUMENT_BYTES 2048
+#define PREFETCH_ROWS 8
 
 /* Rough nanoseconds a row. */
 #define COST_OF_CALL 30
@@ -49,6 +50,13 @@ call_for_each_row(Op *op, Frame *frame, const Values *const *args,
 
 	for (int i = 0; i < frame->count; i++)
 	{
+		/* The values of a join's build side lie anywhere in memory. */
+		if ((op->variant & 1) && !op->args[0]->is_uniform &&
+			i + PREFETCH_ROWS < frame->count)
+		{
+			prefetch(DatumGetPointer(args[0]->datums[i + PREFETCH_ROWS]));
+			prefetch(DatumGetPointer(args[0]->datums[i + PREFETCH_ROWS] + 64));
+		}
 		result->datums[i] = (Datum) 0;
 		if (flagged(absent, i))
 			continue;

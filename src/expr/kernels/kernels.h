@@ -82,6 +82,9 @@ extern Op *op_convert(Program *program, Op *op, KeyForm form, Lane lane);
 extern Op *call_arg(const Call *call, int n, Lane lane);
 extern const Const *call_constant(const Call *call, int n);
 
+/* decode.c */
+extern void decode_numerics(Frame *frame, const Values *datums, Values *result);
+
 /* leaf.c */
 extern Op *op_column(Program *program, const Var *var);
 extern Op *op_operand(Program *program, Expr *expr);
@@ -105,7 +108,6 @@ extern Op *op_compare_decimals(Program *program, StrategyNumber strategy, Op *a,
 							   Op *b);
 
 /* scaled.c */
-extern void decode_numerics(Frame *frame, const Values *datums, Values *result);
 extern Values rescale_decimals(Frame *frame, const Values *values, int scale);
 extern void widen_decimals(Frame *frame, Values *values);
 extern void narrow_decimals(Frame *frame, Values *values);

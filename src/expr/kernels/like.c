@@ -10,6 +10,7 @@
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
 
+#include "base/hash.h"
 #include "expr/kernels/like.h"
 
 /* Returns NULL for any other pattern.  The result points into "pattern". */
@@ -38,24 +39,53 @@ like_compile(const char *pattern)
 	return compiled;
 }
 
-/* The end of the first occurrence of "part" in [start, end), or NULL. */
+#define EACH_BYTE(byte) (UINT64CONST(0x0101010101010101) * (uint8) (byte))
+
+/* Might the part begin at one of the eight bytes from "start" on? */
+static inline bool
+may_begin_within_word(KeyBytes part, const char *start)
+{
+	const uint32 last = part.length - 1;
+	uint64 differences = (load_word(start) ^ EACH_BYTE(part.data[0])) |
+						 (load_word(start + last) ^ EACH_BYTE(part.data[last]));
+
+	return ((differences - EACH_BYTE(1)) & ~differences & EACH_BYTE(0x80)) != 0;
+}
+
+/*
+ * The end of the first occurrence of "part" in [start, end), or NULL.  Its
+ * first and last bytes seldom both agree by chance, so those are what is looked
+ * for.
+ */
 static const char *
 skip_past(KeyBytes part, const char *start, const char *end)
 {
 	const int64 last = (int64) part.length - 1;
+	const int64 places = end - start - last;
 
 	if (last < 0)
 		return start;
-	for (; end - start > last; start++)
+	for (int64 first = 0; first < places; first += sizeof(uint64))
 	{
-		/* Two bytes seldom agree by chance, so this is well predicted. */
-		if (likely((start[0] ^ part.data[0]) | (start[last] ^ part.data[last])))
+		/* The final word overlaps the one before. */
+		if (places >= 8 && likely(!may_begin_within_word(
+							   part, start + Min(first, places - 8))))
 			continue;
-		if (memcmp(start, part.data, part.length) == 0)
-			return start + part.length;
+		for (const char *c = start + first; c < start + Min(first + 8, places);
+			 c++)
+			if (((c[0] ^ part.data[0]) | (c[last] ^ part.data[last])) == 0 &&
+				memcmp(c, part.data, part.length) == 0)
+				return c + part.length;
 		CHECK_FOR_INTERRUPTS();
 	}
 	return NULL;
+}
+
+static inline bool
+begins_with(const char *data, KeyBytes part)
+{
+	return part.length == 0 || (data[0] == part.data[0] &&
+								memcmp(data, part.data, part.length) == 0);
 }
 
 bool
@@ -70,8 +100,7 @@ like_matches(const LikePattern *pattern, KeyBytes value)
 		return false;
 	start = value.data + prefix.length;
 	end = value.data + value.length - suffix.length;
-	if (memcmp(value.data, prefix.data, prefix.length) != 0 ||
-		memcmp(end, suffix.data, suffix.length) != 0)
+	if (!begins_with(value.data, prefix) || !begins_with(end, suffix))
 		return false;
 	for (int p = 1; p < pattern->nparts - 1 && start != NULL; p++)
 		start = skip_past(pattern->parts[p], start, end);
