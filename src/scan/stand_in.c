@@ -120,9 +120,13 @@ next_qualifying(StandIn *self, Demand demand)
 		if (count == 0)
 			return 0;
 		memcpy(self->passed, all_rows, count * sizeof(RowIndex));
-		self->npassed = sieve_run_steps(self->sieve, self->passed, count);
-		self->ntested = 0;
-		sieve_begin_rest(self->sieve, self->passed, self->npassed);
+		count = sieve_run_steps(self->sieve, self->passed, count);
+		self->npassed = self->ntested = 0;
+		self->batch = self->passed;
+		if (sieve_begin_rest(self->sieve, self->passed, count))
+			self->npassed = count;
+		else if (count > 0)
+			return count;
 	}
 	return 1;
 }
