@@ -37,6 +37,11 @@ SELECT pairs, checked.* FROM unnest('{texts,padded}'::regclass[]) pairs,
 CALL make_pairs('documents', 'jsonb', ARRAY['{"x": "a"}', '{"x": null}', '[1]', '3'], 'text', '{x,y}');
 SELECT * FROM check_expressions('documents', 'a ->> b', $$a ->> 'x' = 'a'$$, 'a -> 0');
 
+CALL make_pairs('spellings', 'varchar', ARRAY['0', '-0.0', '007', '-32768', '32768', '1.', '.5', '1.50', '1.2.3',
+  '-', '', ' 1', '+1', '1e3', 'NaN', '999999999999999999', '9223372036854775808'],
+  'int8', '{-9223372036854775808}');
+SELECT * FROM check_expressions('spellings', 'a::int2', 'a::int8', 'a::numeric', 'a::numeric + 1', 'b::text');
+
 -- LIKE searches eight places at a time: try a match at each, and near misses.
 CREATE TABLE haystacks AS SELECT row_number() OVER ()::int AS id, 1 AS k, 0 AS b,
   repeat('a', before) || middle || repeat('c', after) AS a

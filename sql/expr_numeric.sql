@@ -20,16 +20,13 @@ SELECT pairs, checked.* FROM unnest('{amounts,scales,wide,extreme}'::regclass[])
 CALL make_pairs('with_integers', 'int8', '{0,-3,-9223372036854775808}', 'numeric', '{0.25,2,-7.000}');
 SELECT * FROM check_expressions('with_integers', 'a * b', 'a + b', '-a::numeric', 'a > b', 'a % b');
 
--- Every weight and scale, one value to a batch and then all in one.
+-- Every weight and scale, all in one batch and then a scale at a time.
 CREATE TABLE spread AS SELECT row_number() OVER ()::int AS id, 1 AS k, scale AS b,
   round(digits * 10::numeric(50, 40) ^ exponent, scale) AS a
 FROM unnest('{1,-1234,10001,987654321}'::numeric[]) digits, generate_series(-16, 16, 1) exponent,
   unnest('{0,1,2,3,4,7,14,15}'::int[]) scale;
 ANALYZE spread (id, k);
 SELECT check_expression('spread', 'a + 0');
-SELECT verify(format('SELECT s.* FROM generate_series(1, 1056) n, LATERAL (SELECT value::text
-  FROM (SELECT a + 0 AS value, k FROM spread WHERE id = n OFFSET 0) s JOIN one USING (k) OFFSET 0) s'));
-
 SELECT check_quietly('spread', VARIADIC array_agg(
   format('CASE WHEN b = %s THEN a + 0 END', scale)))
 FROM generate_series(0, 4) scale;

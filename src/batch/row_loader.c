@@ -119,3 +119,19 @@ row_loader_read(RowLoader *loader, Source *source, const RowIndex *rows,
 		memcpy(&loader->isnull[c * loader->capacity], vector.isnull, count);
 	}
 }
+
+/* Fill the slot with one row of the source's batch. */
+void
+row_loader_load(const RowLoader *loader, Source *source, RowIndex row)
+{
+	Vector vector;
+
+	for (int c = 0; c < loader->ncolumns; c++)
+	{
+		LoadedColumn column = loader->columns[c];
+
+		source_read(source, column.source_column, &row, 1, &vector);
+		loader->slot->tts_values[column.slot_column] = vector.values[0];
+		loader->slot->tts_isnull[column.slot_column] = vector.isnull[0];
+	}
+}

@@ -35,6 +35,8 @@ extern RowLoader *row_loader_for_columns(TupleTableSlot *slot,
 extern RowLoader *row_loader_for_expression(TupleTableSlot *slot,
 											const void *expression, int first,
 											int count);
+extern void row_loader_load(const RowLoader *loader, Source *source,
+							RowIndex row);
 extern void row_loader_read(RowLoader *loader, Source *source,
 							const RowIndex *rows, int count);
 

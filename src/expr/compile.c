@@ -85,7 +85,8 @@ find_kernels(const Call *call)
 {
 	static Op *(*const families[])(const Call *) = {
 		compile_comparison, compile_arithmetic, compile_numeric,
-		compile_calendar,	compile_like,		compile_direct_call};
+		compile_rounding,	compile_calendar,	compile_like,
+		compile_direct_call};
 	Op *op = NULL;
 
 	for (size_t f = 0; f < lengthof(families) && op == NULL; f++)
@@ -276,6 +277,10 @@ compile_node(Program *program, Expr *expr, Lane lane)
 			return op_coalesce(
 				program, lane,
 				compile_each(program, ((CoalesceExpr *) expr)->args, lane));
+		case T_CoerceViaIO:
+			return op_cast_by_spelling(
+				program, (CoerceViaIO *) expr,
+				compile(program, ((CoerceViaIO *) expr)->arg, LANE_ANY));
 		case T_DistinctExpr:
 		case T_NullIfExpr:
 		case T_OpExpr:

@@ -122,6 +122,9 @@ decimal_from_datum(Datum numeric, WideInt *value, int *scale)
 			   DECIMALS_PER_DIGIT * (is_short ? short_weight(header)
 											  : (int16) numeric_word(data, 1));
 
+	if (exponent > MAX_DECIMAL_SCALE)
+		return false;
+
 	for (int n = is_short ? 1 : 2; n < nwords; n++)
 	{
 		uint32 digit = numeric_word(data, n);
@@ -142,9 +145,7 @@ decimal_from_datum(Datum numeric, WideInt *value, int *scale)
 
 	/* Zero digits at the end are not stored. */
 	exponent += DECIMALS_PER_DIGIT;
-	if (exponent > 0 && sum != 0 &&
-		(exponent > MAX_DECIMAL_SCALE ||
-		 decimal_shift_overflows(&sum, exponent)))
+	if (exponent > 0 && sum != 0 && decimal_shift_overflows(&sum, exponent))
 		return false;
 	if (is_short ? (header & SHORT_NEGATIVE) != 0
 				 : (header & HEADER_FORMAT) == FORMAT_LONG_NEGATIVE)

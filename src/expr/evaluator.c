@@ -18,31 +18,10 @@
 
 #include "base/infallible.h"
 #include "batch/row_loader.h"
-#include "expr/expr.h"
-#include "expr/kernels/kernels.h"
+#include "expr/output.h"
 
 /* A run ends early once the values that core has made take this much. */
 #define MAX_SETTLED_BYTES 131072
-
-typedef struct Output
-{
-	Expr *expr;
-	ResultForm form;
-	struct Output *guard; /* or NULL */
-	Op *op;				  /* NULL if core must do every row */
-	ExprState *state;
-	bool is_volatile;
-	int16 length;
-	bool by_value;
-	VectorType type;
-
-	/* Of the current run. */
-	const Values *values;
-	Vector *settled; /* core's values, if any row is unsettled */
-	const Vector *vector;
-	const bool *truth;
-	Decimals decimals;
-} Output;
 
 struct Evaluator
 {
@@ -50,11 +29,13 @@ struct Evaluator
 	List *outputs;
 	bool can_fail;	 /* core's interpreter must not run ahead */
 	bool needs_core; /* for every row */
-	int max_rows;	 /* for the next run; less if memory ended the last */
+	bool has_only_datums;
+	int max_rows; /* for the next run; less if memory ended the last */
 
 	/* What core's interpreter reads. */
 	RowLoader *loader;
 	ExprContext *context;
+	bool is_interpreting; /* the last run was by interpret_row() */
 };
 
 Evaluator *
@@ -63,6 +44,7 @@ evaluator_create(PlanState *node, Source *source, int first_column)
 	Evaluator *evaluator = palloc0(sizeof(Evaluator));
 
 	evaluator->program = program_create(node, source, first_column);
+	evaluator->has_only_datums = true;
 	evaluator->max_rows = BATCH_ROWS;
 	return evaluator;
 }
@@ -131,6 +113,7 @@ evaluator_add(Evaluator *evaluator, Expr *expr, ResultForm form, int guard)
 							   node->state->es_plannedstmt->subplans);
 	evaluator->can_fail |= !expression_is_infallible((Node *) expr);
 	evaluator->needs_core |= output->op == NULL;
+	evaluator->has_only_datums &= form == RESULT_DATUMS;
 	evaluator->outputs = lappend(evaluator->outputs, output);
 	return list_length(evaluator->outputs) - 1;
 }
@@ -187,18 +170,6 @@ prepare_interpreter(Evaluator *evaluator)
 	MemoryContextSwitchTo(caller);
 }
 
-static bool
-passes_guard(const Output *guard, int i)
-{
-	bool must_be_true = guard->form == RESULT_TRUTH;
-
-	if (flagged(guard->values->unsettled, i))
-		return !guard->settled->isnull[i] &&
-			   (!must_be_true || DatumGetBool(guard->settled->values[i]));
-	return !flagged(guard->values->isnull, i) &&
-		   (!must_be_true || guard->values->bools[i]);
-}
-
 /* Row i is in the slot.  Returns the number of bytes that its value takes. */
 static Size
 settle_output(Evaluator *evaluator, Output *output, int i)
@@ -208,7 +179,7 @@ settle_output(Evaluator *evaluator, Output *output, int i)
 
 	settled->values[i] = (Datum) 0;
 	settled->isnull[i] = true;
-	if (output->guard == NULL || passes_guard(output->guard, i))
+	if (output->guard == NULL || output_holds(output->guard, i))
 		settled->values[i] = ExecEvalExprSwitchContext(
 			output->state, evaluator->context, &settled->isnull[i]);
 	if (output->by_value || settled->isnull[i])
@@ -250,126 +221,6 @@ settle(Evaluator *evaluator, Frame *frame, const bool *unsettled)
 		ResetExprContext(evaluator->context);
 	}
 	return frame->count;
-}
-
-/* Which rows are NULL, now that core has had its say. */
-static const bool *
-final_nulls(const Output *output, Frame *frame)
-{
-	const Values *values = output->values;
-	bool *isnull;
-
-	if (values->unsettled == NULL)
-		return values->isnull;
-	isnull = frame_array(frame, bool);
-	for (int i = 0; i < frame->count; i++)
-		isnull[i] = flagged(values->unsettled, i) ? output->settled->isnull[i]
-												  : flagged(values->isnull, i);
-	return flags_if_any(isnull, frame->count);
-}
-
-static void
-finish_vector(Output *output, Frame *frame)
-{
-	const Values *values = output->values;
-	const bool *isnull = final_nulls(output, frame);
-	Vector *vector = output->settled;
-
-	if (values->vector != NULL && values->vector->type == output->type)
-	{
-		output->vector = values->vector;
-		return;
-	}
-
-	Assert(values->lane == LANE_DATUM);
-	if (vector == NULL)
-	{
-		vector = scratch_alloc(&frame->program->scratch, sizeof(Vector));
-		memcpy(vector->values, values->datums, frame->count * sizeof(Datum));
-	}
-	else
-		for (int i = 0; i < frame->count; i++)
-			if (!values->unsettled[i])
-				vector->values[i] = values->datums[i];
-	vector->has_nulls = isnull != NULL;
-	if (isnull != NULL)
-		memcpy(vector->isnull, isnull, frame->count);
-	else
-		vector_clear_nulls(vector, frame->count);
-	vector->type = VECTOR_DATUM;
-	if (output->type != VECTOR_DATUM)
-		vector_narrow(vector, frame->count, output->type);
-	output->vector = vector;
-}
-
-static void
-finish_truth(Output *output, Frame *frame)
-{
-	const Values *values = output->values;
-	bool *truth;
-
-	output->truth = flags_and_not(frame, values->bools, values->isnull);
-	if (values->unsettled == NULL)
-		return;
-	truth = frame_array(frame, bool);
-	for (int i = 0; i < frame->count; i++)
-		truth[i] = passes_guard(output, i);
-	output->truth = truth;
-}
-
-static VECTORIZED void
-zero_longs(const int64 *in, const bool *flags, int count, int64 *restrict out)
-{
-	for (int i = 0; i < count; i++)
-		out[i] = in[i] & ((int64) ((const uint8 *) flags)[i] - 1);
-}
-
-/* The rows that core evaluated are misfits, unless it evaluated them all. */
-static void
-finish_decimals(Output *output, Frame *frame)
-{
-	const bool *isnull = final_nulls(output, frame);
-	Values values = *output->values;
-	Decimals *decimals = &output->decimals;
-	const bool *zeroed;
-
-	if (output->op == NULL)
-	{
-		values = (Values){
-			LANE_DECIMAL, {frame_array(frame, int64)}, .isnull = isnull};
-		decode_numerics(
-			frame,
-			&(Values){LANE_DATUM, {output->settled->values}, .isnull = isnull},
-			&values);
-	}
-	*decimals = (Decimals){
-		.scale = values.scale,
-		.bits = values.bits,
-		.display_scales = values.display_scales,
-		.isnull = isnull,
-		.is_misfit = flags_if_any(
-			flags_and_not(frame, values.unsettled, isnull), frame->count)};
-	if (decimals->is_misfit != NULL)
-		decimals->misfits = output->settled->values;
-
-	zeroed = flags_or(frame, isnull, decimals->is_misfit);
-	if (values.lane == LANE_WIDE)
-	{
-		WideInt *wides = frame_array(frame, WideInt);
-
-		for (int i = 0; i < frame->count; i++)
-			wides[i] = flagged(zeroed, i) ? 0 : values.wides[i];
-		decimals->wide = wides;
-	}
-	else if (zeroed != NULL)
-	{
-		int64 *longs = frame_array(frame, int64);
-
-		zero_longs(values.longs, zeroed, frame->count, longs);
-		decimals->narrow = longs;
-	}
-	else
-		decimals->narrow = values.longs;
 }
 
 /* Run the kernels.  Returns the rows that any of them left unsettled, or NULL.
@@ -414,6 +265,7 @@ run(Evaluator *evaluator, const RowIndex *rows, int count, bool all_wanted)
 	int done = frame->count;
 	ListCell *cell;
 
+	evaluator->is_interpreting = false;
 	if (unsettled != NULL && (all_wanted || !evaluator->can_fail))
 		done = settle(evaluator, frame, unsettled);
 	else if (unsettled != NULL)
@@ -429,22 +281,63 @@ run(Evaluator *evaluator, const RowIndex *rows, int count, bool all_wanted)
 
 	frame->count = done;
 	foreach(cell, evaluator->outputs)
+		output_finish(lfirst(cell), frame);
+	return done;
+}
+
+/* Where rows come one at a time, a run would cost more than it saves. */
+static void
+interpret_row(Evaluator *evaluator, const RowIndex *row)
+{
+	Program *program = evaluator->program;
+	MemoryContext caller;
+	ListCell *cell;
+
+	if (evaluator->loader == NULL)
+		prepare_interpreter(evaluator);
+	if (!evaluator->is_interpreting)
+	{
+		program_end(program);
+		foreach(cell, evaluator->outputs)
+		{
+			Output *output = lfirst(cell);
+
+			output->vector = output->settled =
+				scratch_alloc(&program->scratch, sizeof(Vector));
+			output->settled->type = VECTOR_DATUM;
+		}
+		evaluator->is_interpreting = true;
+	}
+
+	ResetExprContext(evaluator->context);
+	row_loader_load(evaluator->loader, program->source, *row);
+	caller = MemoryContextSwitchTo(evaluator->context->ecxt_per_tuple_memory);
+	foreach(cell, evaluator->outputs)
 	{
 		Output *output = lfirst(cell);
+		Vector *vector = output->settled;
 
-		if (output->form == RESULT_DECIMALS)
-			finish_decimals(output, frame);
-		else if (output->form == RESULT_TRUTH)
-			finish_truth(output, frame);
-		else
-			finish_vector(output, frame);
+		vector->isnull[0] = true;
+		vector->values[0] = (Datum) 0;
+		if (output->guard == NULL || !output->guard->settled->isnull[0])
+			vector->values[0] = ExecEvalExpr(output->state, evaluator->context,
+											 &vector->isnull[0]);
+		vector->has_nulls = vector->isnull[0];
+		if (output->length == -1 && !vector->has_nulls &&
+			VARATT_IS_EXTERNAL_EXPANDED(DatumGetPointer(vector->values[0])))
+			vector->values[0] = datumCopy(vector->values[0], false, -1);
 	}
-	return done;
+	MemoryContextSwitchTo(caller);
 }
 
 int
 evaluator_run(Evaluator *evaluator, const RowIndex *rows, int count)
 {
+	if (count == 1 && evaluator->has_only_datums)
+	{
+		interpret_row(evaluator, rows);
+		return 1;
+	}
 	return run(evaluator, rows, count, true);
 }
 
@@ -487,5 +380,6 @@ evaluator_truth(const Evaluator *evaluator, int result)
 void
 evaluator_reset(Evaluator *evaluator)
 {
+	evaluator->is_interpreting = false;
 	program_reset(evaluator->program);
 }

@@ -273,7 +273,8 @@ format_shows_only_date(const char *format)
 		"-",	"/",	" ",  ",",	   ".",		"\"W\"", "\"Q\""};
 	size_t f = 0;
 
-	if (*format == '\0' || strlen(format) > NAMEDATALEN)
+	if (*format == '\0' || strlen(format) > NAMEDATALEN ||
+		strstr(format, "MI") != NULL)
 		return false;
 	while (*format != '\0' && f < lengthof(fields))
 		if (strncmp(format, fields[f], strlen(fields[f])) == 0)

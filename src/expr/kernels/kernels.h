@@ -36,6 +36,7 @@ extern Op *compile_calendar(const Call *call);
 extern Op *compile_comparison(const Call *call);
 extern Op *compile_like(const Call *call);
 extern Op *compile_numeric(const Call *call);
+extern Op *compile_rounding(const Call *call);
 extern Op *compile_direct_call(const Call *call);
 
 /* arithmetic.c */
@@ -103,15 +104,21 @@ extern Op *op_case(Program *program, Lane lane, List *args);
 extern Op *op_coalesce(Program *program, Lane lane, List *args);
 
 /* numeric.c */
-extern Op *op_integer_to_decimal(Program *program, Op *arg, int scale);
 extern Op *op_compare_decimals(Program *program, StrategyNumber strategy, Op *a,
 							   Op *b);
+
+/* rounding.c */
+extern Op *op_integer_to_decimal(Program *program, Op *arg, int scale);
 
 /* scaled.c */
 extern Values rescale_decimals(Frame *frame, const Values *values, int scale);
 extern void widen_decimals(Frame *frame, Values *values);
 extern void narrow_decimals(Frame *frame, Values *values);
 extern int count_magnitude_bits(const int64 *longs, int count);
+
+/* spelling.c */
+extern Op *op_cast_by_spelling(Program *program, const CoerceViaIO *cast,
+							   Op *arg);
 
 /* text.c */
 extern Op *op_bytes_equal(Program *program, Comparison equality, Op *a, Op *b);
