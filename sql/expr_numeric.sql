@@ -15,7 +15,7 @@ SELECT pairs, checked.* FROM unnest('{amounts,scales,wide,extreme}'::regclass[])
     '-(a + 0)', 'abs(a)', 'round(a, 1)', 'trunc(a * b, 3)', 'a::numeric(6, 2)', 'a::int8',
     'a::float8', 'a < b', 'a = b', 'a >= 0.005', 'a IN (1.5, 3, NULL)',
     'CASE WHEN a > 0 THEN b WHEN a = 0 THEN 1.5000 ELSE 0 END * 2',
-    'coalesce(a, b, 0.0) + 1') checked;
+    'coalesce(a, b, 0.0) + 1', 'coalesce(round(a, 0), b) + 1') checked;
 
 CALL make_pairs('with_integers', 'int8', '{0,-3,-9223372036854775808}', 'numeric', '{0.25,2,-7.000}');
 SELECT * FROM check_expressions('with_integers', 'a * b', 'a + b', '-a::numeric', 'a > b', 'a % b');

@@ -233,6 +233,7 @@ unify_decimals(Frame *frame, Part *parts, int nparts, Values *result)
 	Values *rescaled =
 		scratch_alloc(&frame->program->scratch, nparts * sizeof(Values));
 	bool mixed = false;
+	const uint8 *whole_scale;
 	uint8 *display_scales;
 
 	for (int p = 0; p < nparts; p++)
@@ -256,13 +257,16 @@ unify_decimals(Frame *frame, Part *parts, int nparts, Values *result)
 	if (!mixed)
 		return;
 
-	result->display_scales = display_scales =
+	whole_scale =
 		memset(frame_array(frame, uint8), result->scale, frame->count);
+	result->display_scales = display_scales =
+		memcpy(frame_array(frame, uint8), whole_scale, frame->count);
 	for (int p = 0; p < nparts; p++)
-		if (parts[p].values->display_scales != NULL)
-			copy_lanes(sizeof(uint8), display_scales, parts[p].positions,
-					   parts[p].values->display_scales, parts[p].lanes,
-					   parts[p].count);
+		copy_lanes(sizeof(uint8), display_scales, parts[p].positions,
+				   rescaled[p].display_scales != NULL
+					   ? rescaled[p].display_scales
+					   : whole_scale,
+				   parts[p].lanes, parts[p].count);
 }
 
 /*
