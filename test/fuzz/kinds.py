@@ -22,7 +22,7 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    "join": Kind(35, queries.plain_select, 0.6),
+    "join": Kind(35, queries.plain_select, 0.65),
     "rescan": Kind(4, queries.rescanned_select, 0.15),
     "lookup": Kind(7, queries.lookup_select),
     "subquery": Kind(9, queries.subquery_select, 0.15),

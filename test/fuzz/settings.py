@@ -69,9 +69,9 @@ def parallel_settings(rng: Random) -> Settings:
     settings = {
         "max_parallel_workers_per_gather": workers,
         # Otherwise a table of a few pages is seldom worth a Gather.
-        "cpu_tuple_cost": rng.choice(("0.01", "0.1", "1")),
+        "cpu_tuple_cost": rng.choice(("0.1", "1", "1")),
         "parallel_setup_cost": "0",
-        "parallel_tuple_cost": rng.choice(("0", "0.02", "0.02", "0.02")),
+        "parallel_tuple_cost": rng.choice(("0", *["0.02"] * 7)),
         "min_parallel_table_scan_size": "0",
         "min_parallel_index_scan_size": "0",
         "parallel_leader_participation": rng.choice(("on", "on", "off")),
