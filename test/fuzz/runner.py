@@ -21,7 +21,7 @@ from settings import (
     set_commands,
     transaction,
 )
-from shapes import Node, have_same_shape, repeats_subplan
+from shapes import Node, has_defined_counts, have_same_shape
 from statements import Errors, Query, Settings, Statement
 
 # The other runs test the code that is not instrumented.
@@ -183,7 +183,7 @@ class Runner:
             stock = self.plan_tree(case, settings)
             if stock and ours and have_same_shape(stock, ours):
                 counts_calls = SHOW_CALLS in case.query.tested.after
-                return None if counts_calls and repeats_subplan(stock) else settings
+                return settings if has_defined_counts(stock) or not counts_calls else None
         return None
 
     def judge_difference(
@@ -241,7 +241,10 @@ def deserves_workers(plan: str, case: Case) -> bool:
 
 
 def is_intended(failure: Reply, query: Query) -> bool:
-    return query.errors is not Errors.NONE and failure.state.startswith(INTENDED_ERRORS)
+    # NaN as an integer is not bad data but an unsupported feature.
+    is_bad_cast = "cannot convert" in failure.error
+    is_known = is_bad_cast or failure.state.startswith(INTENDED_ERRORS)
+    return is_known and query.errors is not Errors.NONE
 
 
 def agree(expected: Reply, actual: Reply, query: Query) -> bool:

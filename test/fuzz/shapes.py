@@ -58,13 +58,23 @@ def depends_on_luck(join: Node, is_parallel: bool) -> bool:
     return is_parallel or (stops_at_match and "Join Filter" in join)
 
 
-def repeats_subplan(plan: Node) -> bool:
-    """Each scan of a partition hashes a subquery's rows anew, which a join need not."""
-    return any(
-        sum("hashed SubPlan" in scan.get("Filter", "") for scan in tree_nodes(node)) > 1
-        for node in all_nodes(plan)
-        if method(node).endswith("Append")
-    )
+def has_defined_counts(plan: Node) -> bool:
+    """False if how often stock calls a function is an accident of its executor."""
+    for node in all_nodes(plan):
+        below = [*tree_nodes(node)]
+        # Each scan of a partition hashes a subquery's rows anew.
+        hashing = [scan for scan in below if "hashed SubPlan" in scan.get("Filter", "")]
+        if method(node).endswith("Append") and len(hashing) > 1:
+            return False
+        # Whether a subplan is hashed is a matter of cost, and whether a rescanned
+        # join reads a row before it builds depends on its previous scan.
+        if is_subplan(node) and any(method(child) in JOINS for child in below):
+            return False
+    return True
+
+
+def names(plan: Node) -> set[str]:
+    return {node["Subplan Name"] for node in all_nodes(plan) if is_subplan(node)}
 
 
 def have_same_shape(stock: Node, ours: Node) -> bool:
@@ -73,6 +83,9 @@ def have_same_shape(stock: Node, ours: Node) -> bool:
     for tree in (stock, *filter(is_subplan, all_nodes(stock))):
         joins = [node for node in tree_nodes(tree) if method(node) in JOINS]
         if any(depends_on_luck(join, is_parallel) for join in joins):
+            return False
+        # Another number means that core took the hashed alternative, or did not.
+        if joins and tree is not stock and tree["Subplan Name"] not in names(ours):
             return False
         leaves = (
             node for node in tree_nodes(tree) if node["Node Type"] != "Subquery Scan"
