@@ -84,6 +84,16 @@ ANALYZE parted;
 SELECT verify('SELECT s.* FROM parted s JOIN wanted b ON s.id = b.k',
               'Lookup Index', 'Stream Access');
 
+-- The next partition searches for the same strings.
+CREATE TABLE hashed (code text) PARTITION BY HASH (code);
+CREATE TABLE hashed_0 PARTITION OF hashed FOR VALUES WITH (MODULUS 2, REMAINDER 0);
+CREATE TABLE hashed_1 PARTITION OF hashed FOR VALUES WITH (MODULUS 2, REMAINDER 1);
+INSERT INTO hashed SELECT code FROM item WHERE id <= 15000;
+CREATE INDEX ON hashed (code);
+CREATE TABLE codes AS SELECT 'code ' || k AS code FROM wanted;
+ANALYZE hashed, codes;
+SELECT verify('SELECT s.* FROM hashed s JOIN codes b USING (code)', 'Stream Access');
+
 -- By its own choice, the planner replaces a loop whose outer rows are a guess,
 -- but not one whose rows are certain to be few or may not all be wanted.
 RESET hashrel.force;

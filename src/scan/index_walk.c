@@ -84,11 +84,18 @@ search_for_stretch(IndexWalk *walk)
 		TupleDescAttr(RelationGetDescr(scan->heapRelation),
 					  scan->indexRelation->rd_index->indkey.values[0] - 1);
 	void *previous = walk->array;
+	int count = (int) (walk->end_key - walk->next_key);
+	Datum *values = palloc(count * sizeof(Datum));
 
-	walk->array = construct_array(walk->list->values + walk->next_key,
-								  (int) (walk->end_key - walk->next_key),
-								  column->atttypid, column->attlen,
-								  column->attbyval, column->attalign);
+	/*
+	 * construct_array() replaces packed values with copies in our memory, which
+	 * the list outlives.
+	 */
+	memcpy(values, walk->list->values + walk->next_key, count * sizeof(Datum));
+	walk->array =
+		construct_array(values, count, column->atttypid, column->attlen,
+						column->attbyval, column->attalign);
+	pfree(values);
 	walk->scan_keys[0].sk_argument = PointerGetDatum(walk->array);
 	index_rescan(scan, walk->scan_keys, 1, NULL, 0);
 	walk->next_key = walk->end_key;
