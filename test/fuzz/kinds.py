@@ -22,9 +22,9 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    "join": Kind(35, queries.plain_select, 0.65),
+    "join": Kind(32, queries.plain_select, 0.68),
     "rescan": Kind(4, queries.rescanned_select, 0.15),
-    "lookup": Kind(7, queries.lookup_select),
+    "lookup": Kind(10, queries.lookup_select),
     "subquery": Kind(9, queries.subquery_select, 0.15),
     "aggregate": Kind(20, grouped_query, 0.3),
     "failing": Kind(10, effects.failing_query),

@@ -84,18 +84,26 @@ def plain_select(builder: JoinBuilder) -> Draft:
 def lookup_select(builder: JoinBuilder) -> Draft:
     """A large table with indexes, joined to so few rows that they may pay."""
     rng, terms = builder.rng, []
-    if rng.random() < 0.25:
+    tables = tuple(
+        table
+        for table in builder.schema.tables
+        if any(column.leads_index for column in table.columns)
+    )
+    if rng.random() < 0.2:
         builder.traits.add("grouped view")
         large = builder.scan(rng.choice(builder.schema.grouped_views))
     else:
-        large = builder.random_scan(rng.choice((1500, 4000, 4000, 20_000)), bias=3)
+        large = builder.random_scan(
+            rng.choice((1500, 4000, 4000, 20_000)), bias=3, tables=tables
+        )
     row_id = next(column for column in large.columns if column.sql.endswith(".id"))
     if rng.random() < 0.3:
         terms.append(PARTIAL_INDEX_CONDITION.replace("id", row_id.sql))
-    indexed = [c for c in large.columns if c.leads_index or rng.random() < 0.25]
+    indexed = [c for c in large.columns if c.leads_index or rng.random() < 0.15]
     large = replace(large, columns=(*indexed, row_id))
+    builder.null_safe_share /= 3
 
-    source = builder.input(rng.choice((12, 12, 60, 300)), depth=1)
+    source = builder.input(rng.choice((12, 12, 12, 60, 60, 300)), depth=1)
     if rng.random() < 0.25 and (keys := builder.keys(source, large, large.rows)):
         terms += [key.condition(rng, reference_must_hash=True) for key in keys]
         test = f"EXISTS (SELECT FROM {large.sql}{where_clause(terms)})"

@@ -173,17 +173,18 @@ class Runner:
         if not agree(expected, actual, query):
             return self.judge_difference(case, expected, actual)
         if query.hides_rows:
-            return self.judge_secrecy(case, actual)
+            return self.judge_secrecy(case)
         return Verdict.PASSED, ""
 
     def settings_for_same_shape(self, case: Case) -> Settings | None:
-        """Settings under which stock's plan has the shape of hashrel's."""
-        ours = self.plan_tree(case, case.settings)
-        for settings in (case.settings | OFF, case.settings | OFF | HASH_JOINS):
-            stock = self.plan_tree(case, settings)
+        """Settings under which hashrel's plan and stock's have the same shape."""
+        counts_calls = SHOW_CALLS in case.query.tested.after
+        for settings in (case.settings, case.settings | HASH_JOINS):
+            ours = self.plan_tree(case, settings)
+            stock = self.plan_tree(case, settings | OFF)
             if stock and ours and have_same_shape(stock, ours):
-                counts_calls = SHOW_CALLS in case.query.tested.after
-                return settings if has_defined_counts(stock) or not counts_calls else None
+                is_defined = has_defined_counts(stock) or not counts_calls
+                return settings if is_defined else None
         return None
 
     def judge_difference(
@@ -203,7 +204,10 @@ class Runner:
             settings = self.settings_for_same_shape(case)
             if settings is None:
                 return Verdict.EXCUSED, "stock has no plan of this shape"
-            stock = self.execute(query.tested, settings)
+            stock = self.execute(query.tested, settings | OFF)
+            if settings != case.settings:
+                case.settings.update(settings)
+                actual = self.execute(query.tested, settings)
             if agree(stock, actual, query):
                 return Verdict.PASSED, ""
             return Verdict.FAILED, difference(stock, actual)
@@ -216,21 +220,22 @@ class Runner:
             return Verdict.SKIPPED, f"stock's answer depends on the settings\n{report}"
         return Verdict.FAILED, report
 
-    def judge_secrecy(self, case: Case, actual: Reply) -> tuple[Verdict, str]:
+    def judge_secrecy(self, case: Case) -> tuple[Verdict, str]:
         """Other hidden rows must not change EXPLAIN ANALYZE, unless they do stock's."""
 
-        def plan(settings: Settings) -> str:
-            return self.execute(
-                case.query.tested, settings | case.explain_settings
-            ).plans
+        def shows_hidden_rows(settings: Settings) -> bool:
+            plans = (
+                self.execute(case.query.tested, variant | case.explain_settings).plans
+                for variant in (settings, settings | OTHER_SECRETS)
+            )
+            return counters(next(plans)) != counters(next(plans))
 
-        other = plan(case.settings | OTHER_SECRETS)
-        if counters(actual.plans) == counters(other):
+        if not shows_hidden_rows(case.settings):
             return Verdict.PASSED, ""
-        stock = self.settings_for_same_shape(case)
-        if not stock or counters(plan(stock)) != counters(plan(stock | OTHER_SECRETS)):
+        same = self.settings_for_same_shape(case)
+        if not same or shows_hidden_rows(same | OFF) or not shows_hidden_rows(same):
             return Verdict.EXCUSED, "stock may count hidden rows too"
-        return Verdict.FAILED, f"hidden rows show\nwith other hidden rows:\n{other}"
+        return Verdict.FAILED, f"hidden rows show\ncompare with {OTHER_SECRETS}"
 
 
 def deserves_workers(plan: str, case: Case) -> bool:

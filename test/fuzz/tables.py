@@ -157,7 +157,7 @@ class TableBuilder:
 
     def create_indexes(self) -> None:
         rng = self.rng
-        if rng.random() < 0.4:
+        if rng.random() < (0.8 if self.rows > 1000 else 0.3):
             unique = "" if self.scheme or self.is_writable else "UNIQUE "
             self.script.append(f"CREATE {unique}INDEX ON {self.name} (id);")
             self.leading_columns.add("id")
