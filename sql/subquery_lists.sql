@@ -60,3 +60,16 @@ SELECT plans_with('HashedRescan') LIKE '%parallel%';
 TRUNCATE verified_plans;
 SELECT verify_plans('SELECT count(*) FROM large WHERE v = 0 OR k <> ALL (SELECT k FROM small WHERE id < 100)');
 SELECT plans_with('HashedRescan') LIKE '%parallel%';
+
+-- An EXISTS that core will hash is charged as such, and keeps its place.
+CREATE FUNCTION cost_of(query text) RETURNS float8 LANGUAGE plpgsql AS $$
+DECLARE
+  plan json;
+BEGIN
+  EXECUTE 'EXPLAIN (FORMAT JSON) ' || query INTO plan;
+  RETURN plan#>>'{0,Plan,Total Cost}';
+END $$;
+\set exists 'SELECT id FROM large l WHERE (6 / v = 1 OR EXISTS (SELECT FROM small WHERE k = l.k)) AND v + 1 + 1 + 1 + 1 > 4'
+SELECT verify(:'exists'), cost_of(:'exists') < 1000;
+SET hashrel.enable_subqueries = off;
+SELECT cost_of(:'exists') < 1000;

@@ -12,6 +12,7 @@
 #include "optimizer/planner.h"
 
 #include "base/settings.h"
+#include "planner/sublink/hashed_exists.h"
 #include "planner/sublink/not_in.h"
 #include "planner/sublink/refusal.h"
 #include "planner/sublink/repeats.h"
@@ -31,9 +32,11 @@ add_rel_paths(PlannerInfo *root, RelOptInfo *rel, Index relid,
 {
 	if (previous_pathlist_hook != NULL)
 		previous_pathlist_hook(root, rel, relid, entry);
-	if (root->glob->subplans != NIL && hashrel_enabled &&
-		hashrel_enable_subqueries)
-		not_in_add_paths(root, rel, for_cursor);
+	if (root->glob->subplans == NIL || !hashrel_enabled ||
+		!hashrel_enable_subqueries)
+		return;
+	hashed_exists_add_paths(root, rel, entry);
+	not_in_add_paths(root, rel, for_cursor);
 }
 
 static PlannedStmt *

@@ -1,0 +1,100 @@
+/*
+ * hashed_exists.c
+ *	  The true cost of a scan that tests an EXISTS which core will hash.
+ *
+ * Core plans an EXISTS under OR twice: to be run for each row, and to be hashed
+ * once.  It chooses only when the plan is finished, and until then charges for
+ * the first way, which may be thousands of times dearer.  Beside that cost all
+ * ways to join the table look the same, and a very slow one may win.
+ *
+ * We make the same choice early, and add the table's scans again at the cost
+ *that follows from it.  The conditions themselves and their order are not
+ *changed.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_class.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/cost.h"
+#include "optimizer/pathnode.h"
+#include "optimizer/paths.h"
+
+#include "planner/sublink/hashed_exists.h"
+
+/* setrefs.c expects a condition to be tested this often for each result row. */
+#define TESTS_PER_ROW 2
+
+typedef struct Choice
+{
+	double calls;
+	QualCost change; /* from what core has charged */
+} Choice;
+
+static bool
+choose_alternatives(Node *node, void *context)
+{
+	Choice *choice = context;
+	const SubPlan *charged;
+	const SubPlan *hashed;
+	Cost startup;
+	Cost per_call;
+
+	if (node == NULL || IsA(node, PlaceHolderVar) || IsA(node, SubPlan))
+		return false;
+	if (!IsA(node, AlternativeSubPlan))
+		return expression_tree_walker(node, choose_alternatives, choice);
+
+	charged = linitial(((AlternativeSubPlan *) node)->subplans);
+	hashed = llast(((AlternativeSubPlan *) node)->subplans);
+	startup = hashed->startup_cost - charged->startup_cost;
+	per_call = hashed->per_call_cost - charged->per_call_cost;
+	if (per_call < 0 && startup + choice->calls * per_call <= 0)
+	{
+		choice->change.startup += startup;
+		choice->change.per_tuple += per_call;
+	}
+	return false;
+}
+
+void
+hashed_exists_add_paths(PlannerInfo *root, RelOptInfo *rel,
+						const RangeTblEntry *entry)
+{
+	int count = list_length(rel->baserestrictinfo);
+	QualCost *charged;
+	bool changed = false;
+
+	if (!root->hasAlternativeSubPlans || entry->rtekind != RTE_RELATION ||
+		entry->inh || entry->relkind == RELKIND_FOREIGN_TABLE ||
+		entry->tablesample != NULL || IS_DUMMY_REL(rel) ||
+		!bms_is_empty(rel->lateral_relids))
+		return;
+
+	charged = palloc(count * sizeof(QualCost));
+	for (int n = 0; n < count; n++)
+	{
+		RestrictInfo *restriction = list_nth(rel->baserestrictinfo, n);
+		Choice choice = {rel->rows * TESTS_PER_ROW};
+
+		charged[n] = restriction->eval_cost;
+		Assert(charged[n].startup >= 0);
+		if (!restriction->pseudoconstant)
+			choose_alternatives((Node *) restriction->clause, &choice);
+		restriction->eval_cost.startup =
+			Max(charged[n].startup + choice.change.startup, 0);
+		restriction->eval_cost.per_tuple += choice.change.per_tuple;
+		changed |= choice.change.per_tuple < 0;
+	}
+
+	if (changed)
+	{
+		cost_qual_eval(&rel->baserestrictcost, rel->baserestrictinfo, root);
+		add_path(rel, create_seqscan_path(root, rel, NULL, 0));
+		create_index_paths(root, rel);
+	}
+
+	/* createplan.c sorts the conditions by these. */
+	for (int n = 0; n < count; n++)
+		list_nth_node(RestrictInfo, rel->baserestrictinfo, n)->eval_cost =
+			charged[n];
+}
