@@ -42,5 +42,6 @@ SELECT verify('SELECT count(*) FROM (SELECT id, sum(g) FROM facts GROUP BY id LI
 SELECT verify($$SELECT n, (SELECT count(*) FROM (SELECT id FROM facts GROUP BY id LIMIT 2000 * n) s)
   FROM generate_series(1, 3) n$$, 'Spilled', 'Input Loops');
 
+\set VERBOSITY sqlstate
 SET temp_file_limit = '10kB';
 SELECT id, count(*) FROM facts GROUP BY id;
