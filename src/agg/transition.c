@@ -230,10 +230,7 @@ transition_merge(Accumulator *accumulator, char *const *others,
 			other = call(self->deserialize);
 		}
 		self->combine->args[1] = other;
-		if (!self->internal && group[accumulator->flags] == STATE_INITIAL)
-			set_state(self, group, other);
-		else
-			advance(self, self->combine, group);
+		advance(self, self->combine, group);
 		CHECK_FOR_INTERRUPTS();
 		MemoryContextReset(scratch);
 	}
