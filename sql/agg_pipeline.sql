@@ -26,6 +26,16 @@ SELECT verify(format('SELECT * FROM few JOIN (SELECT %s) s USING (k)', query), '
   'min(k) AS k FROM facts GROUP BY id / 2',
   'k, count(*) FROM facts GROUP BY ROLLUP (k)']) query;
 
+-- A scan lets toasted keys pass untested.  HAVING must not see half of their group.
+CREATE TABLE notes (id int, body text);
+INSERT INTO notes VALUES (1, repeat('n', 3000));
+ALTER TABLE notes ALTER body SET STORAGE plain;
+INSERT INTO notes VALUES (2, repeat('n', 3000));
+INSERT INTO notes SELECT id, id % 1000 FROM generate_series(1, 2000) id;
+ANALYZE notes;
+SELECT verify($$SELECT * FROM few JOIN (SELECT body FROM notes GROUP BY body
+  HAVING 1 / (count(*) - 1) = 1) s ON body = k::text$$, 'Groups');
+
 -- Groups that one filter has thinned out are not reused for another.
 SELECT verify(for_each_n($$SELECT * FROM (SELECT k + n AS k FROM few OFFSET 0) f
   JOIN (SELECT k, count(*) FROM facts GROUP BY k) s USING (k)$$), 'Groups');

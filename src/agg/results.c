@@ -5,6 +5,10 @@
  * An aggregate's value is formed only when it is read, so a group that HAVING
  * or a join rejects costs little.  The exception is one with a final function,
  * which core calls once for each group that it returns or rejects.
+ *
+ * A runtime filter that has gone to the input is applied here once more.  A
+ *scan need not test every row, so a group that the filter rejects may have got
+ *some of its rows, and computing anything from it might raise an error.
  */
 #include "postgres.h"
 
@@ -12,6 +16,7 @@
 
 #include "agg/results.h"
 #include "agg/rollup.h"
+#include "filter/runtime_filter.h"
 
 /* The values that one aggregate has so far been asked for in this batch. */
 typedef struct Formed
@@ -19,6 +24,13 @@ typedef struct Formed
 	bool is_formed[BATCH_ROWS];
 	Vector vector;
 } Formed;
+
+typedef struct PushedFilter
+{
+	const RuntimeFilter *filter;
+	const int *columns;
+	Vector *keys;
+} PushedFilter;
 
 typedef struct Results
 {
@@ -28,6 +40,7 @@ typedef struct Results
 	const Aggregate *aggregates;
 	int naggregates;
 	bool can_fail;
+	List *filters;		   /* of PushedFilter */
 	List *grouping_values; /* for each call, an array by set */
 
 	/* Our batch is a stretch of the grouper's. */
@@ -72,6 +85,44 @@ form_values(Results *self, int a, const RowIndex *rows, int count)
 	return &formed->vector;
 }
 
+static void
+apply_filter(const PushedFilter *pushed, GroupBatch *batch)
+{
+	const RuntimeFilter *filter = pushed->filter;
+	RowIndex passed[BATCH_ROWS];
+
+	if (filter->view == NULL || batch->count == 0)
+		return;
+	source_read_columns(&batch->source, pushed->columns, filter->keys->count,
+						all_rows, batch->count, pushed->keys);
+	batch->count =
+		relation_filter(filter->view, pushed->keys, batch->count, passed);
+	for (int i = 0; i < batch->count; i++)
+	{
+		Assert(passed[i] >= i);
+		batch->groups[i] = batch->groups[passed[i]];
+	}
+}
+
+static GroupBatch *
+next_groups(Results *self)
+{
+	GroupBatch *batch;
+
+	while ((batch = grouper_next(self->totals)) != NULL)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(self->batch_context);
+		ListCell *cell;
+
+		foreach(cell, self->filters)
+			apply_filter(lfirst(cell), batch);
+		MemoryContextSwitchTo(caller);
+		if (batch->count > 0)
+			break;
+	}
+	return batch;
+}
+
 static int
 results_next(Source *source, Demand demand)
 {
@@ -83,7 +134,7 @@ results_next(Source *source, Demand demand)
 	if (self->batch == NULL || self->first == self->batch->count)
 	{
 		self->first = self->count = 0;
-		if ((self->batch = grouper_next(self->totals)) == NULL)
+		if ((self->batch = next_groups(self)) == NULL)
 			return 0;
 	}
 	self->count = self->can_fail && demand == DEMAND_NEXT_ROW
@@ -154,8 +205,28 @@ results_reset(Source *source)
 	MemoryContextReset(self->batch_context);
 }
 
-static const SourceOps results_ops = {
-	.next = results_next, .read = results_read, .reset = results_reset};
+/* The columns must be keys, and the filter must have no opaque ones. */
+static bool
+results_push_filter(Source *source, RuntimeFilter *filter, const int *columns,
+					int ncolumns)
+{
+	Results *self = (Results *) source;
+	PushedFilter *pushed = palloc(sizeof(PushedFilter));
+
+	Assert(ncolumns == filter->keys->count &&
+		   !key_set_has_opaque(filter->keys));
+	pushed->filter = filter;
+	pushed->columns =
+		memcpy(palloc(ncolumns * sizeof(int)), columns, ncolumns * sizeof(int));
+	pushed->keys = palloc(ncolumns * sizeof(Vector));
+	self->filters = lappend(self->filters, pushed);
+	return true;
+}
+
+static const SourceOps results_ops = {.next = results_next,
+									  .read = results_read,
+									  .reset = results_reset,
+									  .push_filter = results_push_filter};
 
 /* AggSpec describes the columns.  "aggregates" go with the spec's. */
 Source *

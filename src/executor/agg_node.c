@@ -103,7 +103,8 @@ agg_push_filter(Source *source, RuntimeFilter *filter, const int *columns,
 {
 	AggNode *agg = AGG_OF(source);
 
-	if (agg->desc->has_grouping_sets || agg->desc->top.count > 0)
+	if (agg->desc->has_grouping_sets || agg->desc->top.count > 0 ||
+		key_set_has_opaque(filter->keys))
 		return false;
 	for (int c = 0; c < ncolumns; c++)
 		if (!is_uniform_in_groups(&agg->spec, columns[c]))
@@ -113,7 +114,7 @@ agg_push_filter(Source *source, RuntimeFilter *filter, const int *columns,
 		return false;
 	agg->filters = lappend(agg->filters, filter);
 	filter->thins_a_build = true;
-	return true;
+	return source_push_filter(agg->groups, filter, columns, ncolumns);
 }
 
 static const SourceOps agg_ops = {

@@ -41,7 +41,11 @@ projection_next(Source *source, Demand demand)
 	{
 		self->end = 0;
 		if ((self->input_rows = source_next(self->input, demand)) == 0)
+		{
+			/* The next partition can use the same memory. */
+			evaluator_reset(self->evaluator);
 			return 0;
+		}
 	}
 	self->start = self->end;
 	rows = all_rows + self->start;

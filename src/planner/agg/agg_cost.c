@@ -28,12 +28,15 @@
 #define BYTES_KEY_OPS 0.4
 #define OPAQUE_KEY_OPS 1.0
 #define KERNEL_OPS 0.15
-#define TRANSITION_OPS 1.0
+#define TRANSITION_OPS 1.3
 #define DISTINCT_OPS 0.8 /* core charges nothing for its sorts */
 
 /* For each group that is begun, merged, or written to a bucket and read. */
 #define GROUP_OPS 0.8
 #define BUCKET_OPS 0.8
+
+/* A page of buckets is written and read, at the price of a page of a sort. */
+#define PAGE_COST (1.5 * seq_page_cost + 0.5 * random_page_cost)
 
 /* For each value of a finished group. */
 #define FINISH_OPS 0.5
@@ -47,6 +50,9 @@
 /* An aggregate's state, roughly. */
 #define KERNEL_STATE_BYTES 16
 #define TRANSITION_STATE_BYTES 100
+
+/* What core takes a numeric or a string of unknown length to need. */
+#define MAX_AGGREGATE_WIDTH 32
 
 /* Is it plain, without working out more, that setting up would not pay? */
 bool
@@ -144,6 +150,12 @@ agg_cost_measure(AggCandidate *candidate)
 			(double) sizeof(uint64) +
 			get_typavgwidth(exprType(key), exprTypmod(key));
 	}
+
+	/* The target may have further columns, which depend on the keys. */
+	candidate->group_bytes =
+		Max(candidate->group_bytes,
+			candidate->target->width -
+				list_length(desc->aggregates) * MAX_AGGREGATE_WIDTH);
 	foreach(cell, desc->aggregates)
 		measure_aggregate(candidate, lfirst(cell), &arguments);
 	cost_qual_eval(&cost, arguments, candidate->root);
@@ -160,8 +172,7 @@ static Cost
 cost_of_buckets(const AggCandidate *candidate, double count, bool on_disk)
 {
 	return count * (BUCKET_OPS + GROUP_OPS) * cpu_operator_cost +
-		   (on_disk ? count * candidate->group_bytes / BLCKSZ * seq_page_cost
-					: 0);
+		   (on_disk ? count * candidate->group_bytes / BLCKSZ * PAGE_COST : 0);
 }
 
 /* Set the rows and costs of a path whose parallel_workers is set. */
