@@ -15,6 +15,8 @@
 #include "scan/lookahead.h"
 #include "scan/stand_in.h"
 
+#define WARM_UP_BYTES ((Size) 2 * 1024 * 1024)
+
 /*
  * If the target list does nothing but pick from the source's columns, return
  * which, counting from zero.  Else return NULL.
@@ -138,6 +140,22 @@ init_children(BatchNode *node, EState *estate, int eflags)
 	}
 }
 
+/*
+ * Our batches take a few hundred kilobytes.  glibc gives that much back to the
+ * kernel when a query ends and faults it in again for the next, which takes
+ * several times as long as a small join.  It stops doing so once it has seen a
+ * larger block freed, as it does after any sizable sort, so show it one.
+ */
+static void
+warm_up_allocator(void)
+{
+	static bool done;
+
+	if (!done)
+		pfree(palloc(WARM_UP_BYTES));
+	done = true;
+}
+
 static void
 node_begin(CustomScanState *css, EState *estate, int eflags)
 {
@@ -146,6 +164,7 @@ node_begin(CustomScanState *css, EState *estate, int eflags)
 	NodeRows made;
 
 	Assert(!(eflags & (EXEC_FLAG_BACKWARD | EXEC_FLAG_MARK)));
+	warm_up_allocator();
 	init_children(node, estate, eflags);
 	ExecStoreAllNullTuple(css->ss.ss_ScanTupleSlot);
 	made = node->type->begin(node);
