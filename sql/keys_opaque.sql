@@ -25,6 +25,20 @@ CREATE OPERATOR CLASS hundreds_ops FOR TYPE int USING hash AS
 SELECT verify($$SELECT s.id, b.id AS b_id FROM large s JOIN small b
   ON s.k === b.k AND b.id < 4$$, 'Hashed Relation');
 
+-- Polymorphic functions can learn the types of their arguments.
+CREATE FUNCTION same_array(a anyarray, b anyarray) RETURNS bool
+LANGUAGE plpgsql IMMUTABLE STRICT AS $$ BEGIN RETURN a = b; END $$;
+CREATE FUNCTION hash_first(a anyarray) RETURNS int
+LANGUAGE plpgsql IMMUTABLE STRICT AS $$ BEGIN RETURN hashtext(a[1]::text); END $$;
+CREATE OPERATOR ==== (leftarg = anyarray, rightarg = anyarray, function = same_array,
+  commutator = ====, restrict = eqsel, join = eqjoinsel, hashes);
+CREATE OPERATOR CLASS same_array_ops FOR TYPE anyarray USING hash AS
+  OPERATOR 1 ====, FUNCTION 1 hash_first(anyarray);
+SELECT verify_against(
+  'SELECT s.id FROM large s JOIN small b ON ARRAY[coalesce(s.k, 0), s.v] ====
+   ARRAY[coalesce(b.k, -1), b.v]',
+  'SELECT s.id FROM large s JOIN small b ON s.k = b.k AND s.v = b.v');
+
 -- Not every server has citext or ICU, so these print only if they fail.
 SELECT EXISTS (SELECT FROM pg_available_extensions WHERE name = 'citext') AS has_citext,
   EXISTS (SELECT FROM pg_collation WHERE collprovider = 'i' AND collname = 'und-x-icu')

@@ -97,8 +97,8 @@ create_keys(const JoinDesc *desc)
 		KeyDesc *key = list_nth(desc->keys, k);
 
 		check_execute_permission(key->opno);
-		key_init(&keys[k], key->opno, key->collation, key->stream_is_left,
-				 key->null_rule);
+		key_init(&keys[k], key->opno, key->collation, key->expr,
+				 key->stream_is_left, key->null_rule);
 	}
 	return key_set_create(keys, count, desc->collide_hashes);
 }

@@ -12,7 +12,9 @@
 #include "access/hash.h"
 #include "catalog/pg_am.h"
 #include "catalog/pg_amop.h"
+#include "catalog/pg_type.h"
 #include "common/int.h"
+#include "nodes/makefuncs.h"
 #include "utils/catcache.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
@@ -58,9 +60,39 @@ find_extended_hash(Oid opno, Oid *function)
 	return OidIsValid(*function);
 }
 
+/* A polymorphic function learns its arguments' types from the expression. */
+static void
+prepare_call(FmgrInfo *info, Oid function, Oid result_type, List *arguments,
+			 Oid collation)
+{
+	fmgr_info(function, info);
+	fmgr_info_set_expr((Node *) makeFuncExpr(function, result_type, arguments,
+											 InvalidOid, collation,
+											 COERCE_EXPLICIT_CALL),
+					   info);
+}
+
+static void
+prepare_hash_call(Key *key, Side side, Oid function, Expr *operand)
+{
+	List *arguments = list_make1(operand);
+
+	if (key->hash_is_extended)
+		arguments = lappend(
+			arguments, makeConst(INT8OID, -1, InvalidOid, sizeof(int64),
+								 Int64GetDatum(0), false, FLOAT8PASSBYVAL));
+	prepare_call(&key->hash[side], function,
+				 key->hash_is_extended ? INT8OID : INT4OID, arguments,
+				 key->collation);
+}
+
+/*
+ * Fill in a zeroed key for an operator that equality_is_hashable() accepts.
+ * "operands" has the expression of each side.
+ */
 void
-key_init(Key *key, Oid opno, Oid collation, bool stream_is_left,
-		 NullRule null_rule)
+key_init(Key *key, Oid opno, Oid collation, Expr *const *operands,
+		 bool stream_is_left, NullRule null_rule)
 {
 	Side left = stream_is_left ? STREAM : BUILD;
 	Side right = stream_is_left ? BUILD : STREAM;
@@ -82,11 +114,13 @@ key_init(Key *key, Oid opno, Oid collation, bool stream_is_left,
 		hash[right] = hash[left];
 	else if (!get_op_hash_functions(opno, &hash[left], &hash[right]))
 		elog(ERROR, "could not find hash function for hash operator %u", opno);
-	fmgr_info(hash[STREAM], &key->hash[STREAM]);
-	fmgr_info(hash[BUILD], &key->hash[BUILD]);
-	fmgr_info(function, &key->equal);
+	for (int side = 0; side < NUM_SIDES; side++)
+		prepare_hash_call(key, side, hash[side], operands[side]);
+	prepare_call(&key->equal, function, BOOLOID,
+				 list_make2(operands[left], operands[right]), collation);
 }
 
+/* The set refers to "keys", which must outlive it. */
 KeySet *
 key_set_create(Key *keys, int count, bool collide_hashes)
 {
@@ -112,6 +146,7 @@ key_set_create(Key *keys, int count, bool collide_hashes)
 }
 
 /* Must a key's own functions be called to hash or compare it? */
+/* Does any key need its type's own functions? */
 bool
 key_set_has_opaque(const KeySet *set)
 {
