@@ -212,10 +212,12 @@ make_pairs(Probe *probe)
 static void
 keep_pairs(Probe *probe, const RowIndex *pairs, int count)
 {
+	Assert(count <= probe->count);
 	if (count == probe->count)
 		return;
 	for (int i = 0; i < count; i++)
 	{
+		Assert(pairs[i] >= i && pairs[i] < probe->count);
 		probe->stream_rows[i] = probe->stream_rows[pairs[i]];
 		probe->row_numbers[i] = probe->row_numbers[pairs[i]];
 		probe->fields[i] = probe->fields[pairs[i]];
@@ -286,7 +288,10 @@ mark_matches(Probe *probe)
 		keep_first_matches(probe);
 }
 
-/* Add the unmatched stream rows to the output batch, if they surely fit. */
+/*
+ * Add the stream batch's unmatched rows to the output batch, if they are wanted
+ * and sure to fit.  If they are not, they get a batch of their own later.
+ */
 static void
 append_unmatched_stream(Probe *probe)
 {
@@ -338,7 +343,7 @@ probe_next(Probe *probe)
 	return probe->count;
 }
 
-/* Source.read() for the output batch. */
+/* Read a column of the output batch, as SourceOps.read does. */
 void
 probe_read(const Probe *probe, int column, const RowIndex *rows, int count,
 		   Vector *result)

@@ -167,6 +167,7 @@ relation_lookup(const RelationView *view, const Vector *keys, int count,
 {
 	uint64 words[BATCH_ROWS];
 
+	Assert(count <= BATCH_ROWS);
 	count = stream_words(view, keys, count, found->rows, words);
 	if (view->relation.kind == RELATION_DENSE)
 		count = dense_lookup(view, words, count, found);
@@ -184,6 +185,8 @@ relation_lookup(const RelationView *view, const Vector *keys, int count,
 
 			found->first[i] = load_uint32(start);
 			found->end[i] = load_uint32(start + stride);
+			Assert(found->first[i] < found->end[i] &&
+				   found->end[i] <= view->relation.row_limit);
 		}
 	}
 	return count;

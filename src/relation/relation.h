@@ -48,7 +48,7 @@ typedef struct RelationSpec
 	int match_bitsets;		/* how many to leave room for */
 } RelationSpec;
 
-/* Immutable once sealed, and free of addresses, so any process can attach. */
+/* It does not change once sealed, and has no addresses, so it can be shared. */
 typedef struct HashedRelation
 {
 	RelationKind kind;

@@ -38,7 +38,7 @@ bucket_buffer_bytes(Size memory_limit)
 			   MAX_FANOUT * MAX_BLOCK_BYTES);
 }
 
-/* Aim at buckets that fit in memory with their index, with some to spare. */
+/* How many buckets it takes for each to fill about half of the memory. */
 int
 bucket_fanout(Size memory_limit, Size data_bytes, int at_least)
 {
@@ -48,6 +48,7 @@ bucket_fanout(Size memory_limit, Size data_bytes, int at_least)
 	return Min(Max(wanted, MIN_FANOUT), Min(possible, MAX_FANOUT));
 }
 
+/* The buffers are charged to the arena's budget, whether or not it has room. */
 BucketWriter *
 bucket_writer_begin(const BucketSpec *spec)
 {
@@ -56,6 +57,7 @@ bucket_writer_begin(const BucketSpec *spec)
 		palloc0(offsetof(BucketWriter, blocks) + nblocks * sizeof(Block));
 	char *buffers;
 
+	Assert(spec->fanout > 0 && spec->arena->dsa == NULL);
 	self->to = *spec;
 	self->block_bytes =
 		MAXALIGN_DOWN(Min(self->to.buffer_bytes / nblocks, MAX_BLOCK_BYTES));
@@ -90,7 +92,10 @@ void
 bucket_writer_add(BucketWriter *self, const char *const *fields, int count,
 				  RowClass row_class)
 {
-	/* With the relation's own hash, a bucket would crowd its table. */
+	/*
+	 * Use another hash than the relation's.  Otherwise a bucket's words would
+	 * all land in one small part of the table that is later made of it.
+	 */
 	const uint64 seed = hash_spread(self->to.depth + 1);
 
 	for (int i = 0; i < count; i++)

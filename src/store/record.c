@@ -44,6 +44,10 @@ add_fields(RecordLayout *layout, const ColumnType *types,
 	return offset;
 }
 
+/*
+ * Lay out records for a source with "ncolumns" columns of these types.  The
+ * columns in "payload" will be read back; those in "keys" are only compared.
+ */
 RecordLayout *
 record_layout_create(const ColumnType *types, int ncolumns,
 					 const Bitmapset *payload, const Bitmapset *keys)
@@ -162,6 +166,7 @@ records_write(const RecordLayout *layout, Vector *const *values,
 
 	for (int i = 0; i < count; i++)
 	{
+		Assert(PointerIsAligned(destination, void *));
 		memcpy(destination, &words[i], RECORD_WORD_BYTES);
 		fields[i] = destination + RECORD_WORD_BYTES;
 		ends[i] = layout->fields_end;
@@ -230,7 +235,7 @@ records_read(const RecordLayout *layout, int column, const char *const *fields,
 	int null_byte = layout->payload_end + f / 8;
 	bool has_nulls = false;
 
-	Assert(f >= 0);
+	Assert(f >= 0 && count <= BATCH_ROWS);
 	if (field.kind == FIELD_OFFSET)
 		read_field(FIELD_OFFSET, 0, field.offset, fields, rows, count, values);
 	else if (field.kind == FIELD_IN_PLACE)

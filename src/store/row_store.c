@@ -28,7 +28,8 @@ next_chunk_size(const RowStore *store, RowClass row_class, Size at_least)
 
 /*
  * Return how many contiguous bytes can be claimed, at least "at_least", or
- * zero if that would leave less than "headroom" in the budget.
+ * zero if that would leave less than "headroom" in the budget.  Without any
+ * headroom the budget may be exceeded, and this always succeeds.
  */
 Size
 row_store_room(RowStore *store, RowClass row_class, Size at_least,
@@ -69,7 +70,7 @@ row_store_claim(RowStore *store, RowClass row_class, Size bytes, int count)
 	Chunk *chunk = store->last[row_class];
 	char *start = (char *) chunk + chunk->used;
 
-	Assert(chunk->used + bytes <= chunk->size);
+	Assert(chunk->used + bytes <= chunk->size && bytes == MAXALIGN(bytes));
 	chunk->used += bytes;
 	chunk->count += count;
 	store->lists[row_class].nrows += count;
@@ -86,6 +87,7 @@ row_store_hand_over(RowStore *store, ChunkList *lists)
 
 		if (own->head == 0)
 			continue;
+		Assert(store->last[row_class]->next == 0);
 		store->last[row_class]->next = lists[row_class].head;
 		lists[row_class].head = own->head;
 		lists[row_class].nchunks += own->nchunks;
@@ -96,6 +98,7 @@ row_store_hand_over(RowStore *store, ChunkList *lists)
 	}
 }
 
+/* Free all chunks of a list, which becomes empty. */
 void
 chunk_list_free(ChunkList *list, const Arena *arena)
 {
@@ -127,6 +130,7 @@ chunk_list_addresses(const ChunkList *list, const Arena *arena)
 	return chunks;
 }
 
+/* A cursor before the first record.  The list must not change under it. */
 ChunkCursor
 chunk_cursor(const ChunkList *list, const Arena *arena)
 {

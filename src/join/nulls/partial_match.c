@@ -14,9 +14,10 @@
  *with pattern Q, each tried once for every pattern P in the list, with the keys
  *in P made NULL too.  Rows that find no partner are then emitted.
  *
- * A round takes several times as many rows as the list has, which pays for
- * building again.  So for a given number of keys the time is linear in both
- * inputs, and since the semi joins spill like any other, at any size.
+ * A round takes several times as many rows as the list has, so that building
+ * from the list again is a small part of its cost.  So for a given number of
+ *keys the time is linear in both inputs, and since the semi joins spill like
+ *any other, at any size.
  */
 #include "postgres.h"
 
