@@ -70,8 +70,7 @@ ROLLBACK TO defaults;
 SELECT why('SELECT * FROM fact JOIN dim USING (k) WHERE k = 5');
 SELECT why('SELECT * FROM fact JOIN tiny ON fact.id < tiny.v WHERE k = 5 AND v = 2');
 SELECT why('SELECT * FROM dim JOIN tiny ON dim.v < tiny.v');
-SELECT why('SELECT * FROM fact JOIN dim USING (k) FOR UPDATE');
-SELECT why('DELETE FROM fact USING dim WHERE fact.k = dim.k');
+SELECT why('DELETE FROM fact USING (TABLE dim UNION ALL TABLE dim) d WHERE fact.k = d.k');
 SELECT why('SELECT * FROM tiny, LATERAL generate_series(1, tiny.v) g WHERE g = tiny.v');
 
 -- Another order of these tables has a key, but the plan's upper join has none.

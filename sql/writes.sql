@@ -32,17 +32,7 @@ SELECT executed($$INSERT INTO seen SELECT s.k FROM digits s JOIN small b ON s.k 
   WHERE b.id < 6 AND EXISTS (SELECT WHERE is_new(s.k) OFFSET 0)$$, 'Build Side');
 SELECT sorted_rows('TABLE seen');
 
--- A join that may have to recheck a row is left to core, even when forced.
-SELECT statement, planned(statement) FROM unnest(ARRAY[
-  'UPDATE large s SET v = b.v FROM small b WHERE s.k = b.k',
-  'DELETE FROM large s USING small b WHERE s.k = b.k',
-  'DELETE FROM large WHERE k NOT IN (SELECT id FROM small)',
-  'MERGE INTO large s USING small b ON s.id = b.id WHEN MATCHED THEN DELETE',
-  :'join' || ' FOR UPDATE',
-  :'join' || ' FOR KEY SHARE OF b',
-  'SELECT * FROM (SELECT * FROM large JOIN small USING (k) FOR SHARE) locked']) statement;
-
--- A join at a level of its own is not rechecked.
+-- A join in a CTE of a DELETE.
 SELECT executed($$WITH matched AS MATERIALIZED (SELECT s.id FROM large s JOIN small b USING (k))
   DELETE FROM large WHERE id IN (TABLE matched)$$);
 SELECT verify(:'join');

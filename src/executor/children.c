@@ -48,6 +48,26 @@ projected_input(PlanState *node)
 	return outputs_suit_batches(node->plan->targetlist) ? input : NULL;
 }
 
+/*
+ * When core rechecks a row that is to be written or locked, ExecScan() makes
+ * each scan of that query level return one given row.  Scans in its subqueries
+ * run as usual.
+ */
+static bool
+is_substituted(PlanState *node)
+{
+	EState *estate = node->state;
+	Index scanrelid;
+
+	if (estate->es_epq_active == NULL ||
+		(!IsA(node, SeqScanState) && !IsA(node, SubqueryScanState)))
+		return false;
+	scanrelid = ((Scan *) node->plan)->scanrelid;
+	return ExecRelationIsTargetRelation(estate, scanrelid) ||
+		   (estate->es_rowmarks != NULL &&
+			estate->es_rowmarks[scanrelid - 1] != NULL);
+}
+
 static Source *
 source_of(PlanState *node)
 {
@@ -55,9 +75,7 @@ source_of(PlanState *node)
 	PlanState *input;
 
 	check_stack_depth();
-
-	/* A recheck of a locked row substitutes tuples within ExecScan(). */
-	if (node->state->es_epq_active != NULL)
+	if (is_substituted(node))
 		return any_node_source_create(node);
 	if ((input = projected_input(node)) != NULL)
 		return stand_in_bypass(

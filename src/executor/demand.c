@@ -66,6 +66,7 @@ reads_whole_child(const Plan *parent, int n, bool parent_read_whole)
 		case T_Append:
 		case T_Gather:
 		case T_Group:
+		case T_LockRows:
 		case T_Material:
 		case T_ProjectSet:
 		case T_Result:

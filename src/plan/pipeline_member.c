@@ -7,9 +7,12 @@
  */
 #include "postgres.h"
 
+#include "access/sysattr.h"
+#include "catalog/pg_type.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 
+#include "base/infallible.h"
 #include "plan/pipeline_member.h"
 
 /* A path's aggregate is a plain column by the time it is a plan's. */
@@ -44,6 +47,32 @@ outputs_suit_batches(List *outputs)
 	return true;
 }
 
+/* Where nothing is computed, scan/row_identity.c can supply three more. */
+static bool
+outputs_are_columns(List *outputs)
+{
+	ListCell *cell;
+
+	foreach(cell, outputs)
+	{
+		Expr *output = lfirst(cell);
+		const Var *var;
+
+		if (IsA(output, TargetEntry))
+			output = ((TargetEntry *) output)->expr;
+		var = (const Var *) strip_relabel(output);
+		if (IsA(var, Const))
+			continue;
+		if (!IsA(var, Var) ||
+			(var->varattno == InvalidAttrNumber && var->vartype == RECORDOID) ||
+			(var->varattno < 0 &&
+			 var->varattno != SelfItemPointerAttributeNumber &&
+			 var->varattno != TableOidAttributeNumber))
+			return false;
+	}
+	return true;
+}
+
 /*
  * "plan_type" is a plan's tag or a path's pathtype, and "outputs" its target
  * list or its target's expressions.
@@ -55,7 +84,7 @@ pipeline_member_kind(NodeTag plan_type, bool is_ours, List *outputs)
 		return MEMBER_APPEND;
 	if (!is_ours && plan_type != T_SeqScan)
 		return MEMBER_NONE;
-	if (!outputs_suit_batches(outputs))
+	if (!outputs_are_columns(outputs) && !outputs_suit_batches(outputs))
 		return MEMBER_NONE;
 	return is_ours ? MEMBER_OURS : MEMBER_HEAP_SCAN;
 }

@@ -23,6 +23,7 @@
 
 #include "base/infallible.h"
 #include "scan/lookups.h"
+#include "scan/row_identity.h"
 #include "scan/scan.h"
 #include "scan/stand_in.h"
 
@@ -287,11 +288,13 @@ heap_source_create(ScanState *node)
 {
 	HeapSource *heap = palloc0(sizeof(HeapSource));
 	Plan *plan = node->ps.plan;
+	List *targetlist = plan->targetlist;
+	Source *rows;
 
 	heap->source.ops = &heap_ops;
 	heap->node = node;
 	heap_reset(&heap->source);
-	return stand_in_bypass(
-		stand_in_create(&node->ps, &heap->source, plan->qual, true),
-		plan->targetlist);
+	rows = row_identity_source_create(node, &heap->source, &targetlist);
+	return stand_in_bypass(stand_in_create(&node->ps, rows, plan->qual, true),
+						   targetlist);
 }

@@ -17,6 +17,7 @@
 #include "planner/input_cost.h"
 #include "planner/join/candidate.h"
 #include "planner/join/offer.h"
+#include "planner/join/rechecks.h"
 #include "planner/scan_tuple.h"
 
 void (*verdict_listener)(PlannerInfo *root, RelOptInfo *joinrel,
@@ -29,14 +30,6 @@ report(const Candidate *candidate, Verdict verdict)
 {
 	if (verdict_listener != NULL && candidate->subplan == NULL)
 		verdict_listener(candidate->root, candidate->joinrel, &verdict);
-}
-
-/* Such a query level may have to recheck a row, which we leave to core. */
-static bool
-query_locks_rows(const Query *query)
-{
-	return query->rowMarks != NIL || query->commandType == CMD_UPDATE ||
-		   query->commandType == CMD_DELETE || query->commandType == CMD_MERGE;
 }
 
 /* Nothing but our node can do this join. */
@@ -312,7 +305,7 @@ offer_join(PlannerInfo *root, RelOptInfo *joinrel, RelOptInfo *outer,
 
 	if (!hashrel_enabled)
 		report(&candidate, (Verdict){OUTCOME_DISABLED});
-	else if (root->rowMarks != NIL || query_locks_rows(root->parse))
+	else if (!prepare_for_rechecks(root, joinrel, outer, inner))
 		report(&candidate, (Verdict){OUTCOME_ROW_LOCKS});
 	else
 		consider_join(candidate, outer, inner, jointype, extra);

@@ -11,7 +11,7 @@
 typedef enum Outcome
 {
 	OUTCOME_DISABLED,		   /* hashrel.enabled is off */
-	OUTCOME_ROW_LOCKS,		   /* or UPDATE, DELETE or MERGE */
+	OUTCOME_ROW_LOCKS,		   /* see rechecks.c */
 	OUTCOME_DEDUPLICATED,	   /* a semi join done by making one side unique */
 	OUTCOME_LATERAL,		   /* an input needs values from outside */
 	OUTCOME_RECORD_COLUMN,	   /* an input has a column of type record */

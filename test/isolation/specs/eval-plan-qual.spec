@@ -1,5 +1,5 @@
 # The recheck of a concurrently updated row runs the node where it is in a
-# subplan.  A join at the level that locks or writes rows is left to core.
+# subplan.  See concurrent-writes.spec for joins at the level that writes.
 #
 # Each schedule is run without hashrel and then with it.
 
@@ -65,10 +65,6 @@ step subquery
 		FROM (SELECT region, sum(amount) FROM region_sale GROUP BY region) s
 		WHERE s.region <= t.region AND s.region = 1');
 }
-step declined
-{
-	SELECT * FROM run('SELECT FROM target JOIN store USING (region) FOR UPDATE OF target');
-}
 step show { SELECT * FROM target ORDER BY id; }
 
 permutation stock move correlated commit show
@@ -79,6 +75,3 @@ permutation move hashed commit show
 
 permutation stock move subquery commit show
 permutation move subquery commit show
-
-permutation stock move declined commit
-permutation move declined commit
