@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from textwrap import fill
 
-OUR_NODE = re.compile(r"Custom Scan \((BroadcastHashJoin|BatchAggregate)\)")
+OUR_NODE = re.compile(r"Custom Scan \(")
 JOIN_TYPE = re.compile(r"^ *Join Type: (.+)$", re.MULTILINE)
 COUNTER = re.compile(r"actual rows=[^)]*|(?:Removed by [\w ]+|Rows|Skipped): \d+")
 
@@ -16,6 +16,8 @@ def patterns(**sources: str) -> dict[str, re.Pattern[str]]:
 PLAN_FEATURES = patterns(
     BroadcastHashJoin=r"\(BroadcastHashJoin\)",
     BatchAggregate=r"\(BatchAggregate\)",
+    SubqueryCache=r"\(SubqueryCache\)",
+    HashedRescan=r"\(HashedRescan\)",
     index_at_hand="Lookup Index: ",
 )
 # These are looked for in the lines of our nodes.

@@ -43,6 +43,9 @@ def method(node: Node) -> str:
 
 def shape(node: Node, aliases: set[str]) -> Shape:
     """How the plan scans and joins these tables, as if it had no others."""
+    if node.get("Custom Plan Provider") == "HashedRescan":
+        # It must behave like its first child, which is stock's plan.
+        return shape(inputs(node)[0], aliases)
     shapes = [s for child in node.get("Plans", ()) if (s := shape(child, aliases))]
     if node.get("Alias") in aliases:
         return method(node), node["Alias"], node.get("Index Name"), *shapes
