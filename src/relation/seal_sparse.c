@@ -228,6 +228,33 @@ seal_sparse(Builder *builder, bool exact)
 	return build_table(builder, exact);
 }
 
+/* Add the words in the slots [first, end); perhaps only those of a region. */
+static pg_attribute_always_inline void
+add_to_bloom(const Builder *builder, SlotTable table, uint32 first, uint32 end,
+			 int region)
+{
+	const Allocation allocation = builder->relation->bloom;
+	const uint32 nwords = allocation.size / sizeof(uint64);
+	const uint32 own_words = share_start(builder, nwords, 1);
+	const uint32 first_word = region == ALL_REGIONS ? 0 : own_words * region;
+	uint64 *bloom = arena_address(builder->arena, allocation.pointer);
+
+	Assert(nwords % builder->plan->nregions == 0);
+	for (uint32 slot = first; slot < end; slot++)
+	{
+		uint64 stored = load_word(table.slots + slot * table.width);
+		uint64 hash = hash_spread(stored ^ table.vacant) & table.hash_mask;
+		uint32 word = hash_reduce(hash, nwords) - first_word;
+		uint64 own = region == ALL_REGIONS ? PG_UINT64_MAX
+										   : -(uint64) (word < own_words);
+
+		if (slot % 65536 == 0)
+			CHECK_FOR_INTERRUPTS();
+		bloom[first_word + (word & own)] |=
+			stored == 0 ? 0 : bloom_bits(hash) & own;
+	}
+}
+
 /*
  * Slots and Bloom filter are both in the order of the hash, so this runs
  * through each in sequence.  A region's words lie between its first slot and
@@ -237,31 +264,21 @@ void
 task_bloom(Builder *builder, int region)
 {
 	const HashedRelation *relation = builder->relation;
-	const Arena *arena = builder->arena;
-	const SlotTable table =
-		slot_table(relation, arena_address(arena, relation->slots.pointer),
-				   builder->spec->keys);
-	uint64 *bloom = arena_address(arena, relation->bloom.pointer);
-	const uint32 nwords = relation->bloom.size / sizeof(uint64);
-	const uint32 first_word = share_start(builder, nwords, region);
-	const uint32 own_words = share_start(builder, nwords, 1);
-	const uint64 end = share_start(builder, table.nslots, region + 1);
+	const SlotTable table = slot_table(
+		relation, arena_address(builder->arena, relation->slots.pointer),
+		builder->spec->keys);
+	uint32 end = share_start(builder, table.nslots, region + 1);
 
-	Assert(nwords % builder->plan->nregions == 0);
-	for (uint64 i = share_start(builder, table.nslots, region);; i++)
+	if (builder->plan->nregions == 1)
 	{
-		uint32 slot = i < table.nslots ? i : i - table.nslots;
-		uint64 stored = load_word(table.slots + slot * table.width);
-		uint64 hash = hash_spread(stored ^ table.vacant) & table.hash_mask;
-		uint32 word = hash_reduce(hash, nwords) - first_word;
-		uint64 own = -(uint64) ((stored != 0) & (word < own_words));
-
-		if (unlikely(i >= end) && stored == 0)
-			break;
-		if (i % 65536 == 0)
-			CHECK_FOR_INTERRUPTS();
-		bloom[first_word + (word & own)] |= bloom_bits(hash) & own;
+		add_to_bloom(builder, table, 0, end, ALL_REGIONS);
+		return;
 	}
+	add_to_bloom(builder, table, share_start(builder, table.nslots, region),
+				 end, region);
+	for (uint32 slot = end % table.nslots; !slot_is_free(table, slot);
+		 slot = (slot + 1) % table.nslots)
+		add_to_bloom(builder, table, slot, slot + 1, region);
 }
 
 /* Add a Bloom filter to a sparse relation, if the budget has room. */
