@@ -108,3 +108,17 @@ ROLLBACK;
 
 -- A recheck would read every arm of a UNION ALL, so that is left to core.
 SELECT planned('DELETE FROM large t USING (TABLE small UNION ALL TABLE single) s WHERE s.k = t.k');
+
+-- So is a MERGE into a view with triggers, which only 17 and later have.
+CREATE VIEW guarded AS SELECT id, k FROM single;
+CREATE FUNCTION accept_row() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN new; END';
+CREATE TRIGGER accept_row INSTEAD OF INSERT OR UPDATE ON guarded
+FOR EACH ROW EXECUTE FUNCTION accept_row();
+SELECT planned('UPDATE guarded t SET id = s.id FROM large s WHERE s.k = t.k');
+DO $$
+BEGIN
+  ASSERT current_setting('server_version_num')::int < 170000 OR
+    planned('MERGE INTO guarded t USING large s ON s.id = t.k
+      WHEN MATCHED THEN UPDATE SET id = s.id
+      WHEN NOT MATCHED THEN INSERT VALUES (s.id, s.k)') = '[no hashrel]';
+END $$;

@@ -21,7 +21,7 @@
 static const Reason refusals[] = {
 	[OUTCOME_DISABLED] = {"hashrel is switched off", "hashrel.enabled"},
 	[OUTCOME_ROW_LOCKS] =
-		{"the query writes or locks rows, and joins a UNION ALL or foreign tables"},
+		{"the query writes or locks rows, and joins a UNION ALL or foreign tables, or merges into a view"},
 	[OUTCOME_DEDUPLICATED] =
 		{"a subquery is made unique and joined early, which hashrel leaves to PostgreSQL"},
 	[OUTCOME_LATERAL] =

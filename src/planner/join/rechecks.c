@@ -11,6 +11,7 @@
 #include "postgres.h"
 
 #include "access/sysattr.h"
+#include "catalog/pg_class.h"
 #include "parser/parsetree.h"
 #include "utils/memutils.h"
 
@@ -147,6 +148,15 @@ prepare_for_rechecks(PlannerInfo *root, RelOptInfo *joinrel,
 
 	/* To push a join down, postgres_fdw needs a core path for its rechecks. */
 	if (joinrel->fdwroutine != NULL || includes_union(root, joinrel))
+		return false;
+
+	/*
+	 * Core does not mark a view's old row as nullable by a MERGE's outer join.
+	 * Its own joins overlook that; a CustomScan's target list may not.
+	 */
+	if (command == CMD_MERGE &&
+		planner_rt_fetch(root->parse->resultRelation, root)->relkind ==
+			RELKIND_VIEW)
 		return false;
 
 	if (returns_row_identity(joinrel) && identity_is_uniform(root))
