@@ -139,8 +139,8 @@ whole_row(RowIdentity *self, RowIndex row)
 	slot_getallattrs(slot);
 	tuple = toast_build_flattened_tuple(descriptor, slot->tts_values,
 										slot->tts_isnull);
-	HeapTupleHeaderSetTypeId(tuple->t_data, self->table->rd_rel->reltype);
-	HeapTupleHeaderSetTypMod(tuple->t_data, -1);
+	Assert(HeapTupleHeaderGetTypeId(tuple->t_data) ==
+		   self->table->rd_rel->reltype);
 	return self->whole_rows[row] = PointerGetDatum(tuple->t_data);
 }
 
