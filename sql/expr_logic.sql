@@ -17,7 +17,7 @@ SELECT * FROM check_expressions('ints',
   'CASE WHEN b = 0 THEN 0 WHEN a / b > 1 THEN a + 1 ELSE a / (b - 1) END',
   'CASE a WHEN 0 THEN b WHEN b THEN CASE b WHEN 1 THEN -1 ELSE 9 END WHEN 10 / b THEN 3 END',
   'CASE WHEN a > 1 THEN 10 / b END', 'coalesce(a, 10 / b, 7)', 'coalesce(nullif(a, b), a / b)',
-  'a / nullif(b, 0)', 'a + 1 IS NOT DISTINCT FROM b',
+  'greatest(a, 10 / b)', 'least(a, b)', 'a / nullif(b, 0)', 'a + 1 IS NOT DISTINCT FROM b',
   'a IN (1, 2)', 'a NOT IN (1, NULL)', $$a = ANY ('{}')$$, $$10 / a <> ALL ('{}')$$,
   'a = ANY (NULL::int[])', 'a IN (-9, -8, -7, -6, -5, -4, -3, -2, -1, 0, 0, NULL)',
   $$a > ALL ('{0,1}')$$, $$a < ANY ('{1,NULL}')$$, 'a::oid = 4294967291');
@@ -35,7 +35,8 @@ SELECT pairs, checked.* FROM unnest('{texts,padded}'::regclass[]) pairs,
     $$a LIKE ANY ('{%b,_a}')$$, 'lower(a) || upper(b)', 'substring(a FROM 2 FOR 1)',
     'length(a) + 1', $$CASE WHEN a = 'a' THEN b::text ELSE left(a, 1) END$$, $$nullif(a, 'a')$$) checked;
 CALL make_pairs('documents', 'jsonb', ARRAY['{"x": "a"}', '{"x": null}', '[1]', '3'], 'text', '{x,y}');
-SELECT * FROM check_expressions('documents', 'a ->> b', $$a ->> 'x' = 'a'$$, 'a -> 0');
+SELECT * FROM check_expressions('documents', 'a ->> b', $$a ->> 'x' = 'a'$$, 'a -> 0',
+  $$a @> '{"x": "a"}'$$, $$a #>> '{x}'$$);
 
 CALL make_pairs('spellings', 'varchar', ARRAY['0', '-0.0', '007', '-32768', '32768', '1.', '.5', '1.50', '1.2.3',
   '-', '', ' 1', '+1', '1e3', 'NaN', '999999999999999999', '9223372036854775808'],

@@ -13,7 +13,7 @@ CALL make_pairs('extreme', 'numeric', ARRAY['0', '-1.5', 'NaN', 'Infinity', '1e3
 SELECT pairs, checked.* FROM unnest('{amounts,scales,wide,extreme}'::regclass[]) pairs,
   check_expressions(pairs, 'a + b', 'a - b', 'a * b', 'a * (1 - b) * (1.0 + a)', 'a / b + 1',
     '-(a + 0)', 'abs(a)', 'round(a, 1)', 'trunc(a * b, 3)', 'a::numeric(6, 2)', 'a::int8',
-    'a::float8', 'a < b', 'a = b', 'a >= 0.005', 'a IN (1.5, 3, NULL)',
+    'greatest(a, b * 1.0)', 'a::float8', 'a < b', 'a = b', 'a >= 0.005', 'a IN (1.5, 3, NULL)',
     'CASE WHEN a > 0 THEN b WHEN a = 0 THEN 1.5000 ELSE 0 END * 2',
     'coalesce(a, b, 0.0) + 1', 'coalesce(round(a, 0), b) + 1') checked;
 

@@ -16,6 +16,7 @@
 #include "optimizer/optimizer.h"
 #include "utils/array.h"
 #include "utils/lsyscache.h"
+#include "utils/typcache.h"
 
 #include "base/infallible.h"
 #include "expr/kernels/kernels.h"
@@ -215,6 +216,30 @@ compile_case(Program *program, CaseExpr *expr, Lane lane)
 	return op_case(program, lane, args);
 }
 
+/* GREATEST and LEAST pass over NULLs, and keep the first of equal values. */
+static Op *
+compile_extreme(Program *program, MinMaxExpr *expr, Lane lane)
+{
+	const TypeCacheEntry *type = lookup_type_cache(
+		expr->minmaxtype, TYPECACHE_LT_OPR | TYPECACHE_GT_OPR);
+	Oid opno = expr->op == IS_GREATEST ? type->lt_opr : type->gt_opr;
+	Call loses = {program, (Expr *) expr,
+				  OidIsValid(opno) ? get_opcode(opno) : InvalidOid,
+				  expr->inputcollid, expr->args};
+
+	if (list_length(expr->args) != 2 || !OidIsValid(loses.function) ||
+		comparison_info(loses.function, loses.collation).strategy ==
+			InvalidStrategy ||
+		!compile_args(&loses))
+		return NULL;
+	return op_case(
+		program, lane,
+		list_make3(find_test(&loses), call_arg(&loses, 1, lane),
+				   op_coalesce(program, lane,
+							   list_make2(call_arg(&loses, 0, lane),
+										  call_arg(&loses, 1, lane)))));
+}
+
 static Op *
 compile_boolean_test(Program *program, BooleanTest *test)
 {
@@ -287,6 +312,8 @@ compile_node(Program *program, Expr *expr, Lane lane)
 			return compile_operator(program, (OpExpr *) expr, lane);
 		case T_FuncExpr:
 			return compile_function(program, (FuncExpr *) expr);
+		case T_MinMaxExpr:
+			return compile_extreme(program, (MinMaxExpr *) expr, lane);
 		case T_NullTest:
 			return compile_null_test(program, (NullTest *) expr);
 		case T_ScalarArrayOpExpr:

@@ -115,6 +115,7 @@ compile_direct_call(const Call *call)
 
 	/* These can fail only on values far too large to be passed to them. */
 	bool is_safe = call->function == F_TEXTCAT ||
+				   call->function == F_JSONB_CONTAINS ||
 				   call->function == F_JSONB_EXTRACT_PATH_TEXT ||
 				   call->function == F_JSONB_EXTRACT_PATH;
 
