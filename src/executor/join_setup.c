@@ -103,7 +103,10 @@ create_keys(const JoinDesc *desc)
 	return key_set_create(keys, count, desc->collide_hashes);
 }
 
-/* Could finding a stream row's candidates raise an error? */
+/*
+ * Could finding a stream row's candidates raise an error?  Key expressions do
+ * not count: their source computes none ahead that would fail.
+ */
 static bool
 lookup_can_fail(const JoinDesc *desc)
 {
@@ -113,8 +116,7 @@ lookup_can_fail(const JoinDesc *desc)
 	{
 		KeyDesc *key = lfirst(cell);
 
-		if (key->opno >= FirstGenbkiObjectId ||
-			!expression_is_infallible((Node *) key->expr[STREAM]))
+		if (key->opno >= FirstGenbkiObjectId)
 			return true;
 	}
 	return false;
