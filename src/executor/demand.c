@@ -13,6 +13,7 @@
 #include "compat.h"
 #include "executor/demand.h"
 #include "executor/node.h"
+#include "plan/agg_desc.h"
 #include "plan/plan_walk.h"
 
 static ExecutorRun_hook_type previous_hook;
@@ -142,6 +143,8 @@ parent_holds_all_rows(const PlanState *node)
 	const Plan *parent =
 		find_parent(node->state->es_plannedstmt->planTree, node->plan);
 
-	return parent != NULL && (IsA(parent, Sort) || IsA(parent, Agg)) &&
+	return parent != NULL &&
+		   (IsA(parent, Sort) || IsA(parent, Agg) ||
+			plan_is_aggregate(parent)) &&
 		   reads_whole_child(parent, 0, false);
 }

@@ -29,10 +29,10 @@ $node->safe_psql(
 	ANALYZE built, streamed;
 	UPDATE pg_class SET reltuples = 1e8 WHERE oid = 'streamed'::regclass;
 
-	CREATE FUNCTION gate(int) RETURNS bool STABLE PARALLEL SAFE COST 1
+	CREATE FUNCTION gate(int, lock int DEFAULT 1) RETURNS bool STABLE PARALLEL SAFE COST 1
 	LANGUAGE plpgsql AS $$
 	BEGIN
-		PERFORM pg_advisory_xact_lock_shared(1);
+		PERFORM pg_advisory_xact_lock_shared(lock);
 		RETURN true;
 	END $$;
 	CREATE VIEW gated AS SELECT * FROM built WHERE id % 100 <> 0 OR gate(id)});
@@ -40,24 +40,33 @@ $node->safe_psql(
 my $session = Hashrel::Session->new($node);
 my $keeper = Hashrel::Session->new($node);
 
-# Returns what the server logged meanwhile.
+sub waiting_at_gate
+{
+	my ($lock) = @_;
+
+	return $keeper->query(
+		"SELECT count(*) FROM pg_locks WHERE objid = $lock AND NOT granted");
+}
+
+# Returns what the server logged meanwhile.  With $emitters, that many processes
+# must come to the second gate.
 sub runs_with_all
 {
-	my ($workers, $name, $query) = @_;
+	my ($workers, $name, $query, $emitters) = @_;
 	local $Test::Builder::Level = $Test::Builder::Level + 1;
 	my $expected = stock_result($session,
 		"SET LOCAL max_parallel_workers_per_gather = 0; $query");
 	my $log_start = -s $node->logfile;
 
-	$keeper->query('SELECT pg_advisory_lock(1)');
+	$keeper->query('SELECT pg_advisory_lock(1), pg_advisory_lock(2)');
 	$session->start($query);
-	wait_until(
-		"$workers workers and the leader have arrived",
-		sub {
-			$keeper->query('SELECT count(*) FROM pg_locks WHERE NOT granted') ==
-			  $workers + 1;
-		});
+	wait_until("$workers workers and the leader have arrived",
+		sub { waiting_at_gate(1) == $workers + 1 });
 	$keeper->query('SELECT pg_advisory_unlock(1)');
+	wait_until("$emitters processes have unmatched rows",
+		sub { waiting_at_gate(2) >= $emitters })
+	  if $emitters;
+	$keeper->query('SELECT pg_advisory_unlock(2)');
 	is($session->finish, $expected, "$workers workers, $name: the rows are stock's");
 	return slurp_file($node->logfile, $log_start);
 }
@@ -95,6 +104,18 @@ for my $workers (8, 16)
 			qr/hashrel sealed 99999 rows in 24 regions/,
 			"$workers workers, $name: sealing is shared");
 	}
+
+	# The aggregate, and so the second gate, must be below the Gather.
+	$session->query('SET parallel_tuple_cost = 10');
+	runs_with_all(
+		$workers, 'sharing out a right anti join',
+		q{SELECT count(*) FILTER (WHERE gate(id, 2)) FROM gated b
+		  WHERE NOT EXISTS (SELECT FROM streamed s WHERE s.n = b.n)}, 9);
+	runs_with_all(
+		$workers, 'sharing out a full join',
+		q{SELECT count(*) FILTER (WHERE s.id IS NOT NULL OR gate(b.id, 2))
+		  FROM streamed s FULL JOIN gated b USING (n)}, 9);
+	$session->query('RESET parallel_tuple_cost');
 
 	$session->query("SET work_mem = '64kB'");
 	unlike(runs_with_all($workers, 'spilled', full_join('?')),
