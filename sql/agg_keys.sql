@@ -57,3 +57,16 @@ SELECT verify('SELECT l.v + s.v AS v, sum(l.v + s.v) FROM large l JOIN small s U
 SELECT verify('SELECT v % 2 AS v, count(k) FROM (TABLE large UNION ALL TABLE small) u GROUP BY 1');
 SELECT verify($$SELECT tag, sum(tag) FROM large l
   LEFT JOIN (SELECT k, coalesce(v, 9) AS tag FROM small) s USING (k) GROUP BY tag$$);
+
+-- Keys from build sides are found by row number: with repeated and missing build
+-- rows, from two joins, and when a spilled join moves on to another relation.
+CREATE TABLE names AS SELECT id AS v, 'name ' || nullif(id % 4, 2) AS name FROM generate_series(1, 9) id;
+ANALYZE names;
+SELECT verify(format('SELECT s.id, s.v, count(*) FROM large l %s JOIN small s USING (k) GROUP BY s.id, s.v', type), 'By Build Row')
+FROM unnest(ARRAY['', 'LEFT', 'FULL']) type;
+SELECT verify($$SELECT s.v, name, sum(l.id) FROM large l JOIN small s USING (k)
+  LEFT JOIN names n ON n.v = l.v GROUP BY 1, 2$$, 'By Build Row');
+SELECT verify('SELECT l.v, name, count(*) FROM large l JOIN names USING (v) GROUP BY 1, 2', 'By Build Row');
+SET work_mem = '64kB';
+SELECT verify('SELECT b.flag, b.g, sum(a.id), max(b.word) FROM facts a JOIN facts b ON a.k = b.id AND b.id < 5000 AND b.word > '''' GROUP BY 1, 2', 'By Build Row');
+SELECT top_join()->'Spilled';

@@ -8,6 +8,7 @@ CREATE FUNCTION aggregates() RETURNS SETOF jsonb LANGUAGE sql AS $$
     'Input Loops', child->'Actual Loops',
     'Spilled', (node->'Disk Usage')::int > 0,
     'Cut', coalesce((node->'Groups Removed by Limit')::int, 0) > 0,
+    'By Build Row', (node->'Rows Grouped by Build Row')::int > 0,
     'Within Budget', (node->'Peak Memory Usage')::int * 1024 BETWEEN 1 AND
       pg_size_bytes(current_setting('work_mem')) *
       current_setting('hash_mem_multiplier')::float8)

@@ -25,7 +25,7 @@
 #include "utils/memutils.h"
 
 #include "agg/grouper.h"
-#include "agg/table.h"
+#include "agg/origin_map.h"
 
 /* Shared buckets should be enough to keep everyone busy until the end. */
 #define BUCKETS_PER_PARTICIPANT 8
@@ -52,7 +52,8 @@ struct Grouper
 	MemoryContext scratch;
 	GroupTable *table;
 	KeyBatch *keys;
-	GroupBatch *batch; /* read from a bucket, or being returned */
+	OriginMap origin_map; /* has the buckets' memory, until they need it */
+	GroupBatch *batch;	  /* read from a bucket, or being returned */
 
 	Exchange *exchange;
 	dsa_area *dsa;
@@ -133,6 +134,8 @@ grouper_start(Grouper *self, Exchange *exchange, dsa_area *dsa)
 	Assert(self->table->ngroups == 0 && self->overflow == NULL &&
 		   self->waiting == NIL);
 	self->table->memory_limit = table_limit(self);
+	origin_map_start(&self->origin_map, self->layout,
+					 buckets_reserve(self->memory_limit));
 	self->exchange = exchange;
 	self->dsa = dsa;
 	self->depth = 0;
@@ -146,7 +149,7 @@ grouper_start(Grouper *self, Exchange *exchange, dsa_area *dsa)
 static void
 note_memory(Grouper *self)
 {
-	Size bytes = table_bytes(self->table);
+	Size bytes = table_bytes(self->table) + self->origin_map.bytes;
 	ListCell *cell;
 
 	if (self->overflow != NULL)
@@ -169,6 +172,7 @@ open_overflow(Grouper *self)
 	if (self->overflow != NULL)
 		return;
 	caller = MemoryContextSwitchTo(self->context);
+	origin_map_stop(&self->origin_map);
 	self->used_buckets = true;
 	if (self->exchange != NULL && self->depth == 0)
 		self->overflow = buckets_join(layout, self->exchange, self->dsa,
@@ -394,6 +398,20 @@ accumulate(Grouper *self, Feed *feed, const RowIndex *rows, char **groups,
 	}
 }
 
+static void
+find_groups(Grouper *self, Source *source, const RowIndex *rows, int count,
+			char **groups)
+{
+	if (origin_map_find(&self->origin_map, self->table, self->keys, source,
+						rows, count, groups))
+	{
+		self->spec->stats->rows_by_origin += count;
+		return;
+	}
+	key_batch_from_rows(self->keys, source, rows, count);
+	table_find(self->table, self->keys, true, groups);
+}
+
 /* Add some rows of the current batch of the feed's source. */
 void
 grouper_add_rows(Grouper *self, Feed *feed, const RowIndex *rows, int count)
@@ -406,13 +424,15 @@ grouper_add_rows(Grouper *self, Feed *feed, const RowIndex *rows, int count)
 	{
 		int slice = make_room(self, count);
 
-		key_batch_from_rows(self->keys, feed->source, rows, slice);
 		if (self->frozen)
+		{
+			key_batch_from_rows(self->keys, feed->source, rows, slice);
 			accumulate(self, feed, found, groups,
 					   find_or_spill(self, NULL, groups, found));
+		}
 		else
 		{
-			table_find(self->table, self->keys, true, groups);
+			find_groups(self, feed->source, rows, slice, groups);
 			accumulate(self, feed, rows, groups, slice);
 		}
 		rows += slice;
@@ -592,6 +612,7 @@ grouper_discard(Grouper *self)
 	self->overflow = NULL;
 	self->waiting = NIL;
 	self->next_group = 0;
+	origin_map_stop(&self->origin_map);
 	table_release(self->table);
 	MemoryContextReset(self->scratch);
 }

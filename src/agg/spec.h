@@ -31,6 +31,7 @@ typedef struct AggStats
 		runs; /* times that the input was read, by all participants together */
 	int64 input_rows;
 	int64 groups;		   /* finished, before HAVING */
+	int64 rows_by_origin;  /* see origin_map.c */
 	int64 peak_bytes;	   /* in one process */
 	int64 disk_bytes;	   /* written to temporary files */
 	int64 spilled_buckets; /* read back from them */

@@ -44,6 +44,16 @@ needs_single_rows(Hazard hazard, Demand demand)
 		   (hazard == HAZARD_ERROR && demand == DEMAND_NEXT_ROW);
 }
 
+/*
+ * The stored rows that a column's values are taken from.  For as long as "id"
+ * stays the same, so do the values of the row with a given number.
+ */
+typedef struct Origin
+{
+	uint64 id;
+	uint32 nrows; /* above every number; zero if there is no such origin */
+} Origin;
+
 typedef struct SourceOps
 {
 	/* Move to the next batch and return its size.  Zero is final. */
@@ -80,6 +90,11 @@ typedef struct SourceOps
 
 	/* Present a row to expressions, if there is a better way than read(). */
 	TupleTableSlot *(*row_slot)(Source *source, RowIndex row);
+
+	/* Return a column's origin, and set numbers[i] to the row behind rows[i].
+	 */
+	Origin (*trace)(Source *source, int column, const RowIndex *rows, int count,
+					uint32 *numbers);
 
 	/* How many attributes must be stepped over to reach a column. */
 	int (*distance)(Source *source, int column);
@@ -157,6 +172,26 @@ source_read_columns(Source *source, const int *columns, int ncolumns,
 {
 	for (int c = 0; c < ncolumns; c++)
 		source_read(source, columns[c], rows, count, &results[c]);
+}
+
+/* Trace a column of the rows map[rows[i]] of the current batch. */
+static inline Origin
+source_trace(Source *source, int column, const RowIndex *map,
+			 const RowIndex *rows, int count, uint32 *numbers)
+{
+	RowIndex mapped[BATCH_ROWS];
+
+	if (source->ops->trace == NULL)
+		return (Origin){0};
+	if (rows == all_rows)
+		rows = map;
+	else if (map != all_rows)
+	{
+		for (int i = 0; i < count; i++)
+			mapped[i] = map[rows[i]];
+		rows = mapped;
+	}
+	return source->ops->trace(source, column, rows, count, numbers);
 }
 
 static inline void

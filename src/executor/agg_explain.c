@@ -66,6 +66,8 @@ show_analysis(const AggNode *agg, ExplainState *es)
 	if (agg->desc->top.count > 0)
 		explain_count("Groups Removed by Limit", NULL,
 					  (double) stats->groups_cut, es);
+	explain_count("Rows Grouped by Build Row", NULL,
+				  (double) stats->rows_by_origin, es);
 	ExplainPropertyInteger("Peak Memory Usage", "kB",
 						   kilobytes(stats->peak_bytes), es);
 	explain_count("Disk Usage", "kB", (double) kilobytes(stats->disk_bytes),

@@ -218,6 +218,7 @@ agg_merge_stats(void *total, const void *part)
 	sum->runs += stats->runs;
 	sum->input_rows += stats->input_rows;
 	sum->groups += stats->groups;
+	sum->rows_by_origin += stats->rows_by_origin;
 	sum->peak_bytes = Max(sum->peak_bytes, stats->peak_bytes);
 	sum->disk_bytes += stats->disk_bytes;
 	sum->spilled_buckets += stats->spilled_buckets;

@@ -100,6 +100,14 @@ join_read(Source *source, int column, const RowIndex *rows, int count,
 		source_pass_read(join->joined, column, all_rows, rows, count, result);
 }
 
+static Origin
+join_trace(Source *source, int column, const RowIndex *rows, int count,
+		   uint32 *numbers)
+{
+	return source_trace(JOIN_OF(source)->joined, column, all_rows, rows, count,
+						numbers);
+}
+
 /*
  * A filter from above passes to the side that has all its columns, if a row
  * dropped there can only remove output rows that the filter would reject.
@@ -137,8 +145,10 @@ join_push_filter(Source *source, RuntimeFilter *filter, const int *columns,
 	return true;
 }
 
-static const SourceOps join_ops = {
-	.next = join_next, .read = join_read, .push_filter = join_push_filter};
+static const SourceOps join_ops = {.next = join_next,
+								   .read = join_read,
+								   .trace = join_trace,
+								   .push_filter = join_push_filter};
 
 static NodeRows
 join_begin(BatchNode *node)

@@ -39,7 +39,11 @@ struct Joiner
 	RuntimeFilter filter;
 	int rows_in_hand; /* a stream batch that was fetched before the build */
 	Probe probe;
+	uint64 origin; /* the id of the relation that is being probed */
 };
+
+/* Every attachment to a relation, by any join, counts as a new origin. */
+static uint64 last_origin;
 
 static void
 withdraw_view(Joiner *joiner)
@@ -119,6 +123,7 @@ build(Joiner *joiner)
 									   &broadcast->relation_spec,
 									   &broadcast->relation_arena);
 	joiner->filter.view = joiner->view;
+	joiner->origin = ++last_origin;
 	probe_attach(
 		&joiner->probe, joiner->view, stream, true, &broadcast->local_arena,
 		broadcast_is_shared(broadcast) ? &broadcast->shared->matches : NULL);
@@ -138,6 +143,7 @@ next_piece(Joiner *joiner)
 	probe_detach(&joiner->probe);
 	if (!pieces_next(joiner->pieces, &piece))
 		return finish(joiner);
+	joiner->origin = ++last_origin;
 	probe_attach(&joiner->probe, piece.view, piece.stream, piece.is_last,
 				 piece.view->arena, NULL);
 	return STATE_NEXT_BATCH;
@@ -242,7 +248,30 @@ joiner_read(Source *source, int column, const RowIndex *rows, int count,
 	probe_read(&((Joiner *) source)->probe, column, rows, count, result);
 }
 
-static const SourceOps joiner_ops = {.next = joiner_next, .read = joiner_read};
+/* Rows without a build row have the number after the relation's last. */
+static Origin
+joiner_trace(Source *source, int column, const RowIndex *rows, int count,
+			 uint32 *numbers)
+{
+	const Joiner *joiner = (Joiner *) source;
+	const Probe *probe = &joiner->probe;
+	uint32 absent;
+
+	Assert(probe->view != NULL);
+	if (probe->stream_is_absent)
+		return (Origin){0};
+	if (column < joiner->spec->first_build_column)
+		return source_trace(probe->stream, column, probe->stream_rows, rows,
+							count, numbers);
+	absent = probe->view->relation.row_limit;
+	for (int i = 0; i < count; i++)
+		numbers[i] =
+			rows[i] < probe->npaired ? probe->row_numbers[rows[i]] : absent;
+	return (Origin){joiner->origin, absent + 1};
+}
+
+static const SourceOps joiner_ops = {
+	.next = joiner_next, .read = joiner_read, .trace = joiner_trace};
 
 /* The spec must outlive the joiner.  Its sources may be filled in later. */
 Joiner *

@@ -184,6 +184,19 @@ stand_in_read(Source *source, int column, const RowIndex *rows, int count,
 	}
 }
 
+static Origin
+stand_in_trace(Source *source, int column, const RowIndex *rows, int count,
+			   uint32 *numbers)
+{
+	StandIn *self = (StandIn *) source;
+	int underlying = input_column(self, column);
+
+	if (underlying < 0)
+		return (Origin){0};
+	return source_trace(self->input, underlying, self->batch, rows, count,
+						numbers);
+}
+
 static void
 stand_in_reset(Source *source)
 {
@@ -217,6 +230,7 @@ stand_in_push_filter(Source *source, RuntimeFilter *filter, const int *columns,
 
 static const SourceOps stand_in_ops = {.next = stand_in_next,
 									   .read = stand_in_read,
+									   .trace = stand_in_trace,
 									   .reset = stand_in_reset,
 									   .push_filter = stand_in_push_filter};
 
