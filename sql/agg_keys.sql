@@ -68,5 +68,6 @@ SELECT verify($$SELECT s.v, name, sum(l.id) FROM large l JOIN small s USING (k)
   LEFT JOIN names n ON n.v = l.v GROUP BY 1, 2$$, 'By Build Row');
 SELECT verify('SELECT l.v, name, count(*) FROM large l JOIN names USING (v) GROUP BY 1, 2', 'By Build Row');
 SET work_mem = '64kB';
-SELECT verify('SELECT b.flag, b.g, sum(a.id), max(b.word) FROM facts a JOIN facts b ON a.k = b.id AND b.id < 5000 AND b.word > '''' GROUP BY 1, 2', 'By Build Row');
-SELECT top_join()->'Spilled';
+SELECT verify($$SELECT b.flag, b.g, count(*), max(b.word) FROM (TABLE large UNION ALL TABLE large) s
+  JOIN facts b USING (id) GROUP BY 1, 2$$, 'By Build Row', 'Spilled');
+SELECT top_join()->'Spilled', top_join()->'Build Side';

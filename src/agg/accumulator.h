@@ -125,7 +125,7 @@ extern const AccumulatorOps integer_extreme_ops;
 extern const AccumulatorOps float_sum_ops;
 extern const AccumulatorOps float_average_ops;
 
-/* decimals.c */
+/* decimal_sums.c and decimal_extremes.c */
 extern const AccumulatorOps bigint_sum_ops;
 extern const AccumulatorOps decimal_sum_ops;
 extern const AccumulatorOps decimal_extreme_ops;

@@ -18,73 +18,17 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
-#include "agg/buckets.h"
+#include "agg/buckets_state.h"
 #include "agg/packing.h"
 #include "base/hash.h"
-#include "store/spill_file.h"
 
 #define MIN_BUCKETS 4
-#define MAX_BUCKETS 256
 #define FIRST_BUFFER_BYTES 512
 #define USUAL_BLOCK_BYTES 16384
 #define MAX_BLOCK_BYTES 65536
 
 /* We aim for buckets whose table stays in the processor's cache. */
 #define CACHED_BUCKET_BYTES (512 * 1024)
-
-#define NO_BLOCK (-1)
-
-typedef struct DirectoryEntry
-{
-	BlockAddress address; /* only its size is set if the block is in memory */
-	dsa_pointer memory;
-	int next; /* the bucket's next block */
-} DirectoryEntry;
-
-typedef struct Directory
-{
-	int nblocks;
-	int first[MAX_BUCKETS];
-	DirectoryEntry blocks[FLEXIBLE_ARRAY_MEMBER];
-} Directory;
-
-typedef struct OpenBlock
-{
-	char *groups;
-	Size capacity;
-	Size bytes;
-	int count;
-	int previous; /* the bucket's last entry in the directory */
-} OpenBlock;
-
-struct Buckets
-{
-	const GroupLayout *layout;
-	int nbuckets;
-	int depth; /* each depth has its own hash function */
-	uint64 seed;
-	AggStats *stats;
-	MemoryContext context;
-	SpillFiles *files;
-	Exchange *exchange; /* NULL if no other process is involved */
-	dsa_area *dsa;
-	Directory *directory;
-
-	/* Writing. */
-	OpenBlock *open; /* NULL once we have stopped */
-	Size block_bytes;
-	Size buffer_bytes;
-	int directory_capacity;
-	Size memory_allowed;
-	Size memory_used;
-
-	/* Reading: the claimed bucket, and a place in some writer's blocks. */
-	int bucket;
-	int writer;
-	int next_block;
-	OpenBlock current; /* its "count" is of the groups not yet read */
-	char *cursor;
-};
 
 /* The part of a budget that is kept free in case groups must be spilled. */
 Size
@@ -266,8 +210,9 @@ write_block(Buckets *self, int bucket)
 	open->count = 0;
 }
 
-static void
-resize_buffer(Buckets *self, OpenBlock *block, Size capacity)
+/* A capacity of zero frees the block's buffer. */
+void
+resize_block(Buckets *self, OpenBlock *block, Size capacity)
 {
 	char *old = block->groups;
 
@@ -294,7 +239,7 @@ make_room(Buckets *self, int bucket, Size bytes)
 		write_block(self, bucket);
 	capacity = Max(capacity, open->bytes + bytes);
 	if (capacity > open->capacity)
-		resize_buffer(self, open, capacity);
+		resize_block(self, open, capacity);
 }
 
 /* hashes[i] is that of the keys of groups[i]. */
@@ -329,7 +274,7 @@ buckets_add(Buckets *buckets, char *const *groups, const uint64 *hashes,
 		if (unlikely(open->capacity > buckets->block_bytes))
 		{
 			write_block(buckets, bucket);
-			resize_buffer(buckets, open, 0);
+			resize_block(buckets, open, 0);
 		}
 	}
 }
@@ -338,7 +283,7 @@ static void
 free_open_blocks(Buckets *self)
 {
 	for (int b = 0; b < self->nbuckets; b++)
-		resize_buffer(self, &self->open[b], 0);
+		resize_block(self, &self->open[b], 0);
 	pfree(self->open);
 	self->open = NULL;
 }
@@ -364,131 +309,6 @@ buckets_stop_writing(Buckets *buckets)
 	buckets->exchange->directories[ParallelWorkerNumber + 1] = published;
 }
 
-static int
-count_writers(const Buckets *self)
-{
-	return self->exchange != NULL ? self->exchange->nparticipants : 1;
-}
-
-/* Returns NULL for a participant that wrote nothing. */
-static Directory *
-directory_of(const Buckets *self, int writer)
-{
-	if (self->exchange == NULL)
-		return self->directory;
-	return dsa_get_address(self->dsa, self->exchange->directories[writer]);
-}
-
-/* Returns the size of the claimed bucket, and counts it if it is on disk. */
-static int64
-measure_bucket(Buckets *self)
-{
-	int64 bytes = 0;
-	bool on_disk = false;
-
-	for (int writer = 0; writer < count_writers(self); writer++)
-	{
-		const Directory *directory = directory_of(self, writer);
-
-		if (directory == NULL)
-			continue;
-		for (int b = directory->first[self->bucket]; b != NO_BLOCK;
-			 b = directory->blocks[b].next)
-		{
-			bytes += directory->blocks[b].address.bytes;
-			on_disk |= !DsaPointerIsValid(directory->blocks[b].memory);
-		}
-	}
-	self->stats->spilled_buckets += on_disk;
-	return bytes;
-}
-
-/* Turn to a bucket that nobody has read and that is not empty, if any. */
-bool
-buckets_claim(Buckets *buckets, int64 *bytes)
-{
-	Assert(buckets->open == NULL);
-	do
-	{
-		if (buckets->exchange == NULL)
-			buckets->bucket++;
-		else
-			buckets->bucket = (int) pg_atomic_fetch_add_u32(
-				&buckets->exchange->next_bucket, 1);
-		if (buckets->bucket >= buckets->nbuckets)
-			return false;
-		*bytes = measure_bucket(buckets);
-	} while (*bytes == 0);
-	buckets->writer = -1;
-	buckets->next_block = NO_BLOCK;
-	return true;
-}
-
-static bool
-load_next_block(Buckets *self)
-{
-	DirectoryEntry *entry;
-
-	while (self->next_block == NO_BLOCK)
-	{
-		if (self->writer + 1 == count_writers(self))
-			return false;
-		if (directory_of(self, ++self->writer) != NULL)
-			self->next_block =
-				directory_of(self, self->writer)->first[self->bucket];
-	}
-	entry = &directory_of(self, self->writer)->blocks[self->next_block];
-	self->next_block = entry->next;
-
-	if (self->current.capacity < (Size) entry->address.bytes)
-		resize_buffer(self, &self->current,
-					  Max((Size) entry->address.bytes, self->block_bytes));
-	if (DsaPointerIsValid(entry->memory))
-	{
-		memcpy(self->current.groups, dsa_get_address(self->dsa, entry->memory),
-			   entry->address.bytes);
-		dsa_free(self->dsa, entry->memory);
-		entry->memory = InvalidDsaPointer;
-	}
-	else
-	{
-		MemoryContext caller = MemoryContextSwitchTo(self->context);
-		BlockAddress address = entry->address;
-
-		chain_read(self->files, &address, self->current.groups);
-		MemoryContextSwitchTo(caller);
-	}
-	self->current.count = entry->address.count;
-	self->cursor = self->current.groups;
-	return true;
-}
-
-/*
- * Fill a batch with the next groups of the claimed bucket, or return false at
- * its end.  They last until the next call.
- */
-bool
-buckets_read(Buckets *buckets, GroupBatch *batch)
-{
-	const GroupLayout *layout = buckets->layout;
-
-	Assert(batch->layout == layout);
-	CHECK_FOR_INTERRUPTS();
-	if (buckets->current.count == 0 && !load_next_block(buckets))
-	{
-		resize_buffer(buckets, &buckets->current, 0);
-		return false;
-	}
-	batch->count = Min(buckets->current.count, BATCH_ROWS);
-	buckets->current.count -= batch->count;
-	for (int i = 0; i < batch->count; i++)
-	{
-		batch->groups[i] = buckets->cursor;
-		buckets->cursor = group_unpack(layout, buckets->cursor);
-	}
-	return true;
-}
-
 int
 buckets_depth(const Buckets *buckets)
 {
@@ -508,7 +328,7 @@ buckets_free(Buckets *buckets)
 {
 	if (buckets->open != NULL)
 		free_open_blocks(buckets);
-	resize_buffer(buckets, &buckets->current, 0);
+	resize_block(buckets, &buckets->current, 0);
 	spill_files_close(buckets->files);
 	pfree(buckets->directory);
 	pfree(buckets);

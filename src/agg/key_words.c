@@ -106,7 +106,7 @@ quick_bytes(KeyForm form, Datum value)
 /* The tag of a string that is spelled out is its length plus one. */
 static pg_attribute_always_inline WordUse
 code_bytes(KeyForm form, const Vector *vector, int count, uint64 hash_mask,
-		   uint64 *restrict heads, uint64 *restrict tails)
+		   uint64 *heads, uint64 *tails, bool has_tail)
 {
 	WordUse use = {0};
 
@@ -124,7 +124,7 @@ code_bytes(KeyForm form, const Vector *vector, int count, uint64 hash_mask,
 		tag = (uint64) (bytes.length + 1) << TAG_SHIFT;
 		if (bytes.length <= HEAD_BYTES)
 			heads[i] = tag | spell_short(bytes.data, bytes.length);
-		else if (tails != NULL && bytes.length <= HEAD_BYTES + TAIL_BYTES)
+		else if (has_tail && bytes.length <= HEAD_BYTES + TAIL_BYTES)
 		{
 			if (!use.tail)
 				memset(tails, 0, count * sizeof(uint64));
@@ -222,30 +222,30 @@ key_to_words(GroupKey *key, const Vector *vector, int count, uint64 hash_mask,
 			 WordVector *words)
 {
 	uint64 *heads = words[key->head.word];
-	uint64 *tails = key->tail.width > 0 ? words[key->tail.word] : NULL;
+	uint64 *tails = words[key->tail.word];
+	bool has_tail = key->tail.width > 0;
 	int64 longs[BATCH_ROWS];
 
 	Assert(vector->type == key->type);
 	switch (key->coding)
 	{
 		case CODING_INTEGER:
-			if (tails == NULL)
+			if (!has_tail)
 				code_narrow(key->head, vector, count, heads);
 			else
 				code_wide(key->head, vector, vector->int64s, count, heads,
 						  tails);
-			return (WordUse){.tail = tails != NULL};
+			return (WordUse){.tail = has_tail};
 		case CODING_FLOAT:
-			Assert(tails != NULL);
 			form_to_longs(key->form, vector, all_rows, count, longs);
 			code_wide(key->head, vector, longs, count, heads, tails);
 			return (WordUse){.tail = true};
 		case CODING_BYTES:
 			if (key->form == FORM_VARLENA)
 				return code_bytes(FORM_VARLENA, vector, count, hash_mask, heads,
-								  tails);
-			return code_bytes(key->form, vector, count, hash_mask, heads,
-							  tails);
+								  tails, has_tail);
+			return code_bytes(key->form, vector, count, hash_mask, heads, tails,
+							  has_tail);
 		case CODING_NUMERIC:
 			return code_numerics(vector, count, hash_mask, heads);
 		default:

@@ -129,7 +129,7 @@ group_bits(const char *group, KeyBits bits)
 static inline uint64
 integer_bias(KeyBits head)
 {
-	return (UINT64CONST(1) << (head.width - 2)) + 1;
+	return (UINT64CONST(1) << head.width >> 2) + 1;
 }
 
 /* Set a kept column, without copying what the value points to. */

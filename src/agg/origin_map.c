@@ -51,8 +51,7 @@ origin_map_stop(OriginMap *map)
  * slots their combinations need, or zero if they will not do.
  */
 static Size
-find_origins(OriginMap *map, const GroupLayout *layout, Source *source,
-			 int *columns)
+find_origins(OriginMap *map, const GroupLayout *layout, Source *source)
 {
 	int norigins = 0;
 	uint64 nslots = 1;
@@ -74,7 +73,7 @@ find_origins(OriginMap *map, const GroupLayout *layout, Source *source,
 		if (map->origins[o].id != origin.id)
 			forget_groups(map);
 		map->origins[o] = origin;
-		columns[norigins++] = layout->keys[k].column;
+		map->columns[norigins++] = layout->keys[k].column;
 	}
 	if (norigins != map->norigins)
 		forget_groups(map);
@@ -83,15 +82,15 @@ find_origins(OriginMap *map, const GroupLayout *layout, Source *source,
 }
 
 static void
-find_slots(const OriginMap *map, Source *source, const int *columns,
-		   const RowIndex *rows, int count, uint32 *slots)
+find_slots(const OriginMap *map, Source *source, const RowIndex *rows,
+		   int count, uint32 *slots)
 {
 	uint32 numbers[BATCH_ROWS];
 
-	source_trace(source, columns[0], all_rows, rows, count, slots);
-	for (int o = 1; o < map->norigins; o++)
+	memset(slots, 0, count * sizeof(uint32));
+	for (int o = 0; o < map->norigins; o++)
 	{
-		source_trace(source, columns[o], all_rows, rows, count, numbers);
+		source->ops->trace(source, map->columns[o], rows, count, numbers);
 		for (int i = 0; i < count; i++)
 			slots[i] = slots[i] * map->origins[o].nrows + numbers[i];
 	}
@@ -106,7 +105,6 @@ origin_map_find(OriginMap *map, GroupTable *table, KeyBatch *keys,
 				Source *source, const RowIndex *rows, int count, char **groups)
 {
 	const Size size = table->layout->size;
-	int columns[MAX_ORIGINS];
 	uint32 slots[BATCH_ROWS];
 	RowIndex unknown[BATCH_ROWS];
 	RowIndex unknown_rows[BATCH_ROWS];
@@ -114,7 +112,7 @@ origin_map_find(OriginMap *map, GroupTable *table, KeyBatch *keys,
 	Size nslots;
 
 	if (map->max_bytes == 0 ||
-		(nslots = find_origins(map, table->layout, source, columns)) == 0)
+		(nslots = find_origins(map, table->layout, source)) == 0)
 		return false;
 	map->rows_seen += count;
 	if (map->rows_seen * SLOTS_PER_ROW_SEEN < (double) nslots)
@@ -123,17 +121,18 @@ origin_map_find(OriginMap *map, GroupTable *table, KeyBatch *keys,
 	if (map->slots == NULL)
 		map->slots = MemoryContextAllocZero(table->context, map->bytes);
 
-	find_slots(map, source, columns, rows, count, slots);
+	find_slots(map, source, rows, count, slots);
 	for (int i = 0; i < count; i++)
 	{
 		Assert(slots[i] < nslots);
-		unknown[nunknown] = i;
-		nunknown += map->slots[slots[i]] == 0;
+		if (unlikely(map->slots[slots[i]] == 0))
+		{
+			unknown[nunknown] = i;
+			unknown_rows[nunknown++] = rows[i];
+		}
 	}
 	if (nunknown > 0)
 	{
-		for (int u = 0; u < nunknown; u++)
-			unknown_rows[u] = rows[unknown[u]];
 		key_batch_from_rows(keys, source, unknown_rows, nunknown);
 		table_find(table, keys, true, groups);
 		for (int u = 0; u < nunknown; u++)

@@ -14,7 +14,8 @@ typedef struct OriginMap
 	Size max_bytes; /* zero if the map is not to be used */
 	int norigins;
 	Origin origins[MAX_ORIGINS];
-	double rows_seen; /* from these origins */
+	int columns[MAX_ORIGINS]; /* a key from each */
+	double rows_seen;		  /* from these origins */
 
 	/* For each combination of their rows, the group's number plus one. */
 	uint32 *slots;

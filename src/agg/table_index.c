@@ -302,6 +302,7 @@ find_hashed(GroupTable *table, const KeyBatch *keys, bool insert, char **groups,
 	char *const start = table->groups;
 	int ncreated = 0;
 
+	Assert(start != NULL);
 	for (int i = 0; i < count; i++)
 	{
 		uint32 tag = hash_tag(&index, keys->hashes[i]);

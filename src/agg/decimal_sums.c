@@ -1,44 +1,15 @@
 /*
- * decimals.c
- *	  Accumulators whose state is a scaled integer: sums of numerics and of
- *	  bigints, and the least or greatest numeric.
- *
- * Each group has its own scale and display scale, since what is shown depends
- * only on that group's values.  Whatever does not fit goes to an ordinary
- * numeric beside the integer, so no input is an error.
+ * decimal_sums.c
+ *	  The accumulators that sum numerics and bigints.
  */
 #include "postgres.h"
 
-#include "utils/datum.h"
 #include "utils/fmgrprotos.h"
 
-#include "agg/accumulator.h"
+#include "agg/decimal_state.h"
 
-/* A sum is "value" plus "misfit".  An extreme is "misfit", if there is one. */
-typedef struct DecimalState
-{
-	WideInt value;
-	Datum misfit;
-} DecimalState;
-
-typedef struct Scales
-{
-	uint8 scale; /* of "value" */
-	uint8
-		shown; /* its display scale plus one; zero while it has had no input */
-} Scales;
-
-#define STATE_OF(self, group) (&GROUP_FIELD(DecimalState, group, (self)->state))
-#define SCALES_OF(self, group) (&GROUP_FIELD(Scales, group, (self)->flags))
-
-static Datum
-value_to_datum(WideInt value, Scales scales)
-{
-	Assert(scales.shown > 0);
-	return decimal_to_datum(value, scales.scale, scales.shown - 1);
-}
-
-static void
+/* Replace the misfit by a copy of "numeric", or by none if that is zero. */
+void
 set_misfit(DecimalState *state, Datum numeric, ExprContext *memory)
 {
 	MemoryContext caller = MemoryContextSwitchTo(memory->ecxt_per_tuple_memory);
@@ -61,14 +32,6 @@ add_misfit(DecimalState *state, Datum numeric, ExprContext *memory)
 	set_misfit(state, sum, memory);
 	if (sum != numeric)
 		pfree(DatumGetPointer(sum));
-}
-
-/* Bring two decimals to the larger of their scales.  False means overflow. */
-static bool
-align_scales(WideInt *a, int a_scale, WideInt *b, int b_scale)
-{
-	return a_scale < b_scale ? !decimal_shift_overflows(a, b_scale - a_scale)
-							 : !decimal_shift_overflows(b, a_scale - b_scale);
 }
 
 static pg_noinline void
@@ -115,17 +78,6 @@ add_to_sum(const Accumulator *self, char *group, WideInt value, Scales of_value,
 	}
 	else
 		add_unlike(state, scales, value, of_value, memory);
-}
-
-/* NULLs and misfits count as zeros that are not shown. */
-static inline Scales
-scales_at(const Decimals *decimals, int i)
-{
-	bool absent = (decimals->isnull != NULL && decimals->isnull[i]) ||
-				  (decimals->is_misfit != NULL && decimals->is_misfit[i]);
-
-	return (Scales){decimals->scale,
-					(decimals_display_scale(decimals, i) + 1) * !absent};
 }
 
 static void
@@ -311,7 +263,7 @@ merge_sums(Accumulator *self, char *const *others, const Targets *targets)
 }
 
 /* An extreme never has both a value and a misfit, so this serves it too. */
-static void
+void
 finish_decimals(Accumulator *self, const Targets *targets, Vector *result)
 {
 	for (int i = 0; i < targets->count; i++)
@@ -332,97 +284,6 @@ finish_decimals(Accumulator *self, const Targets *targets, Vector *result)
 	}
 }
 
-/* Of equal values, core keeps the later, which may be shown differently. */
-static inline bool
-displaces(const Accumulator *self, int comparison_with_best)
-{
-	return self->wants_greatest ? comparison_with_best >= 0
-								: comparison_with_best <= 0;
-}
-
-static pg_noinline void
-offer_unlike(const Accumulator *self, char *group, DecimalState offer,
-			 Scales of_offer, ExprContext *memory)
-{
-	DecimalState *best = STATE_OF(self, group);
-	Scales *of_best = SCALES_OF(self, group);
-	WideInt a = offer.value;
-	WideInt b = best->value;
-	bool wins;
-
-	if (of_best->shown == 0 && best->misfit == (Datum) 0)
-		wins = true;
-	else if (of_offer.shown > 0 && of_best->shown > 0 &&
-			 align_scales(&a, of_offer.scale, &b, of_best->scale))
-		wins = displaces(self, (a > b) - (a < b));
-	else
-		wins = displaces(
-			self, DatumGetInt32(DirectFunctionCall2(
-					  numeric_cmp,
-					  of_offer.shown > 0 ? value_to_datum(offer.value, of_offer)
-										 : offer.misfit,
-					  of_best->shown > 0 ? value_to_datum(best->value, *of_best)
-										 : best->misfit)));
-	if (!wins)
-		return;
-	best->value = offer.value;
-	*of_best = of_offer;
-	if (best->misfit != (Datum) 0 || offer.misfit != (Datum) 0)
-		set_misfit(best, offer.misfit, memory);
-}
-
-static pg_attribute_always_inline void
-offer_extreme(const Accumulator *self, char *group, DecimalState offer,
-			  Scales of_offer, ExprContext *memory)
-{
-	DecimalState *best = STATE_OF(self, group);
-	Scales *of_best = SCALES_OF(self, group);
-
-	if (likely(of_offer.shown > 0 && of_best->shown > 0 &&
-			   of_offer.scale == of_best->scale))
-	{
-		if (self->wants_greatest ? offer.value >= best->value
-								 : offer.value <= best->value)
-		{
-			best->value = offer.value;
-			*of_best = of_offer;
-		}
-	}
-	else if (of_offer.shown > 0 || offer.misfit != (Datum) 0)
-		offer_unlike(self, group, offer, of_offer, memory);
-}
-
-static void
-add_to_extremes(Accumulator *self, const Evaluator *evaluator,
-				const Targets *targets)
-{
-	const Decimals input = *evaluator_decimals(evaluator, self->argument);
-	const Accumulator local = *self;
-
-	for (int i = 0; i < targets->count; i++)
-	{
-		DecimalState offer = {decimals_value(&input, i)};
-
-		if (input.is_misfit != NULL && input.is_misfit[i])
-			offer.misfit = input.misfits[i];
-		offer_extreme(&local, targets->groups[i], offer, scales_at(&input, i),
-					  targets->memory);
-	}
-}
-
-static void
-merge_extremes(Accumulator *self, char *const *others, const Targets *targets)
-{
-	for (int i = 0; i < targets->count; i++)
-		offer_extreme(self, targets->groups[i], *STATE_OF(self, others[i]),
-					  *SCALES_OF(self, others[i]), targets->memory);
-}
-
-#define DECIMAL_STATE \
-	.state_bytes = sizeof(DecimalState), .flag_bytes = sizeof(Scales), \
-	.reference_offset = offsetof(DecimalState, misfit), \
-	.finish = finish_decimals
-
 const AccumulatorOps bigint_sum_ops = {
 	DECIMAL_STATE, .argument_form = RESULT_TYPED, .add = add_bigints,
 	.add_to_first = add_bigints_to_first, .merge = merge_sums};
@@ -430,7 +291,3 @@ const AccumulatorOps bigint_sum_ops = {
 const AccumulatorOps decimal_sum_ops = {
 	DECIMAL_STATE, .argument_form = RESULT_DECIMALS, .add = add_numerics,
 	.add_to_first = add_numerics_to_first, .merge = merge_sums};
-
-const AccumulatorOps decimal_extreme_ops = {
-	DECIMAL_STATE, .argument_form = RESULT_DECIMALS, .add = add_to_extremes,
-	.merge = merge_extremes};

@@ -1,0 +1,46 @@
+/*
+ * grouper_state.h
+ *	  What grouper.c and grouper_input.c share.
+ */
+#ifndef HASHREL_GROUPER_STATE_H
+#define HASHREL_GROUPER_STATE_H
+
+#include "agg/grouper.h"
+#include "agg/origin_map.h"
+
+struct Grouper
+{
+	const AggSpec *spec;
+	const GroupLayout *layout;
+	Size memory_limit;
+	double expected_groups;
+	Size peak_bytes;
+
+	/* Set if rows are spilled instead of groups; the feed reads the batch. */
+	GroupBatch *spilled_rows;
+	Feed *spilled_feed;
+
+	/* These are made when we first start. */
+	MemoryContext context;
+	MemoryContext scratch;
+	GroupTable *table;
+	KeyBatch *keys;
+	OriginMap origin_map; /* has the buckets' memory, until they need it */
+	GroupBatch *batch;	  /* read from a bucket, or being returned */
+
+	Exchange *exchange;
+	dsa_area *dsa;
+	Buckets *overflow;	 /* being written */
+	List *waiting;		 /* Buckets that have some left to read, deepest last */
+	int depth;			 /* of "overflow"; zero while we take input */
+	double bucket_bytes; /* of the bucket that is being read */
+	double rows_in_table; /* since it was last flushed */
+	Size small_fills_left;
+	bool frozen;
+	bool used_buckets;
+	uint32 next_group; /* to be returned */
+};
+
+extern int grouper_make_room(Grouper *self, int wanted);
+
+#endif
