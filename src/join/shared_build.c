@@ -1,0 +1,108 @@
+/*
+ * shared_build.c
+ *	  Setting up and freeing what the participants of a build have in common.
+ *
+ * broadcast.c has the protocol by which they use it.
+ */
+#include "postgres.h"
+
+#ifdef __linux__
+#include <sys/statvfs.h>
+#endif
+
+#include "storage/dsm_impl.h"
+
+#include "join/shared_build.h"
+
+/* A spill may mean that the estimate was too low, so allow for more rows. */
+#define MIN_FIRST_FANOUT 32
+
+static int
+first_fanout(Size memory_limit, Size expected_bytes)
+{
+	return bucket_fanout(memory_limit, expected_bytes, MIN_FIRST_FANOUT);
+}
+
+static Size
+chains_size(int fanout)
+{
+	return NUM_SIDES * sizeof(Chain) * NUM_BUCKETS(fanout);
+}
+
+/* The bytes that shared_build_init() needs, given the same arguments. */
+Size
+shared_build_size(Size memory_limit, Size expected_bytes)
+{
+	return offsetof(SharedBuild, chains) +
+		   chains_size(first_fanout(memory_limit, expected_bytes));
+}
+
+static void
+start_afresh(SharedBuild *shared)
+{
+	memset(&shared->mutex, 0,
+		   offsetof(SharedBuild, chains) - offsetof(SharedBuild, mutex) +
+			   chains_size(shared->fanout));
+	SpinLockInit(&shared->mutex);
+	BarrierInit(&shared->barrier, 0);
+	seal_team_init(&shared->seal_team);
+	pg_atomic_init_u32(&shared->next_bucket, 0);
+	pg_atomic_init_u32(&shared->matches.next_stretch, 0);
+	budget_init(&shared->budget,
+				Min((uint64) shared->member_limit * shared->nparticipants,
+					MAX_RELATION_BYTES));
+}
+
+/* "segment" is NULL for a build in backend memory. */
+void
+shared_build_init(SharedBuild *shared, Size memory_limit, Size expected_bytes,
+				  int nparticipants, dsm_segment *segment)
+{
+	shared->nparticipants = nparticipants;
+	shared->fanout = first_fanout(memory_limit, expected_bytes);
+	shared->member_limit = Min(memory_limit, MAX_RELATION_BYTES);
+	if (segment != NULL)
+		SharedFileSetInit(&shared->fileset, segment);
+	start_afresh(shared);
+}
+
+/* Free the relation and the files.  Nobody may use them afterwards. */
+void
+shared_build_free(SharedBuild *shared, const Arena *arena)
+{
+	relation_free(&shared->relation, arena);
+	arena_free(arena, &shared->matches.bits);
+	arena_free(arena, &shared->spill_filter);
+	if (arena->dsa != NULL && (shared->spilled || shared->has_files))
+		SharedFileSetDeleteAll(&shared->fileset);
+}
+
+/* Prepare for a rescan.  No participant may be attached. */
+void
+shared_build_reset(SharedBuild *shared, dsa_area *dsa)
+{
+	Arena arena = {.dsa = dsa, .budget = &shared->budget};
+
+	Assert(BarrierParticipants(&shared->barrier) == 0);
+	shared_build_free(shared, &arena);
+	start_afresh(shared);
+}
+
+/*
+ * How much shared memory a build may take, whatever its budget.
+ *
+ * A full /dev/shm is an error that cannot be caught, so plan to spill before
+ * then.  Segments are allocated with much to spare, and others want some too.
+ */
+Size
+shared_memory_allowance(void)
+{
+#ifdef __linux__
+	struct statvfs space;
+
+	if (dynamic_shared_memory_type == DSM_IMPL_POSIX &&
+		statvfs("/dev/shm", &space) == 0 && space.f_blocks > 0)
+		return Min((uint64) space.f_bavail * space.f_frsize / 3, SIZE_MAX);
+#endif
+	return SIZE_MAX;
+}

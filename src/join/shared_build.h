@@ -1,0 +1,65 @@
+/*
+ * shared_build.h
+ *	  What the participants of a build have in common.
+ */
+#ifndef HASHREL_SHARED_BUILD_H
+#define HASHREL_SHARED_BUILD_H
+
+#include "storage/barrier.h"
+#include "storage/sharedfileset.h"
+
+#include "join/matches.h"
+#include "join/spool.h"
+#include "relation/seal_team.h"
+
+/*
+ * What the participants have in common.  A join that has no others uses the
+ * same struct, in backend memory.
+ */
+typedef struct SharedBuild
+{
+	/* Set before any participant starts. */
+	int nparticipants; /* at most */
+	int fanout;
+	Size member_limit;
+	SharedFileSet fileset; /* only in shared memory */
+
+	Barrier barrier;
+	Budget budget;
+	SealTeam seal_team;
+	pg_atomic_uint32 next_bucket; /* to be claimed, if spilled */
+
+	/*
+	 * The mutex guards the rest while rows are collected or spilled.  The
+	 * sealer then has it to itself, and after that it is read-only, but for
+	 * "attached" and "closed".
+	 */
+	slock_t mutex;
+	int attached;
+	bool closed; /* the last participant has left: the stream is used up */
+	bool collector_chosen;
+	volatile bool spilled; /* collectors may set this without the mutex */
+	bool has_files;		   /* even if the relation has fitted after all */
+	bool saw_null_key;
+	int64 nrows;
+	HashedRelation relation;
+	SharedMatches matches;	 /* if build rows' matches are tracked */
+	Allocation spill_filter; /* while the stream is written to buckets */
+	Chain chains[FLEXIBLE_ARRAY_MEMBER]; /* by side, then bucket */
+} SharedBuild;
+
+extern Size shared_build_size(Size memory_limit, Size expected_bytes);
+extern void shared_build_init(SharedBuild *shared, Size memory_limit,
+							  Size expected_bytes, int nparticipants,
+							  dsm_segment *segment);
+extern void shared_build_reset(SharedBuild *shared, dsa_area *dsa);
+extern void shared_build_free(SharedBuild *shared, const Arena *arena);
+extern Size shared_memory_allowance(void);
+
+static inline Chain *
+shared_chains(SharedBuild *shared, Side side)
+{
+	return shared->chains + (side == BUILD ? NUM_BUCKETS(shared->fanout) : 0);
+}
+
+#endif
