@@ -19,8 +19,22 @@
 
 #include "scan/index_walk.h"
 
-/* The filter must have a view.  The walk lives in the current memory context.
- */
+/* An operator class may store another type, as that of "name" does. */
+static bool
+stores_table_types(Relation index, Relation table)
+{
+	for (int c = 0; c < index->rd_index->indnatts; c++)
+	{
+		int a = index->rd_index->indkey.values[c] - 1;
+
+		if (a >= 0 && TupleDescAttr(RelationGetDescr(index), c)->atttypid !=
+						  TupleDescAttr(RelationGetDescr(table), a)->atttypid)
+			return false;
+	}
+	return true;
+}
+
+/* The filter must have a view.  The walk lives in the current context. */
 IndexWalk *
 index_walk_begin(ScanState *node, const LookupOffer *offer)
 {
@@ -51,7 +65,9 @@ index_walk_begin(ScanState *node, const LookupOffer *offer)
 	}
 	walk->scan = begin_index_scan(node->ss_currentRelation, index,
 								  estate->es_snapshot, width);
-	walk->scan->xs_want_itup = walk->index_only = offer->index_only;
+	walk->scan->xs_want_itup = walk->index_only =
+		offer->index_only &&
+		stores_table_types(index, node->ss_currentRelation);
 	return walk;
 }
 

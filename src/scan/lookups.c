@@ -48,21 +48,46 @@ struct Lookups
 	BlockNumber locked_block;
 };
 
+/* Something of the right shape for a column that is never read. */
+static Datum
+filler_for(Form_pg_attribute column)
+{
+	void *zeroes;
+
+	if (column->attbyval)
+		return (Datum) 0;
+	zeroes = palloc0(Max(column->attlen, VARHDRSZ));
+	if (column->attlen == -1)
+		SET_VARSIZE(zeroes, VARHDRSZ);
+	return PointerGetDatum(zeroes);
+}
+
+/*
+ * Columns that the index lacks are left NULL, unless they are declared NOT
+ * NULL: JIT-compiled code steps over those without a look at the null bitmap.
+ */
 static void
 prepare_index_only(Lookups *self)
 {
 	const IndexScanDesc scan = self->walk->scan;
+	TupleDesc table = RelationGetDescr(scan->heapRelation);
 	const Form_pg_index index = scan->indexRelation->rd_index;
 	int natts = 0;
 
 	for (int c = 0; c < index->indnatts; c++)
 		natts = Max(natts, index->indkey.values[c]);
 	self->descriptor = CreateTemplateTupleDesc(natts);
-	for (AttrNumber a = 1; a <= natts; a++)
-		TupleDescCopyEntry(self->descriptor, a,
-						   RelationGetDescr(scan->heapRelation), a);
 	self->values = palloc0(natts * sizeof(Datum));
-	self->isnull = memset(palloc(natts), true, natts);
+	self->isnull = palloc(natts * sizeof(bool));
+	for (int a = 0; a < natts; a++)
+	{
+		Form_pg_attribute column = TupleDescAttr(table, a);
+
+		TupleDescCopyEntry(self->descriptor, a + 1, table, a + 1);
+		self->isnull[a] = !column->attnotnull;
+		if (column->attnotnull)
+			self->values[a] = filler_for(column);
+	}
 	self->locked_block = InvalidBlockNumber;
 }
 
@@ -128,9 +153,7 @@ add_made_up_tuple(Lookups *self, HeapBatch *batch, BlockNumber block)
 	{
 		int a = index->indkey.values[c] - 1;
 
-		/* The scan reads none of the others. */
-		if (a >= 0 && TupleDescAttr(stored, c)->atttypid ==
-						  TupleDescAttr(self->descriptor, a)->atttypid)
+		if (a >= 0)
 		{
 			self->values[a] = values[c];
 			self->isnull[a] = isnull[c];
