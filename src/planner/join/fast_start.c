@@ -42,13 +42,46 @@ order_is_available(const PlannerInfo *root)
 	return false;
 }
 
+/* Does this level hand on its rows as they come?  It may not be planned yet. */
+static bool
+passes_rows_on(const Query *query)
+{
+	return query->sortClause == NIL && query->groupClause == NIL &&
+		   query->distinctClause == NIL && query->setOperations == NULL &&
+		   !query->hasAggs && !query->hasWindowFuncs;
+}
+
+/*
+ * Core plans a CTE, and a subquery that is joined, as if all their rows were
+ * wanted.  But they too are run only as far as the level above reads them.
+ */
+static bool
+reader_may_stop_early(const PlannerInfo *root)
+{
+	const PlannerInfo *reader;
+
+	for (; (reader = root->parent_root) != NULL; root = reader)
+	{
+		/* A level's CTEs are planned first, then sublinks, then its FROM. */
+		bool is_sublink = reader->simple_rel_array == NULL &&
+						  list_length(reader->cte_plan_ids) ==
+							  list_length(reader->parse->cteList);
+
+		if (is_sublink || !passes_rows_on(reader->parse))
+			return false;
+		if (reader->parse->limitCount != NULL || reader->tuple_fraction > 0)
+			return true;
+	}
+	return false;
+}
+
 /* Might this query level end long before its joins have? */
 bool
 may_stop_early(const PlannerInfo *root)
 {
 	const Query *query = root->parse;
 
-	if (root->tuple_fraction <= 0 ||
+	if ((root->tuple_fraction <= 0 && !reader_may_stop_early(root)) ||
 		(query->hasAggs && query->groupClause == NIL))
 		return false;
 

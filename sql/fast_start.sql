@@ -1,0 +1,18 @@
+-- A nested loop stays wherever only its first rows may be wanted.
+\getenv srcdir PG_ABS_SRCDIR
+\i :srcdir/sql/include/setup.sql
+
+RESET hashrel.force;
+CREATE TABLE item AS SELECT id, 'code ' || id AS code FROM generate_series(1, 20000) id;
+CREATE INDEX ON item (id);
+ANALYZE item;
+\set loop 'SELECT b.k, s.code FROM large b JOIN item s USING (id) WHERE b.id + 0 = b.id AND b.v + 0 = b.v'
+
+-- Core plans all of these subqueries for all their rows.
+SELECT ending, planned(format(query, :'loop') || ending)
+FROM unnest(ARRAY['WITH c AS MATERIALIZED (%s) SELECT * FROM c ',
+                  'SELECT * FROM (%s OFFSET 0) c, generate_series(1, 2) ']) query,
+     unnest(ARRAY['', 'LIMIT 1', 'ORDER BY code LIMIT 1']) ending;
+
+-- A sublink is read to its end, whatever becomes of the level above.
+SELECT planned(format('SELECT array(SELECT code FROM (%s) c) LIMIT 1', :'loop'));
