@@ -17,21 +17,24 @@ INSERT INTO keys VALUES
   -- Strings of each length that is coded differently.
   ('word'), ('left(word, id % 5)'), ('word::varchar(3)'), ('word::name'), ('word::bytea, g'),
   ('repeat(''é'', id % 7)::varchar(6)'), ('md5(g::text)::uuid'),
+  -- Numerics that fit a word and that do not.
+  ('price'), ('small * 1e300'), ('-big * 1.0000001'), ('small * 10.0 ^ (g * 40 - 120)'),
+  ('(''{NaN, Infinity, -Infinity, 0}''::numeric[])[g]'),
   -- Values that only their operator can compare.
-  ('price'), ('ARRAY[g, small]'), ('to_jsonb(word)');
+  ('ARRAY[g, small]'), ('to_jsonb(word)');
 SELECT keys, verify_keys(keys) FROM keys;
 
 -- Equal values that look different.  Stock must not sort them for this.
 SET enable_sort = off;
 SELECT keys, verify_keys(keys) FROM unnest(ARRAY[
-  'free', '(half - 3) * 0', 'CASE WHEN flag THEN ''NaN''::float4 ELSE -''NaN''::float4 END',
+  'free', 'round(small, id % 3 * 70)', 'round(k * 1234567890123.0, id % 2 * 70)', '(half - 3) * 0', 'CASE WHEN flag THEN ''NaN''::float4 ELSE -''NaN''::float4 END',
   'format(''%s'', (g || repeat('' '', id % 3))::bpchar), (g || repeat('' '', id % 3))::bpchar',
   'CASE WHEN flag THEN interval ''1 day'' ELSE interval ''24 hours'' END']) keys;
 RESET enable_sort;
 
 -- The same when all hashes collide.
 SET hashrel.debug_collide_hashes = on;
-SELECT keys, verify_keys(keys) FROM unnest(ARRAY['g', 'small, flag', 'right(word, 18), flag', 'price::int::numeric']) keys;
+SELECT keys, verify_keys(keys) FROM unnest(ARRAY['g', 'small, flag', 'right(word, 18), flag', 'small * 1234567890123.5', 'ARRAY[g]']) keys;
 RESET hashrel.debug_collide_hashes;
 
 -- A key is the same whether it is inline, compressed or in the TOAST table.

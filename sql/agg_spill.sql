@@ -37,6 +37,12 @@ SELECT verify('SELECT k, count(*) FROM facts GROUP BY k', 'Spilled');
 SELECT verify('SELECT k, sum(half) FROM facts GROUP BY k', 'Spilled');
 RESET hashrel.debug_collide_hashes;
 
+-- A table in which no rows meet gives way to smaller ones.
+SET work_mem = '1MB';
+SELECT verify($$SELECT count(*), sum(total), max(n) FROM (SELECT count(*) AS n, sum(id::int8) AS total
+  FROM generate_series(1, 150000) id GROUP BY id % 100000) s$$, 'Spilled', 'Within Budget');
+SET work_mem = '64kB';
+
 -- Stopping early, and starting over.
 SELECT verify('SELECT count(*) FROM (SELECT id, sum(g) FROM facts GROUP BY id LIMIT 5) s', 'Spilled');
 SELECT verify($$SELECT n, (SELECT count(*) FROM (SELECT id FROM facts GROUP BY id LIMIT 2000 * n) s)
