@@ -31,7 +31,15 @@
 #define FETCH_PAGE_NS 350.0
 #define FETCH_ROW_NS 70.0
 
-/* What a page that is not there adds.  Only a scan reads many in one call. */
+/*
+ * What it adds that a page is not in the processor's cache.  A scan prefetches
+ * its pages, but a search waits for memory at each step.
+ */
+#define PROCESSOR_CACHE_PAGES (16.0 * 1024 * 1024 / BLCKSZ)
+#define INDEX_MISS_NS 600.0
+#define FETCH_MISS_NS 900.0
+
+/* What it adds that a page is not in shared buffers.  Only a scan reads many in one call. */
 #define SCAN_READ_NS 2000.0
 #define FETCH_READ_NS 3000.0
 
@@ -56,14 +64,23 @@
 typedef struct Costs
 {
 	double scan;
-	double fetch_page;
+	double index_page;
+double fetch_page;
 } Costs;
+
+/* The share of so many pages that a cache cannot hold. */
+static double
+share_missing(double pages, double cache_pages)
+{
+	return pages > cache_pages ? 1 - cache_pages / pages : 0;
+}
 
 static Costs
 measure_table(Relation table)
 {
 	double pages = RelationGetNumberOfBlocks(table);
-	double uncached = pages > NBuffers ? 1 - NBuffers / pages : 0;
+	double uncached = share_missing(pages, NBuffers);
+double far = share_missing(pages, PROCESSOR_CACHE_PAGES);
 	double rows_per_page =
 		table->rd_rel->relpages > 0
 			? table->rd_rel->reltuples / table->rd_rel->relpages
@@ -71,25 +88,21 @@ measure_table(Relation table)
 
 	return (Costs){pages * (SCAN_PAGE_NS + Max(rows_per_page, 0) * SCAN_ROW_NS +
 							uncached * SCAN_READ_NS),
-				   FETCH_PAGE_NS + uncached * FETCH_READ_NS};
+				   INDEX_PAGE_NS + far * INDEX_MISS_NS, FETCH_PAGE_NS + far * FETCH_MISS_NS + uncached * FETCH_READ_NS};
 }
 
-static double
-index_pages_cost(const BufferUsage *since)
+static int64
+count_pages_visited(void)
 {
-	BufferUsage used = {0};
-
-	BufferUsageAccumDiff(&used, &pgBufferUsage, since);
-	return (double) (used.shared_blks_hit + used.local_blks_hit +
-					 used.shared_blks_read + used.local_blks_read) *
-		   INDEX_PAGE_NS;
+	return pgBufferUsage.shared_blks_hit + pgBufferUsage.shared_blks_read +
+		   pgBufferUsage.local_blks_hit + pgBufferUsage.local_blks_read;
 }
 
 /* The cost of the walk's stretch, or some figure above "limit". */
 static double
 sample_stretch(IndexWalk *walk, bool stops_early, Costs costs, double limit)
 {
-	const BufferUsage before = pgBufferUsage;
+	const int64 pages_before = count_pages_visited();
 	BlockNumber last_block = InvalidBlockNumber;
 	double cost = (double) (walk->end_key - walk->next_key) * KEY_NS;
 
@@ -104,7 +117,7 @@ sample_stretch(IndexWalk *walk, bool stops_early, Costs costs, double limit)
 		if (stops_early && walk->entries_found == ROWS_TO_FIRST_MATCH)
 			index_walk_skip_key(walk);
 	}
-	return cost + index_pages_cost(&before);
+	return cost + (double) (count_pages_visited() - pages_before) * costs.index_page;
 }
 
 /* Scale up what a sample costs.  "guess" is the cost by the statistics. */
@@ -151,13 +164,13 @@ weigh_offer(ScanState *node, const LookupOffer *offer, Costs costs,
 		rows_per_key = Min(rows_per_key, ROWS_TO_FIRST_MATCH);
 	least += rows_per_key * FETCH_ROW_NS / 2;
 	if (relation->kind != RELATION_DENSE)
-		least += INDEX_PAGE_NS;
+		least += costs.index_page;
 	if (relation->nkeys * least > to_beat)
 		return relation->nkeys * least;
 
 	*walk = index_walk_begin(node, offer);
 	guess = (double) (*walk)->list->count *
-			(KEY_NS + 3 * INDEX_PAGE_NS +
+			(KEY_NS + 3 * costs.index_page +
 			 rows_per_key * (FETCH_ROW_NS + costs.fetch_page));
 	if (guess < costs.scan * CLEARLY_CHEAPER || (*walk)->list->count == 0)
 		return guess;
