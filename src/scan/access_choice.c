@@ -39,7 +39,8 @@
 #define INDEX_MISS_NS 600.0
 #define FETCH_MISS_NS 900.0
 
-/* What it adds that a page is not in shared buffers.  Only a scan reads many in one call. */
+/* What it adds that a page is not in shared buffers.  Only a scan reads many in
+ * one call. */
 #define SCAN_READ_NS 2000.0
 #define FETCH_READ_NS 3000.0
 
@@ -65,7 +66,7 @@ typedef struct Costs
 {
 	double scan;
 	double index_page;
-double fetch_page;
+	double fetch_page;
 } Costs;
 
 /* The share of so many pages that a cache cannot hold. */
@@ -80,7 +81,7 @@ measure_table(Relation table)
 {
 	double pages = RelationGetNumberOfBlocks(table);
 	double uncached = share_missing(pages, NBuffers);
-double far = share_missing(pages, PROCESSOR_CACHE_PAGES);
+	double far = share_missing(pages, PROCESSOR_CACHE_PAGES);
 	double rows_per_page =
 		table->rd_rel->relpages > 0
 			? table->rd_rel->reltuples / table->rd_rel->relpages
@@ -88,7 +89,9 @@ double far = share_missing(pages, PROCESSOR_CACHE_PAGES);
 
 	return (Costs){pages * (SCAN_PAGE_NS + Max(rows_per_page, 0) * SCAN_ROW_NS +
 							uncached * SCAN_READ_NS),
-				   INDEX_PAGE_NS + far * INDEX_MISS_NS, FETCH_PAGE_NS + far * FETCH_MISS_NS + uncached * FETCH_READ_NS};
+				   INDEX_PAGE_NS + far * INDEX_MISS_NS,
+				   FETCH_PAGE_NS + far * FETCH_MISS_NS +
+					   uncached * FETCH_READ_NS};
 }
 
 static int64
@@ -117,7 +120,8 @@ sample_stretch(IndexWalk *walk, bool stops_early, Costs costs, double limit)
 		if (stops_early && walk->entries_found == ROWS_TO_FIRST_MATCH)
 			index_walk_skip_key(walk);
 	}
-	return cost + (double) (count_pages_visited() - pages_before) * costs.index_page;
+	return cost +
+		   (double) (count_pages_visited() - pages_before) * costs.index_page;
 }
 
 /* Scale up what a sample costs.  "guess" is the cost by the statistics. */

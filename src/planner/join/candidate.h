@@ -10,6 +10,14 @@
 #include "planner/join/clauses.h"
 #include "planner/join/offer.h"
 
+/* What a path has to do with the nested loops that core could use instead. */
+typedef enum LoopRole
+{
+	LOOP_NONE,
+	LOOP_LIKELY,  /* core would have looked up the build side's rows */
+	LOOP_REPLACED /* see JoinDesc.replaces_loop */
+} LoopRole;
+
 typedef struct Candidate
 {
 	PlannerInfo *root;
@@ -22,7 +30,7 @@ typedef struct Candidate
 	const SubPlan *subplan;		/* see SubplanJoin; usually NULL */
 	bool private_builds;
 	bool keeps_cores_choice; /* see fast_start.c */
-	bool replaces_loop;		 /* see JoinDesc */
+	LoopRole loop_role;
 
 	/* Filled in by cost_measure(). */
 	double relation_bytes;
@@ -43,6 +51,9 @@ extern bool exceeds_threshold(const Candidate *candidate);
 extern void offer_for_loops(const Candidate *candidate, RelOptInfo *outer,
 							RelOptInfo *inner);
 extern bool core_would_loop(const Candidate *candidate, const Path *stream);
+
+/* guesses.c */
+extern bool rows_are_guessed(PlannerInfo *root, const Path *path);
 
 /* fast_start.c */
 extern bool may_stop_early(const PlannerInfo *root);

@@ -6,8 +6,8 @@
  * is often wrong by thousands.  Our join can do the same work with the outer
  * side as its build side.  If the keys turn out to be few, it looks them up
  * in the same index; if not, it scans.  So it takes the loop's place in the
- * same plan, unless the outer rows are certain to be few and setting it up
- * would not pay.
+ * same plan, unless the outer rows can be trusted to be few (guesses.c), and
+ * setting it up would not pay.
  *
  * A loop without an index, which reads its inner side once for each outer row,
  * is replaced likewise.  The join reads it once.
@@ -16,6 +16,7 @@
 
 #include "access/table.h"
 #include "access/tableam.h"
+#include "executor/nodeHash.h"
 #include "miscadmin.h"
 #include "optimizer/clauses.h"
 #include "optimizer/cost.h"
@@ -29,39 +30,14 @@
 #include "planner/join/candidate.h"
 #include "planner/join/lookup_indexes.h"
 
-/* A table of at most this many rows cannot make a loop slow. */
-#define TINY_TABLE_ROWS 100
+/* With this many outer rows, setting up the join is lost in the total. */
+#define ROWS_WORTH_SETUP 200
 
 /* Our lookups' cost, as a share of that of core's loop. */
 #define LOOKUP_SHARE 0.8
 
 /* Keeps a cost just ahead of the rival's, beyond add_path()'s fuzz. */
 #define AHEAD_OF_RIVAL 0.985
-
-/* Does a condition fix all columns of a unique index? */
-static bool
-is_unique_lookup(PlannerInfo *root, RelOptInfo *rel)
-{
-	return rel->rows == 1 &&
-		   relation_has_unique_index_for(root, rel, NIL, NIL, NIL);
-}
-
-/* Can the path return only a few rows, whatever the statistics say? */
-static bool
-rows_are_bounded(PlannerInfo *root, const Path *path)
-{
-	RelOptInfo *rel = path->parent;
-	const JoinPath *join = (const JoinPath *) path;
-
-	check_stack_depth();
-	if (IS_SIMPLE_REL(rel))
-		return rel->rtekind == RTE_RELATION &&
-			   (rel->tuples <= TINY_TABLE_ROWS || is_unique_lookup(root, rel));
-	return IsA(path, NestPath) && rows_are_bounded(root, join->outerjoinpath) &&
-		   (join->inner_unique || join->jointype == JOIN_SEMI ||
-			join->jointype == JOIN_ANTI ||
-			rows_are_bounded(root, join->innerjoinpath));
-}
 
 /* Is this query level run again for each row of an outer one? */
 static bool
@@ -171,6 +147,29 @@ stream_for_lookups(const Candidate *candidate, Path *inner)
 	return scan_can_look_up(root, scan) ? scan : NULL;
 }
 
+/*
+ * In a parallel plan, each participant can do as the loop does: take a share of
+ * the outer rows, and the whole inner side.  But should they come to scan, it
+ * is better that they share one relation and one scan.  A shared relation that
+ * outgrows its memory is spilled, not joined in rounds, so we go that way only
+ * if the table is no slower to read than a memoryful of keys is to look up.
+ */
+static Path *
+shared_stream(const Candidate *candidate, int workers)
+{
+	RelOptInfo *rel = candidate->rel[STREAM];
+	double budget = (double) get_hash_memory_limit() * (workers + 1);
+	double rows_that_fit =
+		budget / candidate->peak_bytes * candidate->rel[BUILD]->rows;
+
+	if (workers == 0 || !enable_parallel_hash ||
+		candidate->peak_bytes > budget ||
+		planner_rt_fetch(rel->relid, candidate->root)->inh ||
+		rel->pages > rows_that_fit)
+		return NULL;
+	return create_seqscan_path(candidate->root, rel, NULL, workers);
+}
+
 static JoinKind
 kind_for_loop(JoinType type)
 {
@@ -195,18 +194,17 @@ replace_loop(Candidate candidate, const JoinPath *loop)
 	Path *outer = loop->outerjoinpath;
 	Path *stream = loop->innerjoinpath;
 	bool looks_up = stream->param_info != NULL;
-	bool is_guess = !rows_are_bounded(candidate.root, outer) &&
+	bool is_guess = rows_are_guessed(candidate.root, outer) &&
 					!is_correlated(candidate.root);
 	Cost loop_cost = loop->path.total_cost - outer->total_cost;
 	Path path = loop->path;
+	Path *shared = NULL;
 
-	if (!is_guess && (!looks_up || loop_cost * (1 - LOOKUP_SHARE) <
-									   cost_of_setup() * random_page_cost))
+	if (!is_guess && (!looks_up || outer->rows < ROWS_WORTH_SETUP))
 		return NULL;
 	candidate.kind = kind_for_loop(loop->jointype);
 	candidate.rel[STREAM] = stream->parent;
 	candidate.rel[BUILD] = outer->parent;
-	candidate.replaces_loop = true;
 	if (check_candidate(&candidate) != OUTCOME_OFFERED)
 		return NULL;
 
@@ -218,7 +216,11 @@ replace_loop(Candidate candidate, const JoinPath *loop)
 	if (stream == NULL || exceeds_threshold(&candidate))
 		return NULL;
 
-	/* Each participant builds its share of the outer rows for itself. */
+	if (looks_up &&
+		(shared = shared_stream(&candidate, path.parallel_workers)) != NULL)
+		stream = shared;
+	candidate.loop_role = shared != NULL ? LOOP_LIKELY : LOOP_REPLACED;
+
 	path.parallel_aware = path.parallel_workers > 0;
 	path.pathkeys = NIL;
 	path.total_cost *= AHEAD_OF_RIVAL;
@@ -226,7 +228,8 @@ replace_loop(Candidate candidate, const JoinPath *loop)
 		path.total_cost =
 			Min(path.total_cost, outer->total_cost + loop_cost * LOOKUP_SHARE);
 	path.startup_cost = Min(outer->total_cost, path.total_cost);
-	return &candidate_path(&candidate, &path, stream, outer, false)->path;
+	return &candidate_path(&candidate, &path, stream, outer, shared != NULL)
+				->path;
 }
 
 /* The cheapest nested loop of these two inputs that can run by itself. */

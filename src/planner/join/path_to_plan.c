@@ -25,14 +25,6 @@ enum
 	PATH_OUTPUT /* the join's columns, before any projection replaces them */
 };
 
-/* What a path has to do with the nested loops that core could use instead. */
-typedef enum LoopRole
-{
-	LOOP_NONE,
-	LOOP_LIKELY, /* core would have looked up the build side's rows */
-	LOOP_REPLACED
-} LoopRole;
-
 #define REFER(node, columns) \
 	((void *) refer_to_columns((Node *) (node), columns))
 
@@ -204,11 +196,10 @@ candidate_path(const Candidate *candidate, const Path *costed, Path *stream,
 	RelOptInfo *joinrel = candidate->joinrel;
 	CustomPath *path = makeNode(CustomPath);
 	int expected_kb = (int) Min(candidate->peak_bytes / 1024, MAX_KILOBYTES);
-	LoopRole role =
-		core_would_loop(candidate, stream) ? LOOP_LIKELY : LOOP_NONE;
+	LoopRole role = candidate->loop_role;
 
-	if (candidate->replaces_loop)
-		role = LOOP_REPLACED;
+	if (role == LOOP_NONE && core_would_loop(candidate, stream))
+		role = LOOP_LIKELY;
 	path->path = *costed;
 	path->path.type = T_CustomPath;
 	path->path.pathtype = T_CustomScan;
