@@ -191,70 +191,163 @@ variable_start(AttributeShape shape, const char *data, uint32 offset)
 	return align_offset(offset, shape.align_mask);
 }
 
+/* The end of any value, if the last one ended at "offset". */
 static pg_noinline uint32
-uncommon_end(AttributeShape shape, const char *data, uint32 offset)
+uncommon_end(const AttributeShape *shape, const char *data, uint32 offset)
 {
-	offset = variable_start(shape, data, offset);
-	return att_addlength_pointer(offset, shape.length, data + offset);
+	offset = variable_start(*shape, data, offset);
+	return att_addlength_pointer(offset, shape->length, data + offset);
 }
 
 static pg_attribute_always_inline uint32
-variable_end(AttributeShape shape, const char *data, uint32 offset)
+varlena_end(const AttributeShape *shape, const char *data, uint32 offset)
 {
 	const char *value = data + offset;
 
-	if (likely(VARATT_IS_1B(value) && !VARATT_IS_1B_E(value) &&
-			   shape.length == -1))
+	if (likely(VARATT_IS_1B(value)) && likely(!VARATT_IS_1B_E(value)))
 		return offset + VARSIZE_1B(value);
 	return uncommon_end(shape, data, offset);
 }
 
-/* Move offsets[i], which is in the tuple rows[i] at data[i], past an attribute.
- */
-static inline void
-step_over(const TupleBatch *batch, int attribute, const RowIndex *rows,
-		  const char *const *data, uint32 *offsets, int count)
+/* Some tuples that are being walked together. */
+typedef struct Walk
 {
-	const AttributeShape shape = batch->attributes[attribute];
+	int count;
+	const RowIndex *rows;
+	bool consecutive; /* the rows are; else the next two are copies */
+	const char *const *data;
+	const uint64 *present;
+	uint32 offsets[WALK_ROWS];
+} Walk;
 
-	if (!may_be_gap(batch, attribute) && shape.length > 0)
+static pg_noinline void
+step_over_varlenas(const AttributeShape *shape, const char *const *data,
+				   uint32 *offsets, int count)
+{
+	int i = 0;
+
+	for (; i + 4 <= count; i += 4)
+	{
+		offsets[i] = varlena_end(shape, data[i], offsets[i]);
+		offsets[i + 1] = varlena_end(shape, data[i + 1], offsets[i + 1]);
+		offsets[i + 2] = varlena_end(shape, data[i + 2], offsets[i + 2]);
+		offsets[i + 3] = varlena_end(shape, data[i + 3], offsets[i + 3]);
+		lookahead_light_step(i);
+	}
+	for (; i < count; i++)
+		offsets[i] = varlena_end(shape, data[i], offsets[i]);
+}
+
+/* Move the walk's offsets past an attribute. */
+static pg_attribute_always_inline void
+step_over(const TupleBatch *batch, int attribute, Walk *walk)
+{
+	const AttributeShape *shape = &batch->attributes[attribute];
+	const uint32 align_mask = shape->align_mask;
+	const int length = shape->length;
+	const bool gaps = may_be_gap(batch, attribute);
+	const uint64 *present = walk->present;
+	const int count = walk->count;
+	uint32 *offsets = walk->offsets;
+
+	if (length > 0 && !gaps)
 		for (int i = 0; i < count; i++)
-			offsets[i] =
-				align_offset(offsets[i], shape.align_mask) + shape.length;
-	else if (!may_be_gap(batch, attribute))
+			offsets[i] = align_offset(offsets[i], align_mask) + length;
+	else if (length == -1 && !gaps)
+		step_over_varlenas(shape, walk->data, offsets, count);
+	else if (length > 0 && attribute < MASKED_ATTRIBUTES)
 		for (int i = 0; i < count; i++)
 		{
-			offsets[i] = variable_end(shape, data[i], offsets[i]);
-			lookahead_light_step(i);
-		}
-	else if (shape.length > 0)
-		for (int i = 0; i < count; i++)
-		{
-			uint32 stored = -(uint32) is_present(batch, rows[i], attribute);
+			uint32 stored = -(uint32) ((present[i] >> attribute) & 1);
 
-			offsets[i] = align_offset(offsets[i], shape.align_mask & stored) +
-						 (shape.length & stored);
+			offsets[i] = align_offset(offsets[i], align_mask & stored) +
+						 (length & stored);
 		}
 	else
 		for (int i = 0; i < count; i++)
-			if (is_present(batch, rows[i], attribute))
-				offsets[i] = variable_end(shape, data[i], offsets[i]);
+			if (!gaps || is_present(batch, walk->rows[i], attribute))
+				offsets[i] =
+					length == -1
+						? varlena_end(shape, walk->data[i], offsets[i])
+						: uncommon_end(shape, walk->data[i], offsets[i]);
+}
+
+/* Remember the walk's offsets as those of a stop. */
+static pg_attribute_always_inline void
+record_stop(TupleBatch *batch, int stop, const Walk *walk)
+{
+	uint16 *found = batch->offsets + stop * batch->capacity;
+	const RowIndex *rows = walk->rows;
+	const int count = walk->count;
+	const int first = rows[0];
+
+	if (walk->consecutive)
+		for (int i = 0; i < count; i++)
+			found[first + i] = walk->offsets[i];
+	else
+		for (int i = 0; i < count; i++)
+			found[rows[i]] = walk->offsets[i];
+}
+
+/*
+ * Note that the walk's tuples will have passed "nstops" stops.  Returns how
+ * many all of them had passed before.
+ */
+static pg_attribute_always_inline int
+advance_stops(TupleBatch *batch, const Walk *walk, uint16 nstops)
+{
+	uint16 *passed = batch->stops_passed;
+	const RowIndex *rows = walk->rows;
+	const int count = walk->count;
+	const int first = rows[0];
+	uint16 fewest = nstops;
+
+	if (walk->consecutive)
+	{
+		for (int i = first; i < first + count; i++)
+		{
+			fewest = Min(fewest, passed[i]);
+			passed[i] = Max(passed[i], nstops);
+		}
+		return fewest;
+	}
+	for (int i = 0; i < count; i++)
+		fewest = Min(fewest, passed[rows[i]]);
+	for (int i = 0; i < count && fewest < nstops; i++)
+		if (passed[rows[i]] < nstops)
+			passed[rows[i]] = nstops;
+	return fewest;
 }
 
 /* Find the offsets of up to WALK_ROWS tuples' stops, up to "last". */
-static void
+static VECTORIZED void
 walk_tuples(TupleBatch *batch, const RowIndex *rows, int count, int last)
 {
-	const int last_stop = batch->attributes[last].stop;
+	const int nstops = batch->attributes[last].stop + 1;
+	const int first = rows[0];
 	const char *data[WALK_ROWS];
-	uint32 offsets[WALK_ROWS];
+	uint64 present[WALK_ROWS];
 	int attribute = Min(count_regular(batch), last);
-	int passed = last_stop + 1;
+	int passed;
+	Walk walk;
 
-	for (int i = 0; i < count; i++)
-		passed = Min(passed, batch->stops_passed[rows[i]]);
-	if (passed > last_stop)
+	walk.count = count;
+	walk.rows = rows;
+	walk.consecutive =
+		first + count <= BATCH_ROWS &&
+		memcmp(rows, all_rows + first, count * sizeof(RowIndex)) == 0;
+	passed = advance_stops(batch, &walk, nstops);
+	if (passed == nstops)
 		return;
+
+	walk.data = walk.consecutive ? batch->data + first : data;
+	walk.present = walk.consecutive ? batch->present + first : present;
+	if (!walk.consecutive)
+		for (int i = 0; i < count; i++)
+			data[i] = batch->data[rows[i]];
+	if (!walk.consecutive && batch->has_gaps)
+		for (int i = 0; i < count; i++)
+			present[i] = batch->present[rows[i]];
 
 	if (passed > 0 && batch->stop_attributes[passed - 1] > attribute)
 	{
@@ -262,33 +355,23 @@ walk_tuples(TupleBatch *batch, const RowIndex *rows, int count, int last)
 
 		attribute = batch->stop_attributes[passed - 1];
 		for (int i = 0; i < count; i++)
-			offsets[i] = known[rows[i]];
+			walk.offsets[i] = known[rows[i]];
 	}
 	else
-		for (int i = 0; i < count; i++)
-			offsets[i] = batch->attributes[attribute].previous_end;
-	for (int i = 0; i < count; i++)
 	{
-		uint16 *stops_passed = &batch->stops_passed[rows[i]];
+		const uint32 start = batch->attributes[attribute].previous_end;
 
-		data[i] = batch->data[rows[i]];
-		*stops_passed = Max(*stops_passed, last_stop + 1);
+		for (int i = 0; i < count; i++)
+			walk.offsets[i] = start;
 	}
 
 	for (;; attribute++)
 	{
-		int stop = batch->attributes[attribute].stop;
-
-		if (stop >= passed)
-		{
-			uint16 *found = batch->offsets + stop * batch->capacity;
-
-			for (int i = 0; i < count; i++)
-				found[rows[i]] = offsets[i];
-		}
+		if (batch->attributes[attribute].stop >= passed)
+			record_stop(batch, batch->attributes[attribute].stop, &walk);
 		if (attribute == last)
 			break;
-		step_over(batch, attribute, rows, data, offsets, count);
+		step_over(batch, attribute, &walk);
 	}
 }
 

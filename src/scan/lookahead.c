@@ -16,6 +16,7 @@
 
 /* About one batch ahead.  The queue also holds the current page. */
 #define PAGES_AHEAD 16
+#define SEARCH_PAGES 8
 #define QUEUE_PAGES 32
 
 Lookahead lookahead;
@@ -26,27 +27,45 @@ static BufferTag current;
 static BlockNumber last;
 static BlockNumber prefetching;
 
-/* The number of the shared buffer that has a block, or -1. */
-static int
-find_buffer(BufferTag *tag, int guess)
+/*
+ * Queue the buffers of the next "count" blocks.  A search of the buffer table
+ * waits for memory several times.  Searches made back to back wait together,
+ * and leave the table's entries in the cache for core's own search.
+ */
+static void
+find_buffers(int count)
 {
-	uint32 hash;
-	LWLock *lock;
-	int found;
+	BufferTag tags[SEARCH_PAGES];
+	uint32 hashes[SEARCH_PAGES];
+	bool locked[SEARCH_PAGES];
+	int found[SEARCH_PAGES];
 
-	if (guess + 4 < NBuffers)
+	/* We hold several of these locks at once, so must not wait for any. */
+	for (int i = 0; i < count; i++)
 	{
-		prefetch(GetBufferDescriptor(guess + 4));
-		if (memcmp(&GetBufferDescriptor(guess)->tag, tag, sizeof(*tag)) == 0)
-			return guess;
+		tags[i] = current;
+		tags[i].blockNum = last + 1 + i;
+		hashes[i] = BufTableHashCode(&tags[i]);
+		locked[i] = LWLockConditionalAcquire(BufMappingPartitionLock(hashes[i]),
+											 LW_SHARED);
 	}
+	for (int i = 0; i < count; i++)
+		found[i] = locked[i] ? BufTableLookup(&tags[i], hashes[i]) : -1;
+	for (int i = count - 1; i >= 0; i--)
+		if (locked[i])
+			LWLockRelease(BufMappingPartitionLock(hashes[i]));
 
-	hash = BufTableHashCode(tag);
-	lock = BufMappingPartitionLock(hash);
-	LWLockAcquire(lock, LW_SHARED);
-	found = BufTableLookup(tag, hash);
-	LWLockRelease(lock);
-	return found;
+	for (int i = 0; i < count; i++)
+	{
+		queue[++last % QUEUE_PAGES] = found[i];
+		if (found[i] < 0)
+			continue;
+
+		/* Core reads the header and the first tuple, at opposite ends. */
+		prefetch(GetBufferDescriptor(found[i]));
+		prefetch(BufferGetBlock(found[i] + 1));
+		prefetch((char *) BufferGetBlock(found[i] + 1) + BLCKSZ - 1);
+	}
 }
 
 /* Go on to prefetch the next page in the queue. */
@@ -71,6 +90,7 @@ void
 lookahead_aim(Buffer buffer, int npages)
 {
 	BufferTag tag;
+	int queued;
 
 	if (BufferIsLocal(buffer))
 		return;
@@ -80,25 +100,11 @@ lookahead_aim(Buffer buffer, int npages)
 	{
 		current = tag;
 		last = prefetching = tag.blockNum;
-		queue[last % QUEUE_PAGES] = buffer - 1;
 	}
 
-	while (last - current.blockNum < (BlockNumber) Min(npages, PAGES_AHEAD))
-	{
-		/* Blocks that were read in one go tend to sit side by side. */
-		int guess = queue[last % QUEUE_PAGES] + 1;
-		int found;
-
-		tag.blockNum = ++last;
-		found = queue[last % QUEUE_PAGES] = find_buffer(&tag, guess);
-
-		/* Core reads the header and the first tuple, at opposite ends. */
-		if (found >= 0)
-		{
-			prefetch(BufferGetBlock(found + 1));
-			prefetch((char *) BufferGetBlock(found + 1) + BLCKSZ - 1);
-		}
-	}
+	queued = (int) (last - current.blockNum);
+	if (queued < Min(npages, PAGES_AHEAD))
+		find_buffers(Min(npages - queued, SEARCH_PAGES));
 
 	if (prefetching <= current.blockNum)
 	{
