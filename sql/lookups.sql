@@ -121,8 +121,8 @@ SELECT verify(format('SELECT b.code, s.v FROM item b %s JOIN item s ON s.id = b.
        (top_join()->'Builds')::int > 1
 FROM unnest(ARRAY['INNER', 'LEFT']) type;
 -- If round after round has to scan, the rest is spilled after all.
-SELECT verify('SELECT count(s.code) FROM item b JOIN item s ON s.quad = b.id * 37 % 10000
-               WHERE b.id + 0 = b.id AND b.v + 0 = b.v AND b.id < 12000', 'Stream Access', 'Spilled');
+SELECT verify('SELECT count(s.code) FROM item b JOIN item s ON s.quad = b.id * 3701 % 40000
+               WHERE b.id + 0 = b.id AND b.v + 0 = b.v', 'Stream Access', 'Spilled');
 RESET work_mem;
 
 -- Participants share out the keys.

@@ -138,6 +138,20 @@ path_set_restrictions(CustomPath *path, List *restrictions)
 #endif
 }
 
+/* 15.0 to 15.3 call the hook even so, and would then lose such a condition. */
+static inline bool
+custom_join_keeps_conditions(List *restrictions)
+{
+#if PG_VERSION_NUM < 170000
+	ListCell *cell;
+
+	foreach(cell, restrictions)
+		if (lfirst_node(RestrictInfo, cell)->pseudoconstant)
+			return false;
+#endif
+	return true;
+}
+
 /* Before 18 a disabled node adds disable_cost, which a parent inherits. */
 static inline void
 path_inherit_disabled(Path *path, const Path *a, const Path *b, bool disabled)

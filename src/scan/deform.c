@@ -34,12 +34,13 @@
 
 /* "attributes" are those that may be read, counting from zero. */
 TupleBatch *
-tuple_batch_create(TupleDesc descriptor, const Bitmapset *attributes)
+tuple_batch_create(TupleDesc descriptor, const Bitmapset *attributes,
+				   int max_rows)
 {
 	TupleBatch *batch = palloc0(sizeof(TupleBatch));
 	int nattributes = Max(bms_prev_member(attributes, -1) + 1, 0);
 	int nstops = bms_num_members(attributes);
-	int capacity = Min(MAX_OFFSETS / Max(nstops, 1), BATCH_ROWS);
+	int capacity = Min(MAX_OFFSETS / Max(nstops, 1), max_rows);
 	int32 end = 0;
 
 	batch->descriptor = descriptor;

@@ -44,7 +44,8 @@ typedef struct TupleBatch
 } TupleBatch;
 
 extern TupleBatch *tuple_batch_create(TupleDesc descriptor,
-									  const Bitmapset *attributes);
+									  const Bitmapset *attributes,
+									  int max_rows);
 extern void tuple_batch_clear(TupleBatch *batch);
 extern void tuple_batch_extend(TupleBatch *batch, int count);
 extern void tuple_batch_read(TupleBatch *batch, int attribute,

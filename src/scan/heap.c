@@ -30,6 +30,8 @@
 /* All backends must be able to pin a batch for this many scans at once. */
 #define SCANS_PER_BACKEND 4
 
+#define SMALL_BATCH_ROWS 128
+
 typedef struct HeapSource
 {
 	Source source;
@@ -79,19 +81,19 @@ allowed_pins(Relation table)
 	return Max(Min(share / SCANS_PER_BACKEND, MAX_BATCH_PINS), 1);
 }
 
-static void
-allocate_batch(HeapSource *heap)
+/* A small batch is cheaper to set up, which counts where a query is short. */
+static HeapBatch *
+create_batch(HeapSource *heap)
 {
 	Relation table = heap->node->ss_currentRelation;
-	MemoryContext caller;
+	bool has_few_rows = heap->lookups != NULL ||
+						(table->rd_rel->reltuples >= 0 &&
+						 table->rd_rel->reltuples < SMALL_BATCH_ROWS &&
+						 heap->node->ps.plan->plan_rows < SMALL_BATCH_ROWS);
 
-	heap->memory =
-		AllocSetContextCreate(GetMemoryChunkContext(heap), "hashrel heap scan",
-							  ALLOCSET_DEFAULT_SIZES);
-	caller = MemoryContextSwitchTo(heap->memory);
-	heap->batch = heap_batch_create(
-		RelationGetDescr(table), used_columns(heap->node), allowed_pins(table));
-	MemoryContextSwitchTo(caller);
+	return heap_batch_create(RelationGetDescr(table), used_columns(heap->node),
+							 has_few_rows ? SMALL_BATCH_ROWS : BATCH_ROWS,
+							 allowed_pins(table));
 }
 
 static void
@@ -100,12 +102,14 @@ free_batch(HeapSource *heap)
 	if (heap->memory == NULL)
 		return;
 	ExecClearTuple(heap->node->ss_ScanTupleSlot);
-	heap_batch_clear(heap->batch);
+	if (heap->batch != NULL)
+		heap_batch_clear(heap->batch);
 	if (heap->lookups != NULL)
 		lookups_end(heap->lookups);
 	heap->lookups = NULL;
 	MemoryContextDelete(heap->memory);
 	heap->memory = NULL;
+	heap->batch = NULL;
 }
 
 /*
@@ -134,8 +138,9 @@ heap_next(Source *source, Demand demand)
 	int size;
 
 	if (heap->memory == NULL)
-		allocate_batch(heap);
-	heap_batch_clear(heap->batch);
+		heap->memory =
+			AllocSetContextCreate(GetMemoryChunkContext(heap),
+								  "hashrel heap scan", ALLOCSET_DEFAULT_SIZES);
 
 	/* Under a LIMIT, start small, so as to read little that is not needed. */
 	heap->nbatches = Min(heap->nbatches + 1, MAX_BATCH_PINS);
@@ -143,6 +148,9 @@ heap_next(Source *source, Demand demand)
 
 	caller = MemoryContextSwitchTo(heap->memory);
 	consider_lookups(heap);
+	if (heap->batch == NULL)
+		heap->batch = create_batch(heap);
+	heap_batch_clear(heap->batch);
 	if (heap->lookups != NULL)
 		lookups_fill(heap->lookups, heap->batch, 1 << size);
 	MemoryContextSwitchTo(caller);

@@ -22,20 +22,18 @@
 /* "attributes" may be read, and "max_pages" pages may be pinned at once. */
 HeapBatch *
 heap_batch_create(TupleDesc descriptor, const Bitmapset *attributes,
-				  int max_pages)
+				  int max_rows, int max_pages)
 {
 	HeapBatch *batch = palloc0(sizeof(HeapBatch));
 
 	Assert(max_pages >= 1 && max_pages <= MAX_BATCH_PINS);
-	batch->tuples = tuple_batch_create(descriptor, attributes);
+	batch->tuples = tuple_batch_create(descriptor, attributes, max_rows);
 	batch->copies = palloc(batch->tuples->capacity * sizeof(HeapTuple));
 	batch->items = palloc(batch->tuples->capacity * sizeof(OffsetNumber));
 	batch->max_pages = max_pages;
 
-	/* A reset keeps the first block, so that batches do not call malloc(). */
-	batch->copy_memory =
-		AllocSetContextCreate(CurrentMemoryContext, "hashrel tuple copies", 0,
-							  MAX_COPIED_BYTES / 2, MAX_COPIED_BYTES / 2);
+	batch->copy_memory = AllocSetContextCreate(
+		CurrentMemoryContext, "hashrel tuple copies", ALLOCSET_DEFAULT_SIZES);
 	return batch;
 }
 

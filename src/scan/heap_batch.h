@@ -36,7 +36,8 @@ typedef struct HeapBatch
 } HeapBatch;
 
 extern HeapBatch *heap_batch_create(TupleDesc descriptor,
-									const Bitmapset *attributes, int max_pages);
+									const Bitmapset *attributes, int max_rows,
+									int max_pages);
 extern void heap_batch_clear(HeapBatch *batch);
 extern bool heap_batch_has_room(const HeapBatch *batch);
 extern int heap_batch_add_page(HeapBatch *batch, Buffer buffer,
