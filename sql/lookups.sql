@@ -121,7 +121,8 @@ SELECT verify(format('SELECT b.code, s.v FROM item b %s JOIN item s ON s.id = b.
        (top_join()->'Builds')::int > 1
 FROM unnest(ARRAY['INNER', 'LEFT']) type;
 -- If round after round has to scan, the rest is spilled after all.
-SELECT verify('SELECT count(s.code) FROM item b JOIN item s ON s.quad = b.id * 3701 % 40000
+CREATE INDEX ON large (id);
+SELECT verify('SELECT b.code, s.v FROM item b JOIN large s ON s.id = b.id * 37 % 7000
                WHERE b.id + 0 = b.id AND b.v + 0 = b.v', 'Stream Access', 'Spilled');
 RESET work_mem;
 

@@ -27,6 +27,7 @@
 
 #include "base/infallible.h"
 #include "plan/pipeline_member.h"
+#include "planner/input_cost.h"
 #include "planner/join/candidate.h"
 #include "planner/join/lookup_indexes.h"
 
@@ -223,11 +224,11 @@ replace_loop(Candidate candidate, const JoinPath *loop)
 
 	path.parallel_aware = path.parallel_workers > 0;
 	path.pathkeys = NIL;
-	path.total_cost *= AHEAD_OF_RIVAL;
-	if (looks_up)
-		path.total_cost =
-			Min(path.total_cost, outer->total_cost + loop_cost * LOOKUP_SHARE);
-	path.startup_cost = Min(outer->total_cost, path.total_cost);
+	path.startup_cost = cost_of_input(candidate.root, outer);
+	path.total_cost =
+		Min(loop->path.total_cost * AHEAD_OF_RIVAL,
+			path.startup_cost + loop_cost * (looks_up ? LOOKUP_SHARE : 1));
+	path.startup_cost = Min(path.startup_cost, path.total_cost);
 	return &candidate_path(&candidate, &path, stream, outer, shared != NULL)
 				->path;
 }
