@@ -23,6 +23,8 @@
 #define SLOTS_FULL 125
 #define SMALL_TABLE_BYTES 32768
 
+#define MAX_SAMPLED_ROWS 65536
+
 /* Find a word that is no key, to mark free slots with. */
 static uint64
 choose_vacant(Builder *builder)
@@ -202,11 +204,54 @@ build_grouped(Builder *builder)
 	return true;
 }
 
+/*
+ * Does a word come twice in the first region?  Only one process can allocate a
+ * shared table, so it pays to foresee that an ungrouped one would be in vain.
+ */
+static bool
+sample_has_repeats(Builder *builder)
+{
+	const HashedRelation *relation = builder->relation;
+	uint32 nrows =
+		Min(relation->nrows / builder->plan->nregions, MAX_SAMPLED_ROWS);
+	uint32 nslots = 2 * (nrows + BATCH_ROWS);
+	uint64 *seen = palloc0(nslots * sizeof(uint64));
+	const SlotTable table = {(const char *) seen, sizeof(uint64), nslots,
+							 relation->vacant, PG_UINT64_MAX};
+	bool repeats = false;
+	int count;
+
+	builder_begin_region(builder, 0);
+	for (uint32 done = 0;
+		 !repeats && done < nrows && (count = builder_next_batch(builder)) > 0;
+		 done += count)
+	{
+		for (int i = 0; i < count; i++)
+		{
+			/* The usual hash is nearly the same for all words of a region. */
+			uint64 word = builder->words[i];
+			uint32 slot = slot_search(
+				table, word,
+				hash_reduce(hash_spread(hash_spread(word)), nslots));
+
+			repeats |= !slot_is_free(table, slot);
+			seen[slot] = word ^ table.vacant;
+		}
+	}
+	pfree(seen);
+	return repeats;
+}
+
 static bool
 build_table(Builder *builder, bool exact)
 {
+	bool first_row_only = exact && builder->spec->first_row_only;
+
 	builder->plan->overran = false;
-	return build_ungrouped(builder, exact && builder->spec->first_row_only) ||
+	if (builder->plan->nregions > 1 && !first_row_only &&
+		sample_has_repeats(builder))
+		return build_grouped(builder);
+	return build_ungrouped(builder, first_row_only) ||
 		   (!builder->plan->overran && build_grouped(builder));
 }
 
