@@ -105,12 +105,14 @@ for my $workers (8, 16)
 			"$workers workers, $name: sealing is shared");
 	}
 
-	# The aggregate, and so the second gate, must be below the Gather.
+	# The aggregate, and so the second gate, must be below the Gather.  A
+	# condition that always holds makes the planner expect many unmatched rows.
 	$session->query('SET parallel_tuple_cost = 10');
 	runs_with_all(
 		$workers, 'sharing out a right anti join',
 		q{SELECT count(*) FILTER (WHERE gate(id, 2)) FROM gated b
-		  WHERE NOT EXISTS (SELECT FROM streamed s WHERE s.n = b.n)}, 9);
+		  WHERE NOT EXISTS (SELECT FROM streamed s WHERE s.n = b.n
+							AND (s.id + b.id) % 1 = 0)}, 9);
 	runs_with_all(
 		$workers, 'sharing out a full join',
 		q{SELECT count(*) FILTER (WHERE s.id IS NOT NULL OR gate(b.id, 2))
