@@ -45,6 +45,12 @@ SELECT verify_repeats(query) FROM unnest(ARRAY[
    SELECT * FROM q WHERE total > (SELECT avg(total) FROM q r WHERE r.v = q.v)',
   'SELECT o.id, n FROM o, LATERAL (SELECT count(*) AS n FROM small b WHERE b.k = o.k) q']) query;
 
+-- EXPLAIN can name the columns that pass through the nodes.
+SELECT node->>'Custom Plan Provider', node->'Output', coalesce(node->'Hash Key', node->'Cache Key') IS NOT NULL
+FROM explain_joins('VERBOSE', 'SELECT (SELECT ROW(id, v) FROM small b WHERE b.k = o.k LIMIT 1) FROM o', '{}') e,
+  LATERAL (SELECT nodes() WHERE e IS NOT NULL) n (node)
+WHERE node ? 'Custom Plan Provider';
+
 -- Equal values that look different are not confused.
 SELECT verify_repeats($$SELECT (SELECT x::text || count(*) FROM small WHERE id = x)
   FROM unnest('{1, 1.0, 1.00, 1, 1.0}'::numeric[]) x$$);

@@ -13,6 +13,7 @@
  */
 #include "postgres.h"
 
+#include "jit/jit.h"
 #include "miscadmin.h"
 #include "nodes/extensible.h"
 
@@ -173,8 +174,12 @@ rescan_begin(CustomScanState *css, EState *estate, int eflags)
 	Plan *plan = node->plan;
 	RescanDesc desc = rescan->desc = rescan_desc_load((CustomScan *) plan);
 	Size memory_limit = get_hash_memory_limit() / desc.memory_share;
+	int jit_flags = estate->es_jit_flags;
 
 	Assert(!(eflags & (EXEC_FLAG_BACKWARD | EXEC_FLAG_MARK)));
+
+	/* JIT compiles everything at once, and this part may never run. */
+	estate->es_jit_flags = PGJIT_NONE;
 	rescan->search =
 		row_search_create(node, desc.alternatives, is_in_list(rescan),
 						  Max(memory_limit, MIN_MEMORY_BYTES));
@@ -184,16 +189,18 @@ rescan_begin(CustomScanState *css, EState *estate, int eflags)
 		rescan->projection =
 			ExecBuildProjectionInfo(desc.projection, node->ps_ExprContext,
 									node->ps_ResultTupleSlot, node, NULL);
-		outerPlanState(node) = ExecInitNode(outerPlan(plan), estate, eflags);
-		innerPlanState(node) = rescan->input =
-			ExecInitNode(innerPlan(plan), estate, eflags);
+		innerPlanState(node) = ExecInitNode(innerPlan(plan), estate, eflags);
 	}
 	else
 	{
 		/* Our parent no longer asks for this, now that it passes parameters. */
-		outerPlanState(node) = rescan->input =
-			ExecInitNode(outerPlan(plan), estate, eflags | EXEC_FLAG_REWIND);
+		eflags |= EXEC_FLAG_REWIND;
 	}
+	estate->es_jit_flags = jit_flags;
+
+	outerPlanState(node) = ExecInitNode(outerPlan(plan), estate, eflags);
+	rescan->input =
+		innerPlan(plan) != NULL ? innerPlanState(node) : outerPlanState(node);
 
 	/* We return the children's slots as well as our own. */
 	node->resultopsset = true;

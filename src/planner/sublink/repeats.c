@@ -88,6 +88,22 @@ repeats_may_consider(Repeats *repeats)
 	return ++repeats->nconsidered <= MAX_CONSIDERED;
 }
 
+static List *
+refer_to_columns(List *targetlist, int varno)
+{
+	List *references = NIL;
+	ListCell *cell;
+
+	foreach(cell, targetlist)
+	{
+		TargetEntry *column = flatCopyTargetEntry(lfirst(cell));
+
+		column->expr = (Expr *) makeVarFromTargetEntry(varno, column);
+		references = lappend(references, column);
+	}
+	return references;
+}
+
 /*
  * Replace "*place" by a node that has it as lefttree, and has its columns.  The
  * caller must store a description in the node.
@@ -98,24 +114,20 @@ repeats_cover(Repeats *repeats, Plan **place)
 	CustomScan *scan = makeNode(CustomScan);
 	Plan *cover = &scan->scan.plan;
 	Plan *plan = *place;
-	ListCell *cell;
 
 	*cover = *plan;
 	cover->type = T_CustomScan;
 	cover->plan_node_id = ++repeats->last_node_id;
 	cover->parallel_aware = cover->async_capable = false;
-	cover->targetlist = cover->qual = cover->initPlan = NIL;
+	cover->qual = cover->initPlan = NIL;
 	cover->lefttree = plan;
 	cover->righttree = NULL;
 	cover->extParam = bms_copy(plan->extParam);
 	cover->allParam = bms_copy(plan->allParam);
-	foreach(cell, plan->targetlist)
-	{
-		TargetEntry *column = flatCopyTargetEntry(lfirst(cell));
 
-		column->expr = (Expr *) makeVarFromTargetEntry(OUTER_VAR, column);
-		cover->targetlist = lappend(cover->targetlist, column);
-	}
+	/* With a scan tuple that is the result, core compiles no projection. */
+	scan->custom_scan_tlist = refer_to_columns(plan->targetlist, OUTER_VAR);
+	cover->targetlist = refer_to_columns(plan->targetlist, INDEX_VAR);
 	*place = cover;
 	return scan;
 }
