@@ -36,9 +36,10 @@ SELECT verify($$SELECT s.id FROM large s JOIN small b
 SELECT verify('WITH q AS MATERIALIZED (TABLE large) SELECT id FROM q WHERE k NOT IN (SELECT k FROM list)');
 SELECT verify('SELECT id FROM (TABLE large OFFSET 1) q WHERE k NOT IN (SELECT k FROM list)');
 
--- Only the outer eight of these are joins.
+-- A statement with too many is left alone.  Otherwise the outer eight are joins.
 SELECT planned(repeat('SELECT id FROM small WHERE id NOT IN (', 200) || 'SELECT id FROM list' || repeat(')', 200));
-SELECT planned('SELECT FROM small WHERE true' || repeat(' AND k NOT IN (SELECT k FROM list)', 200));
+SELECT planned(repeat('SELECT id FROM small WHERE id NOT IN (', 12) || 'SELECT id FROM list' || repeat(')', 12));
+SELECT planned('SELECT FROM small WHERE true' || repeat(' AND k NOT IN (SELECT k FROM list)', 12));
 SET plan_cache_mode = force_generic_plan;
 PREPARE prepared (int) AS SELECT id FROM large WHERE k NOT IN (SELECT k FROM small WHERE id < $1);
 SELECT n, verify_against(format('EXECUTE prepared (%s)', n),

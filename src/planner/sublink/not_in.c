@@ -44,6 +44,9 @@
 #define MAX_QUERY_LEVEL 8
 #define MAX_JOINS_PER_REL 8
 
+/* Among this many subplans, the few joins that we allow would gain nothing. */
+#define MAX_SUBPLANS 100
+
 /* A NOT IN, and where it stands among a relation's conditions. */
 typedef struct NotIn
 {
@@ -348,7 +351,8 @@ offer_joins(PlannerInfo *root, RelOptInfo *rel, bool for_cursor, int max_joins)
 		if (not_in.subplan == NULL)
 			continue;
 		CHECK_FOR_INTERRUPTS();
-		if (max_joins > 0 && root->query_level <= MAX_QUERY_LEVEL)
+		if (max_joins > 0 && root->query_level <= MAX_QUERY_LEVEL &&
+			list_length(root->glob->subplans) <= MAX_SUBPLANS)
 			refusal = consider_not_in(&not_in, ordered, n, max_joins--);
 		if (refusal_listener != NULL)
 			refusal_listener(root->planner_cxt, not_in.subplan->plan_id,
