@@ -153,6 +153,16 @@ fixed_conditions(const Repeats *repeats, List *conditions)
 	return fixed;
 }
 
+/* A merge join goes back in its inner side, which may be under a Result. */
+static bool
+may_be_marked(const Plan *scan, const Plan *parent)
+{
+	if (parent == NULL || !(IsA(scan, IndexScan) || IsA(scan, IndexOnlyScan)))
+		return false;
+	return IsA(parent, Result) ||
+		   (IsA(parent, MergeJoin) && parent->righttree == scan);
+}
+
 /* "*place" is a node without inputs, which uses a varying parameter. */
 void
 hash_scan(Repeats *repeats, Plan **place, const Plan *parent)
@@ -170,7 +180,8 @@ hash_scan(Repeats *repeats, Plan **place, const Plan *parent)
 	/* Two copies of a hashed subplan would not both learn of a change. */
 	if (!(IsA(scan, SeqScan) || IsA(scan, CteScan) || IsA(scan, IndexScan) ||
 		  IsA(scan, IndexOnlyScan)) ||
-		scan->parallel_aware || !depends_on_outer_row(repeats, scan->qual) ||
+		scan->parallel_aware || may_be_marked(scan, parent) ||
+		!depends_on_outer_row(repeats, scan->qual) ||
 		contain_subplans((Node *) expressions) ||
 		repeats_is_volatile(repeats, expressions))
 		return;
