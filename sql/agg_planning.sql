@@ -29,6 +29,27 @@ SELECT reasons(query) FROM unnest(ARRAY[
   'SELECT min(k), max(k) FROM facts',
   'SELECT k, sum(price) FROM facts GROUP BY k ORDER BY k LIMIT 3']) query;
 
+-- A range that a parameter bounds may be tiny, whatever the estimate.  It is not
+-- set up for at each outer row, and gets no workers that core would not start.
+CREATE TABLE series AS SELECT id, id % 5 AS g FROM generate_series(1, 60000) id;
+CREATE INDEX ON series (id);
+VACUUM ANALYZE series;
+SELECT reasons('SELECT (SELECT count(DISTINCT g) FROM series WHERE id > s.id * 1000) FROM small s WHERE id = 60');
+BEGIN;
+SET LOCAL max_parallel_workers_per_gather = 2;
+SET LOCAL min_parallel_table_scan_size = 0;
+SET LOCAL min_parallel_index_scan_size = 0;
+SET LOCAL parallel_setup_cost = 10;
+SET LOCAL parallel_tuple_cost = 0.03;
+SELECT planned(format('SELECT id / 9, count(*) FROM series WHERE id > %s GROUP BY 1', bound))
+FROM unnest(ARRAY['40000', '(SELECT 40000)']) bound;
+COMMIT;
+
+-- Columns that nothing reads take no room in a group.
+ALTER TABLE series ADD PRIMARY KEY (id), ADD note char(2000);
+SELECT planned('SELECT max(n) FROM (SELECT s.*, count(*) AS n FROM series s LEFT JOIN large l ON l.k = s.g
+  GROUP BY s.id OFFSET 0) q', 'Group Key');
+
 SET work_mem = '64kB';
 SELECT reasons('SELECT g, array_agg(word) FROM facts GROUP BY g');
 SET work_mem = '4MB';

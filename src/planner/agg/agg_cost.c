@@ -11,6 +11,7 @@
 
 #include "executor/nodeHash.h"
 #include "nodes/nodeFuncs.h"
+#include "catalog/pg_type.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "utils/lsyscache.h"
@@ -35,6 +36,9 @@
 #define GROUP_OPS 0.8
 #define BUCKET_OPS 0.8
 
+/* For each state of type "internal" in such a group. */
+#define SERIALIZE_OPS 25
+
 /* A page of buckets is written and read, at the price of a page of a sort. */
 #define PAGE_COST (1.5 * seq_page_cost + 0.5 * random_page_cost)
 
@@ -50,6 +54,7 @@
 /* An aggregate's state, roughly. */
 #define KERNEL_STATE_BYTES 16
 #define TRANSITION_STATE_BYTES 100
+#define INTERNAL_STATE_BYTES 400
 
 /* What core takes a numeric or a string of unknown length to need. */
 #define MAX_AGGREGATE_WIDTH 32
@@ -122,8 +127,16 @@ measure_aggregate(AggCandidate *candidate, Aggref *aggref, List **arguments)
 		(has_kernel ? KERNEL_OPS : TRANSITION_OPS) * cpu_operator_cost;
 	if (aggref->aggdistinct != NIL)
 		candidate->per_row += DISTINCT_OPS * cpu_operator_cost;
-	candidate->group_bytes +=
-		has_kernel ? KERNEL_STATE_BYTES : TRANSITION_STATE_BYTES;
+	if (has_kernel)
+		candidate->group_bytes += KERNEL_STATE_BYTES;
+	else if (aggref->aggtranstype != INTERNALOID)
+		candidate->group_bytes += TRANSITION_STATE_BYTES;
+	else
+	{
+		candidate->group_bytes += INTERNAL_STATE_BYTES;
+		if (candidate->can_merge)
+			candidate->per_bucketed_group += SERIALIZE_OPS * cpu_operator_cost;
+	}
 	foreach(cell, aggref->args)
 		*arguments = list_append_unique(*arguments,
 										lfirst_node(TargetEntry, cell)->expr);
@@ -141,6 +154,8 @@ agg_cost_measure(AggCandidate *candidate)
 	ListCell *cell;
 
 	estimate_groups(candidate);
+	candidate->per_bucketed_group =
+		(BUCKET_OPS + GROUP_OPS) * cpu_operator_cost;
 	for (int k = 0; k < desc->nkeys; k++)
 	{
 		Node *key = list_nth(candidate->key_exprs, k);
@@ -151,11 +166,15 @@ agg_cost_measure(AggCandidate *candidate)
 			get_typavgwidth(exprType(key), exprTypmod(key));
 	}
 
-	/* The target may have further columns, which depend on the keys. */
+	/*
+	 * A group may keep further columns of the input, which depend on the keys.
+	 * The target's width alone would count those that nothing reads.
+	 */
 	candidate->group_bytes =
 		Max(candidate->group_bytes,
-			candidate->target->width -
-				list_length(desc->aggregates) * MAX_AGGREGATE_WIDTH);
+			Min(candidate->input_target->width,
+				candidate->target->width -
+					list_length(desc->aggregates) * MAX_AGGREGATE_WIDTH));
 	foreach(cell, desc->aggregates)
 		measure_aggregate(candidate, lfirst(cell), &arguments);
 	cost_qual_eval(&cost, arguments, candidate->root);
@@ -171,7 +190,7 @@ agg_cost_measure(AggCandidate *candidate)
 static Cost
 cost_of_buckets(const AggCandidate *candidate, double count, bool on_disk)
 {
-	return count * (BUCKET_OPS + GROUP_OPS) * cpu_operator_cost +
+	return count * candidate->per_bucketed_group +
 		   (on_disk ? count * candidate->group_bytes / BLCKSZ * PAGE_COST : 0);
 }
 

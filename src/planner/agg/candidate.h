@@ -8,6 +8,14 @@
 #include "plan/agg_desc.h"
 #include "planner/agg/offer.h"
 
+/* Whether an input's estimated size rests on the value of a parameter. */
+typedef enum Guess
+{
+	GUESS_NONE,
+	GUESS_ONCE,
+	GUESS_FOR_EACH_OUTER_ROW
+} Guess;
+
 typedef struct AggCandidate
 {
 	PlannerInfo *root;
@@ -35,11 +43,15 @@ typedef struct AggCandidate
 	Cost startup;
 	Cost per_row;
 	Cost per_group;
+	Cost per_bucketed_group;
 	double group_bytes;
 } AggCandidate;
 
 /* examine.c */
 extern AggOutcome agg_examine(AggCandidate *candidate);
+
+/* guesses.c */
+extern Guess agg_input_guess(const PlannerInfo *root, const RelOptInfo *input);
 
 /* agg_cost.c */
 extern bool agg_input_is_small(const Path *input);

@@ -150,6 +150,22 @@ cheapest_path(const AggCandidate *candidate, Path *whole, Path *part,
 																: serial;
 }
 
+/*
+ * Workers take milliseconds to start.  We do not risk that on a guess where
+ * core would not: its plan has no Gather if it is parallel safe.
+ */
+static bool
+may_use_workers(const AggCandidate *candidate)
+{
+	const Path *rival = linitial(candidate->output->pathlist);
+
+	if (!candidate->can_merge || !candidate->output->consider_parallel ||
+		candidate->input->partial_pathlist == NIL)
+		return false;
+	return hashrel_force || !rival->parallel_safe ||
+		   agg_input_guess(candidate->root, candidate->input) == GUESS_NONE;
+}
+
 /* Returns the cost of the cheapest path that was offered. */
 static Cost
 offer_paths(const AggCandidate *candidate)
@@ -163,8 +179,7 @@ offer_paths(const AggCandidate *candidate)
 	Path *path;
 	Cost cost;
 
-	if (candidate->can_merge && output->consider_parallel &&
-		input->partial_pathlist != NIL)
+	if (may_use_workers(candidate))
 		part = cheapest_input(root, linitial(input->partial_pathlist));
 	path = cheapest_path(candidate, whole, part, NIL);
 	cost = path->total_cost;
@@ -196,6 +211,9 @@ check_candidate(AggCandidate *candidate)
 	if (!hashrel_force &&
 		agg_input_is_small(candidate->input->cheapest_total_path))
 		return AGG_OUTCOME_SMALL_INPUT;
+	if (!hashrel_force && agg_input_guess(candidate->root, candidate->input) ==
+							  GUESS_FOR_EACH_OUTER_ROW)
+		return AGG_OUTCOME_GUESSED_INPUT;
 	return agg_examine(candidate);
 }
 

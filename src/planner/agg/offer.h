@@ -13,6 +13,7 @@ typedef enum AggOutcome
 	AGG_OUTCOME_AGGREGATE_DISABLED, /* hashrel.enable_aggregate is off */
 	AGG_OUTCOME_HASHAGG_DISABLED,	/* enable_hashagg is off */
 	AGG_OUTCOME_SMALL_INPUT,
+	AGG_OUTCOME_GUESSED_INPUT, /* which may be small, and is read many times */
 	AGG_OUTCOME_OTHER_EXTENSION, /* whose node is the input */
 	AGG_OUTCOME_DISTINCT_ON,
 	AGG_OUTCOME_WINDOW,		   /* DISTINCT over window functions */
