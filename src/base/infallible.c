@@ -15,30 +15,21 @@
  *	 ANALYZE would show how many hidden rows the expression had passed on.
  *
  * - A volatile expression must see exactly the rows that it sees in core.
+ *
+ * effects.c asks the first and the last of these about whole subqueries.
  */
 #include "postgres.h"
 
 #include "catalog/pg_proc.h"
 #include "catalog/pg_type.h"
-#include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
-#include "nodes/plannodes.h"
 #include "optimizer/clauses.h"
-#include "optimizer/optimizer.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 
 #include "base/infallible.h"
 #include "base/types.h"
-
-typedef struct VolatileSearch
-{
-	const List *subplans;
-	Bitmapset *visited; /* by plan_id */
-} VolatileSearch;
-
-static bool plan_is_volatile(const Plan *plan, VolatileSearch *search);
 
 /* Look through casts that do not change a value's representation. */
 Expr *
@@ -224,128 +215,4 @@ bool
 expression_is_leakproof(const Node *node)
 {
 	return !contain_leaked_vars(unconstify(Node *, node));
-}
-
-static bool
-subplan_is_volatile(int plan_id, VolatileSearch *search)
-{
-	if (bms_is_member(plan_id, search->visited))
-		return false;
-	search->visited = bms_add_member(search->visited, plan_id);
-	return plan_is_volatile(list_nth(search->subplans, plan_id - 1), search);
-}
-
-static bool
-find_volatile_subplan(Node *node, void *search)
-{
-	if (node == NULL)
-		return false;
-	if (IsA(node, RestrictInfo))
-		return find_volatile_subplan((Node *) ((RestrictInfo *) node)->clause,
-									 search);
-	if (IsA(node, SubPlan) &&
-		subplan_is_volatile(((SubPlan *) node)->plan_id, search))
-		return true;
-	return expression_tree_walker(node, find_volatile_subplan, search);
-}
-
-static bool
-is_volatile(const void *expression, VolatileSearch *search)
-{
-	Node *node = (Node *) expression;
-
-	return contain_volatile_functions(node) ||
-		   find_volatile_subplan(node, search);
-}
-
-static bool
-any_plan_is_volatile(const List *plans, VolatileSearch *search)
-{
-	for (int p = 0; p < list_length(plans); p++)
-		if (plan_is_volatile(list_nth(plans, p), search))
-			return true;
-	return false;
-}
-
-/*
- * Keys for index scans, hash joins and merge joins are never volatile, except
- * through a subplan, and neither are those for pruning partitions.
- */
-static bool
-plan_is_volatile(const Plan *plan, VolatileSearch *search)
-{
-	check_stack_depth();
-	if (plan == NULL)
-		return false;
-	if (is_volatile(list_make3(plan->targetlist, plan->qual, plan->initPlan),
-					search) ||
-		plan_is_volatile(plan->lefttree, search) ||
-		plan_is_volatile(plan->righttree, search))
-		return true;
-
-#define FIELD(type, name) (((const type *) plan)->name)
-	switch (nodeTag(plan))
-	{
-		case T_Append:
-			return any_plan_is_volatile(FIELD(Append, appendplans), search);
-		case T_BitmapHeapScan:
-			return is_volatile(FIELD(BitmapHeapScan, bitmapqualorig), search);
-		case T_CteScan:
-			return subplan_is_volatile(FIELD(CteScan, ctePlanId), search);
-		case T_CustomScan:
-			return is_volatile(list_make2(FIELD(CustomScan, custom_exprs),
-										  FIELD(CustomScan, custom_scan_tlist)),
-							   search) ||
-				   any_plan_is_volatile(FIELD(CustomScan, custom_plans),
-										search);
-		case T_ForeignScan:
-			return is_volatile(FIELD(ForeignScan, fdw_exprs), search);
-		case T_FunctionScan:
-			return is_volatile(FIELD(FunctionScan, functions), search);
-		case T_HashJoin:
-			return is_volatile(
-				list_make2(FIELD(Join, joinqual), FIELD(HashJoin, hashclauses)),
-				search);
-		case T_IndexOnlyScan:
-			return is_volatile(FIELD(IndexOnlyScan, indexqual), search);
-		case T_IndexScan:
-			return is_volatile(FIELD(IndexScan, indexqual), search);
-		case T_Limit:
-			return is_volatile(
-				list_make2(FIELD(Limit, limitOffset), FIELD(Limit, limitCount)),
-				search);
-		case T_MergeAppend:
-			return any_plan_is_volatile(FIELD(MergeAppend, mergeplans), search);
-		case T_MergeJoin:
-		case T_NestLoop:
-			return is_volatile(FIELD(Join, joinqual), search);
-		case T_Result:
-			return is_volatile(FIELD(Result, resconstantqual), search);
-		case T_SubqueryScan:
-			return plan_is_volatile(FIELD(SubqueryScan, subplan), search);
-		case T_TableFuncScan:
-			return is_volatile(FIELD(TableFuncScan, tablefunc), search);
-		case T_ValuesScan:
-			return is_volatile(FIELD(ValuesScan, values_lists), search);
-		case T_LockRows:
-		case T_ModifyTable:
-		case T_SampleScan:
-			return true;
-		default:
-			return false;
-	}
-#undef FIELD
-}
-
-/*
- * Unlike contain_volatile_functions(), this looks into the plans of subqueries.
- * "subplans" is the statement's list of them, from the PlannerGlobal or the
- * PlannedStmt.
- */
-bool
-expression_is_volatile(const Node *node, const List *subplans)
-{
-	VolatileSearch search = {subplans, NULL};
-
-	return is_volatile(node, &search);
 }

@@ -9,7 +9,6 @@
 
 extern bool expression_is_infallible(const Node *node);
 extern bool expression_is_leakproof(const Node *node);
-extern bool expression_is_volatile(const Node *node, const List *subplans);
 
 extern bool step_is_infallible(const Node *node);
 extern bool call_is_infallible(Oid function, Oid collation, const List *args);

@@ -10,11 +10,11 @@
 #include "access/parallel.h"
 #include "miscadmin.h"
 
+#include "base/plan_walk.h"
 #include "compat.h"
 #include "executor/demand.h"
 #include "executor/node.h"
 #include "plan/agg_desc.h"
-#include "plan/plan_walk.h"
 
 static ExecutorRun_hook_type previous_hook;
 

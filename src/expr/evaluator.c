@@ -16,6 +16,7 @@
 #include "utils/datum.h"
 #include "utils/lsyscache.h"
 
+#include "base/effects.h"
 #include "base/infallible.h"
 #include "batch/row_loader.h"
 #include "expr/output.h"

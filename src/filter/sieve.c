@@ -17,6 +17,7 @@
 #include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
 
+#include "base/effects.h"
 #include "base/infallible.h"
 #include "batch/row_loader.h"
 #include "filter/sieve.h"

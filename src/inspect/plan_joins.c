@@ -13,10 +13,10 @@
 #include "parser/parsetree.h"
 #include "utils/lsyscache.h"
 
+#include "base/plan_walk.h"
 #include "inspect/plan_joins.h"
 #include "plan/agg_desc.h"
 #include "plan/join_desc.h"
-#include "plan/plan_walk.h"
 #include "plan/subquery_desc.h"
 
 static bool

@@ -13,8 +13,6 @@
 
 #include "filter/runtime_filter.h"
 
-#define NODE_NAME "BroadcastHashJoin"
-
 typedef struct KeyDesc
 {
 	Oid opno;

@@ -21,7 +21,7 @@
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
 
-#include "base/infallible.h"
+#include "base/effects.h"
 #include "scan/lookups.h"
 #include "scan/row_identity.h"
 #include "scan/scan.h"

@@ -10,6 +10,7 @@
 #include "optimizer/restrictinfo.h"
 #include "utils/lsyscache.h"
 
+#include "base/effects.h"
 #include "base/infallible.h"
 #include "planner/join/clauses.h"
 #include "relation/hashable.h"

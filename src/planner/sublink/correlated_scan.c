@@ -15,8 +15,8 @@
 #include "optimizer/optimizer.h"
 #include "optimizer/tlist.h"
 
-#include "plan/plan_walk.h"
-#include "planner/sublink/effects.h"
+#include "base/effects.h"
+#include "base/plan_walk.h"
 #include "planner/sublink/repeats.h"
 #include "planner/sublink/search_keys.h"
 

@@ -24,7 +24,7 @@
 #include "parser/parsetree.h"
 #include "utils/lsyscache.h"
 
-#include "plan/plan_walk.h"
+#include "base/plan_walk.h"
 #include "planner/input_cost.h"
 #include "planner/sublink/not_in_list.h"
 #include "planner/sublink/partway.h"

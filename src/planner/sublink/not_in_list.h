@@ -7,7 +7,7 @@
 
 #include "nodes/pathnodes.h"
 
-#include "planner/sublink/effects.h"
+#include "base/effects.h"
 #include "planner/sublink/refusal.h"
 
 typedef struct NotInList

@@ -23,12 +23,12 @@
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 
+#include "base/effects.h"
+#include "base/plan_walk.h"
 #include "base/settings.h"
 #include "plan/agg_desc.h"
 #include "plan/join_desc.h"
-#include "plan/plan_walk.h"
 #include "plan/subquery_desc.h"
-#include "planner/sublink/effects.h"
 #include "planner/sublink/repeats.h"
 
 /* Costs, in multiples of cpu_operator_cost. */

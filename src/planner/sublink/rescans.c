@@ -16,9 +16,9 @@
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 
+#include "base/effects.h"
 #include "base/settings.h"
 #include "plan/subquery_desc.h"
-#include "planner/sublink/effects.h"
 #include "planner/sublink/repeats.h"
 #include "planner/sublink/search_keys.h"
 

@@ -15,7 +15,7 @@
 #include "optimizer/optimizer.h"
 #include "utils/lsyscache.h"
 
-#include "planner/sublink/effects.h"
+#include "base/effects.h"
 #include "planner/sublink/search_keys.h"
 
 /* Each alternative stores the rows once more. */

@@ -10,14 +10,15 @@
 
 #include "catalog/pg_proc.h"
 #include "miscadmin.h"
+#include "nodes/extensible.h"
 #include "nodes/nodeFuncs.h"
 #include "nodes/pathnodes.h"
 #include "utils/lsyscache.h"
 
+#include "base/effects.h"
 #include "base/infallible.h"
-#include "plan/join_desc.h"
-#include "plan/plan_walk.h"
-#include "planner/sublink/effects.h"
+#include "base/join_kind.h"
+#include "base/plan_walk.h"
 
 typedef struct Survey
 {
@@ -124,8 +125,13 @@ node_effects(const Plan *plan)
 		case T_LockRows:
 		case T_ModifyTable:
 			return EFFECTS_VOLATILE;
+		case T_CustomScan:
+			return strcmp(((const CustomScan *) plan)->methods->CustomName,
+						  NODE_NAME) == 0
+					   ? EFFECTS_NONE
+					   : EFFECTS_MAY_FAIL;
 		default:
-			return plan_is_hashrel(plan) ? EFFECTS_NONE : EFFECTS_MAY_FAIL;
+			return EFFECTS_MAY_FAIL;
 	}
 }
 
@@ -176,4 +182,12 @@ plan_effects(const Plan *plan, List *subplans, const Bitmapset *known_params)
 
 	survey_plan(plan, &survey);
 	return survey.found;
+}
+
+bool
+expression_is_volatile(const void *expression, List *subplans)
+{
+	Survey survey = {.subplans = subplans, .found = EFFECTS_MAY_FAIL};
+
+	return survey_expression(unconstify(void *, expression), &survey);
 }

@@ -4,7 +4,7 @@
  */
 #include "postgres.h"
 
-#include "plan/plan_walk.h"
+#include "base/plan_walk.h"
 
 /* A node's inputs, outer first.  Subplans are not among them. */
 List *

@@ -31,5 +31,6 @@ extern Effects expression_effects(const void *expression, List *subplans,
 								  const Bitmapset *known_params);
 extern Effects plan_effects(const Plan *plan, List *subplans,
 							const Bitmapset *known_params);
+extern bool expression_is_volatile(const void *expression, List *subplans);
 
 #endif
