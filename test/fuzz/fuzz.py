@@ -32,7 +32,7 @@ MIN_REACHED_SHARE = 0.25
 MAX_SKIPPED_SHARE = 0.05
 MIN_QUERIES_FOR_SHARES = 50
 MIN_RUN_SHARES = {"spilled": 0.15, "parallel": 0.15, "8 workers": 0.001}
-MIN_QUERIES_FOR_RUN_SHARES = 10_000
+MIN_QUERIES_FOR_RUN_SHARES = 20_000
 
 
 def parse_arguments() -> argparse.Namespace:
