@@ -56,6 +56,23 @@ choose_alternatives(Node *node, void *context)
 	return false;
 }
 
+/*
+ * We count on hashing only if core would choose it for any scan of the table,
+ * even one that looks up a few rows for a nested loop.  Otherwise we might draw
+ * the planner away from such a loop, which is often far quicker than its cost
+ * says.
+ */
+static double
+fewest_rows(const RelOptInfo *rel)
+{
+	double rows = rel->rows;
+	ListCell *cell;
+
+	foreach(cell, rel->pathlist)
+		rows = Min(rows, ((Path *) lfirst(cell))->rows);
+	return rows;
+}
+
 void
 hashed_exists_add_paths(PlannerInfo *root, RelOptInfo *rel,
 						const RangeTblEntry *entry)
@@ -74,7 +91,7 @@ hashed_exists_add_paths(PlannerInfo *root, RelOptInfo *rel,
 	for (int n = 0; n < count; n++)
 	{
 		RestrictInfo *restriction = list_nth(rel->baserestrictinfo, n);
-		Choice choice = {rel->rows * TESTS_PER_ROW};
+		Choice choice = {fewest_rows(rel) * TESTS_PER_ROW};
 
 		charged[n] = restriction->eval_cost;
 		Assert(charged[n].startup >= 0);
