@@ -45,7 +45,7 @@
 #define FETCH_READ_NS 3000.0
 
 /* Lookups that should cost less than this share of a scan are not sampled. */
-#define CLEARLY_CHEAPER 0.1
+#define CLEARLY_CHEAPER 0.25
 
 /* The sample is up to this many stretches of keys, evenly spread. */
 #define SAMPLE_STRETCHES 8
@@ -129,7 +129,7 @@ static double
 sample_keys(IndexWalk *walk, bool stops_early, Costs costs, double guess)
 {
 	const int64 nkeys = walk->list->count;
-	const int64 stretch_keys = Min(nkeys / 16 + 1, SAMPLE_STRETCH_KEYS);
+	const int64 stretch_keys = Min(nkeys / 64 + 1, SAMPLE_STRETCH_KEYS);
 	const int64 nstretches = Min(nkeys, Min(nkeys / 256 + 4, SAMPLE_STRETCHES));
 	const double scale = (double) nkeys / (double) (nstretches * stretch_keys);
 	const double limit = costs.scan * Min(1 / scale, SAMPLE_SHARE);

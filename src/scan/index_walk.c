@@ -2,10 +2,11 @@
  * index_walk.c
  *	  Finding the entries of a btree index for a stretch of a key list.
  *
- * Where it can, the walk hands the whole stretch to the index as an array, as
- * in "column = ANY (...)".  From PostgreSQL 17 on, the index then descends only
- * for keys that are not on the page where it stands.  Keys of several columns
- * are searched for one by one, and so are those whose search may be cut short.
+ * Where the keys lie close together, the walk hands the whole stretch to the
+ *index as an array, as in "column = ANY (...)".  From PostgreSQL 17 on, the
+ *index then descends only for keys that are not on the page where it stands.
+ *Other keys are searched for one by one, as are keys of several columns, and
+ *those whose search may be cut short.
  */
 #include "postgres.h"
 
@@ -18,6 +19,9 @@
 #include "utils/lsyscache.h"
 
 #include "scan/index_walk.h"
+
+/* About how many entries can be stepped over in the time of one descent. */
+#define MAX_ENTRIES_SKIPPED 40
 
 /* An operator class may store another type, as that of "name" does. */
 static bool
@@ -32,6 +36,24 @@ stores_table_types(Relation index, Relation table)
 			return false;
 	}
 	return true;
+}
+
+/*
+ * Do several keys fall on each index page that is visited?  If not, to step
+ * through such a page for the next key is slower than to descend again.
+ */
+static bool
+keys_share_pages(const LookupOffer *offer, Relation index)
+{
+	const HashedRelation *relation = &offer->filter->view->relation;
+	double entries_spanned = index->rd_rel->reltuples;
+
+	if (relation->kind != RELATION_BYTES && !relation->packed)
+		entries_spanned = Min(entries_spanned, (double) relation->span *
+												   offer->index->rows_per_key);
+	return entries_spanned <=
+		   (double) relation->nkeys *
+			   (offer->index->rows_per_key + MAX_ENTRIES_SKIPPED);
 }
 
 /* The filter must have a view.  The walk lives in the current context. */
@@ -49,8 +71,9 @@ index_walk_begin(ScanState *node, const LookupOffer *offer)
 						  width == IndexRelationGetNumberOfKeyAttributes(index);
 
 	walk->list = key_list_for(offer->filter, lookup, index);
-	walk->key_by_key =
-		width > 1 || (one_match_is_enough(offer) && !one_entry_each);
+	walk->key_by_key = width > 1 ||
+					   (one_match_is_enough(offer) && !one_entry_each) ||
+					   !keys_share_pages(offer, index);
 	walk->scan_keys = palloc(width * sizeof(ScanKeyData));
 	for (int c = 0; c < width; c++)
 	{

@@ -41,6 +41,8 @@ table_rows_are_guessed(PlannerInfo *root, RelOptInfo *rel)
 {
 	List *conditions = rel->baserestrictinfo;
 
+	if (rel->rtekind == RTE_VALUES)
+		return rel->tuples > TINY_TABLE_ROWS;
 	if (rel->rtekind != RTE_RELATION)
 		return true;
 	if (rel->tuples <= TINY_TABLE_ROWS || conditions == NIL ||

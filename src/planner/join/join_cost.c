@@ -38,6 +38,11 @@
  */
 #define KEY_EXPRESSION_SHARE 0.5
 
+/* For reading one column of a batch, which has at most so many bytes of rows.
+ */
+#define COLUMN_READ_OPS 15
+#define BATCH_BYTES (16.0 * BLCKSZ)
+
 /* For each execution. */
 #define SETUP_OPS 400
 #define SHARED_SETUP_OPS 8000
@@ -154,6 +159,14 @@ cache_miss_ops(double bytes)
 			   1);
 }
 
+/* Very wide rows make short batches, which share each column's overhead. */
+static Cost
+cost_of_width(const PathTarget *target)
+{
+	return list_length(target->exprs) * COLUMN_READ_OPS * cpu_operator_cost *
+		   Min(target->width / BATCH_BYTES, 1);
+}
+
 /* Set the rows and costs of a path whose parallel_workers is set. */
 void
 cost_path(Path *path, const Candidate *candidate, const Path *stream,
@@ -196,7 +209,9 @@ cost_path(Path *path, const Candidate *candidate, const Path *stream,
 			  (PAIR_OPS * cpu_operator_cost + candidate->key_cost +
 			   candidate->join_quals.per_tuple +
 			   candidate->output_quals.per_tuple) +
-		  path->rows * (EMIT_OPS * cpu_operator_cost + target->cost.per_tuple);
+		  path->rows *
+			  (EMIT_OPS * cpu_operator_cost +
+			   cost_of_width(stream->pathtarget) + target->cost.per_tuple);
 
 	/* Both sides are written before the first row comes out, then read. */
 	if (candidate->peak_bytes > budget)
