@@ -18,7 +18,8 @@ INSERT INTO keys VALUES
   ('word'), ('left(word, id % 5)'), ('word::varchar(3)'), ('word::name'), ('word::bytea, g'),
   ('repeat(''é'', id % 7)::varchar(6)'), ('md5(g::text)::uuid'),
   -- Numerics that fit a word and that do not.
-  ('price'), ('small * 1e300'), ('-big * 1.0000001'), ('small * 10.0 ^ (g * 40 - 120)'),
+  ('price'), ('small * 1e300'), ('-big * 1.0000001'),
+  ('small * (''1e'' || g * 40 - 120)::numeric'),
   ('(''{NaN, Infinity, -Infinity, 0}''::numeric[])[g]'),
   -- Values that only their operator can compare.
   ('ARRAY[g, small]'), ('to_jsonb(word)');
