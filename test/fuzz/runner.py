@@ -135,7 +135,7 @@ class Runner:
         return self.execute(Statement(sql, statement.before), settings)
 
     def plan_tree(self, case: Case, settings: Settings) -> Node | None:
-        reply = self.explain(case.query.tested, settings, "COSTS off, FORMAT JSON")
+        reply = self.explain(case.query.tested, settings, "FORMAT JSON")
         return None if reply.failed else dict(json.loads(reply.text)[0]["Plan"])
 
     def check(self, case: Case) -> Outcome:

@@ -41,6 +41,14 @@ def method(node: Node) -> str:
     return "Hash Join" if is_ours else str(node["Node Type"])
 
 
+def streams_first(node: Node) -> bool:
+    """These joins decide by cost which input to read first; an empty one ends them."""
+    if method(node) != "Hash Join" or node["Join Type"] not in ("Inner", "Semi"):
+        return False
+    stream, build = inputs(node)
+    return bool(stream["Startup Cost"] < build["Total Cost"])
+
+
 def shape(node: Node, aliases: set[str]) -> Shape:
     """How the plan scans and joins these tables, as if it had no others."""
     if node.get("Custom Plan Provider") == "HashedRescan":
@@ -52,7 +60,7 @@ def shape(node: Node, aliases: set[str]) -> Shape:
     if len(shapes) < 2:
         return shapes[0] if shapes else ()
     caches = [method(child) for child in inputs(node) if method(child) in CACHES]
-    return method(node), node.get("Join Type"), *caches, *shapes
+    return method(node), node.get("Join Type"), streams_first(node), *caches, *shapes
 
 
 def depends_on_luck(join: Node, is_parallel: bool) -> bool:
