@@ -102,7 +102,6 @@ typedef struct Feed
 extern HeapTuple find_aggregate(Oid aggregate);
 extern AggregateTraits aggregate_traits(const Aggref *aggref);
 extern void check_aggregate_permissions(const Aggref *aggref, bool merges);
-extern void check_equality_permission(Oid equality);
 extern Feed *feed_create(PlanState *node, Source *source);
 extern void feed_add_accumulator(Feed *feed, GroupLayout *layout,
 								 Accumulator *accumulator);

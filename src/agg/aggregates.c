@@ -8,7 +8,6 @@
  */
 #include "postgres.h"
 
-#include "catalog/objectaccess.h"
 #include "catalog/pg_aggregate.h"
 #include "catalog/pg_proc.h"
 #include "catalog/pg_type.h"
@@ -21,6 +20,7 @@
 #include "utils/syscache.h"
 
 #include "agg/accumulator.h"
+#include "base/privileges.h"
 #include "compat.h"
 
 typedef struct Recipe
@@ -168,26 +168,6 @@ aggregate_traits(const Aggref *aggref)
 	traits.can_be_distinct =
 		traits.merging == MERGING_EXACT && list_length(aggref->args) == 1;
 	return traits;
-}
-
-static void
-check_execute(Oid function, Oid role, ObjectType type)
-{
-	AclResult result;
-
-	if (!OidIsValid(function))
-		return;
-	result = object_aclcheck(ProcedureRelationId, function, role, ACL_EXECUTE);
-	if (result != ACLCHECK_OK)
-		aclcheck_error(result, type, get_func_name(function));
-	InvokeFunctionExecuteHook(function);
-}
-
-/* We may never call the function, but a user who may not must be refused. */
-void
-check_equality_permission(Oid equality)
-{
-	check_execute(get_opcode(equality), GetUserId(), OBJECT_FUNCTION);
 }
 
 /*

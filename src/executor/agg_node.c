@@ -16,6 +16,7 @@
 
 #include "agg/accumulator.h"
 #include "agg/top.h"
+#include "base/privileges.h"
 #include "compat.h"
 #include "executor/agg_node.h"
 #include "filter/runtime_filter.h"

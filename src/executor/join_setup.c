@@ -8,8 +8,6 @@
  */
 #include "postgres.h"
 
-#include "catalog/objectaccess.h"
-#include "catalog/pg_proc.h"
 #include "executor/nodeHash.h"
 #include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
@@ -17,6 +15,7 @@
 #include "utils/lsyscache.h"
 
 #include "base/infallible.h"
+#include "base/privileges.h"
 #include "executor/demand.h"
 #include "executor/join_node.h"
 #include "expr/computed.h"
@@ -24,19 +23,6 @@
 
 /* The cost of scanning about a thousand rows, in cpu_operator_cost. */
 #define TRIVIAL_BUILD_OPS 10000
-
-/* We may never call the function, but a user who may not must be refused. */
-static void
-check_execute_permission(Oid opno)
-{
-	Oid function = get_opcode(opno);
-	AclResult result = object_aclcheck(ProcedureRelationId, function,
-									   GetUserId(), ACL_EXECUTE);
-
-	if (result != ACLCHECK_OK)
-		aclcheck_error(result, OBJECT_FUNCTION, get_func_name(function));
-	InvokeFunctionExecuteHook(function);
-}
 
 static ColumnType
 column_type(Expr *expr)
@@ -96,7 +82,7 @@ create_keys(const JoinDesc *desc)
 	{
 		KeyDesc *key = list_nth(desc->keys, k);
 
-		check_execute_permission(key->opno);
+		check_equality_permission(key->opno);
 		key_init(&keys[k], key->opno, key->collation, key->expr,
 				 key->stream_is_left, key->null_rule);
 	}

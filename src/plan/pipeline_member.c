@@ -60,6 +60,8 @@ outputs_are_columns(List *outputs)
 
 		if (IsA(output, TargetEntry))
 			output = ((TargetEntry *) output)->expr;
+		if (IsA(output, Var) && ((const Var *) output)->varattno > 0)
+			continue;
 		var = (const Var *) strip_relabel(output);
 		if (IsA(var, Const))
 			continue;

@@ -18,7 +18,7 @@
 #include "planner/join/candidate.h"
 
 /* Copying a row of any other child, in multiples of cpu_operator_cost. */
-#define UNFUSED_INPUT_OPS 0.1
+#define COPIED_INPUT_OPS 0.1
 
 /* The share of a scan's CPU cost that is saved by reading it in batches. */
 #define SCAN_TUPLE_SAVING 0.7
@@ -31,7 +31,7 @@
 /* An Append is judged by this many of its children. */
 #define APPEND_SAMPLE 8
 
-static Cost fusion_saving(const PlannerInfo *root, const Path *path);
+static Cost pipeline_saving(const PlannerInfo *root, const Path *path);
 
 /* As core's get_parallel_divisor(), which is static. */
 double
@@ -71,7 +71,7 @@ append_saving(const PlannerInfo *root, const AppendPath *append)
 		const Path *child = list_nth(append->subpaths, c);
 
 		total += child->total_cost;
-		saving += fusion_saving(root, child);
+		saving += pipeline_saving(root, child);
 	}
 	if (saving <= 0)
 		return 0;
@@ -96,7 +96,7 @@ static Cost
 projection_saving(const PlannerInfo *root, const ProjectionPath *projection)
 {
 	const PathTarget *target = projection->path.pathtarget;
-	Cost below = fusion_saving(root, projection->subpath);
+	Cost below = pipeline_saving(root, projection->subpath);
 
 	if (below <= 0 || !outputs_suit_batches(target->exprs))
 		return 0;
@@ -107,7 +107,7 @@ projection_saving(const PlannerInfo *root, const ProjectionPath *projection)
 }
 
 static Cost
-fusion_saving(const PlannerInfo *root, const Path *path)
+pipeline_saving(const PlannerInfo *root, const Path *path)
 {
 	if (IsA(path, ProjectionPath))
 		return projection_saving(root, (const ProjectionPath *) path);
@@ -130,11 +130,11 @@ fusion_saving(const PlannerInfo *root, const Path *path)
 Cost
 cost_of_input(const PlannerInfo *root, const Path *path)
 {
-	Cost saving = fusion_saving(root, path);
+	Cost saving = pipeline_saving(root, path);
 
 	if (saving <= 0)
 		return path->total_cost +
-			   path->rows * UNFUSED_INPUT_OPS * cpu_operator_cost;
+			   path->rows * COPIED_INPUT_OPS * cpu_operator_cost;
 	return Max(path->total_cost - saving, path->startup_cost);
 }
 

@@ -114,8 +114,14 @@ cost_measure(Candidate *candidate)
 	foreach(cell, keys)
 	{
 		KeyDesc *key = lfirst(cell);
+		Oid function = IsA(key->clause, OpExpr)
+						   ? ((OpExpr *) key->clause)->opfuncid
+						   : InvalidOid;
 		KeyForm form =
-			equality_forms(get_opcode(key->opno), key->collation).left;
+			equality_forms(OidIsValid(function) ? function
+												: get_opcode(key->opno),
+						   key->collation)
+				.left;
 
 		all_long &= form_is_long(form);
 		if (!form_is_long(form))

@@ -1,0 +1,37 @@
+/*
+ * privileges.c
+ *	  The right to execute functions that our nodes stand in for.
+ *
+ * Core checks it when it compiles a call.  Where we do a function's work
+ * without calling it, we must make the same check at the same time.
+ */
+#include "postgres.h"
+
+#include "catalog/objectaccess.h"
+#include "catalog/pg_proc.h"
+#include "miscadmin.h"
+#include "utils/lsyscache.h"
+
+#include "base/privileges.h"
+#include "compat.h"
+
+/* Raises core's error about an object of that type.  InvalidOid passes. */
+void
+check_execute(Oid function, Oid role, ObjectType type)
+{
+	AclResult result;
+
+	if (!OidIsValid(function))
+		return;
+	result = object_aclcheck(ProcedureRelationId, function, role, ACL_EXECUTE);
+	if (result != ACLCHECK_OK)
+		aclcheck_error(result, type, get_func_name(function));
+	InvokeFunctionExecuteHook(function);
+}
+
+/* The same for the current user and the function of an operator. */
+void
+check_equality_permission(Oid equality)
+{
+	check_execute(get_opcode(equality), GetUserId(), OBJECT_FUNCTION);
+}
