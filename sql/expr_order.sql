@@ -23,6 +23,10 @@ SELECT verify('SELECT s.id FROM s JOIN small b
 
 -- Alone, it is still a key.
 SELECT verify('SELECT s.id FROM s JOIN small b ON s.k + 1 IS NOT DISTINCT FROM b.k AND b.id < 9');
+-- So it is in a full join, which has no other way to run.
+SELECT verify_against(
+  'SELECT s.id, b.id AS b_id FROM s FULL JOIN small b ON s.id < b.id AND s.k + 1 IS NOT DISTINCT FROM b.k',
+  'SELECT s.id, b.id AS b_id FROM s FULL JOIN small b ON s.id < b.id AND ARRAY[s.k + 1] = ARRAY[b.k]');
 
 -- A volatile call in a subquery sees every row, whether or not it finds a partner.
 CREATE SEQUENCE calls;

@@ -123,10 +123,12 @@ make_key(PlannerInfo *root, RestrictInfo *restriction, const RelOptInfo *stream,
 /*
  * Core tests a null-safe equality only on the pairs that pass its hash keys and
  * the conditions before it.  A key is evaluated for every row, so one that can
- * fail must have nothing before it.
+ * fail must have nothing before it.  But core cannot run a full join without a
+ * hash key at all, so it sets no order for that.
  */
 static bool
-is_guarded(PlannerInfo *root, const KeyDesc *key, List *restrictions)
+is_guarded(PlannerInfo *root, const KeyDesc *key, JoinKind kind,
+		   List *restrictions)
 {
 	List *with_columns = NIL;
 	ListCell *cell;
@@ -144,7 +146,8 @@ is_guarded(PlannerInfo *root, const KeyDesc *key, List *restrictions)
 		if (!restriction->pseudoconstant)
 			with_columns = lappend(with_columns, restriction);
 	}
-	return linitial(clauses_in_order(root, with_columns)) != key->clause;
+	return kind != KIND_FULL &&
+		   linitial(clauses_in_order(root, with_columns)) != key->clause;
 }
 
 /* Conditions without columns are left out: core tests them above the join. */
@@ -178,7 +181,7 @@ classify_clauses(PlannerInfo *root, List *restrictions, JoinKind kind,
 		if (is_outer && RINFO_IS_PUSHED_DOWN(restriction, joinrel->relids))
 			clauses.output_quals = lappend(clauses.output_quals, restriction);
 		else if ((key = make_key(root, restriction, stream, build)) == NULL ||
-				 is_guarded(root, key, restrictions))
+				 is_guarded(root, key, kind, restrictions))
 			clauses.join_quals = lappend(clauses.join_quals, restriction);
 		else if (key->null_rule == NULL_MATCHES_ANYTHING)
 		{
