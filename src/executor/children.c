@@ -100,6 +100,8 @@ source_of(PlanState *node)
 									   plan->targetlist);
 			break;
 		case MEMBER_NONE:
+			if (indexed_source_suits(node))
+				return indexed_source_create((ScanState *) node);
 			break;
 	}
 	return any_node_source_create(node);

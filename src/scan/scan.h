@@ -19,6 +19,10 @@ extern Source *append_source_create(AppendState *node, Source **children);
 extern bool heap_source_can_read(const ScanState *node);
 extern Source *heap_source_create(ScanState *node);
 
+/* indexed.c */
+extern bool indexed_source_suits(const PlanState *node);
+extern Source *indexed_source_create(ScanState *node);
+
 /* projection.c */
 extern Source *projection_source_create(PlanState *node, Source *input);
 
