@@ -32,6 +32,9 @@ static const Reason refusals[] = {
 	[OUTCOME_FAST_START] =
 		{"the query may want only its first rows, which the chosen join returns sooner",
 		 "hashrel.force"},
+	[OUTCOME_BETTER_INDEX] =
+		{"a nested loop can search an index in a way that hashrel cannot",
+		 "hashrel.force"},
 	[OUTCOME_HASHJOIN_DISABLED] = {"hash joins are switched off",
 								   "enable_hashjoin"},
 };

@@ -51,6 +51,7 @@ extern bool exceeds_threshold(const Candidate *candidate);
 extern void offer_for_loops(const Candidate *candidate, RelOptInfo *outer,
 							RelOptInfo *inner);
 extern bool core_would_loop(const Candidate *candidate, const Path *stream);
+extern bool only_core_can_look_up(const Candidate *candidate);
 
 /* guesses.c */
 extern bool rows_are_guessed(PlannerInfo *root, const Path *path);

@@ -37,6 +37,9 @@
 /* Our lookups' cost, as a share of that of core's loop. */
 #define LOOKUP_SHARE 0.8
 
+/* Core's hash join may cost this many times hash_join_floor(). */
+#define HASH_JOIN_MARGIN 1.5
+
 /* Keeps a cost just ahead of the rival's, beyond add_path()'s fuzz. */
 #define AHEAD_OF_RIVAL 0.985
 
@@ -122,9 +125,30 @@ is_partitioned_by_key(const RelOptInfo *rel, List *keys)
 }
 
 /*
- * The scan to stream in place of an index loop's inner side, or NULL if its
- * lookups would fetch many more rows than the loop does.
+ * Could "keys" be looked up in "rel" as cheaply as core's index scan does it?
+ * Not if that searches further columns too: we would fetch the rows that fail
+ * those conditions, and they may all come before a key's first match.
  */
+static bool
+lookups_can_match(PlannerInfo *root, RelOptInfo *rel, List *keys,
+				  const IndexPath *theirs)
+{
+	List *found;
+	const LookupIndex *ours;
+
+	if (is_behind_barrier(root, rel) ||
+		(found = find_lookup_indexes(root, keys, 1)) == NIL)
+		return false;
+	ours = linitial(found);
+	if (theirs->indexclauses != NIL &&
+		llast_node(IndexClause, theirs->indexclauses)->indexcol >=
+			list_length(ours->keys))
+		return false;
+	return ours->rows_per_key <=
+		   1 + 1.5 * theirs->indexselectivity * theirs->path.parent->tuples;
+}
+
+/* The scan to stream in place of an index loop's inner side, or NULL. */
 static Path *
 stream_for_lookups(const Candidate *candidate, Path *inner)
 {
@@ -132,16 +156,10 @@ stream_for_lookups(const Candidate *candidate, Path *inner)
 	RelOptInfo *rel = inner->parent;
 	IndexPath *theirs = inner_index_path(inner);
 	Path *scan = rel->cheapest_total_path;
-	List *ours;
 
 	if (theirs == NULL || !IS_SIMPLE_REL(rel) || !enable_seqscan ||
-		is_behind_barrier(root, rel) ||
-		is_partitioned_by_key(rel, candidate->clauses.keys))
-		return NULL;
-	ours = find_lookup_indexes(root, candidate->clauses.keys, 1);
-	if (ours == NIL ||
-		((LookupIndex *) linitial(ours))->rows_per_key >
-			1 + 1.5 * theirs->indexselectivity * theirs->path.parent->tuples)
+		is_partitioned_by_key(rel, candidate->clauses.keys) ||
+		!lookups_can_match(root, rel, candidate->clauses.keys, theirs))
 		return NULL;
 	if (theirs->path.parent == rel && scan->pathtype != T_SeqScan)
 		scan = create_seqscan_path(root, rel, NULL, 0);
@@ -271,25 +289,94 @@ offer_for_loops(const Candidate *candidate, RelOptInfo *outer,
 		add_partial_path(joinrel, path);
 }
 
-/*
- * Would core rather look up the build side's rows in the stream's index than
- * run a hash join over this path?
- */
-bool
-core_would_loop(const Candidate *candidate, const Path *stream)
+/* The least that core charges a hash join for reading and hashing a path. */
+static Cost
+hash_join_floor(const Path *path)
 {
-	const RelOptInfo *build = candidate->rel[BUILD];
-	Cost hash_cost =
-		stream->total_cost + 1.5 * cpu_operator_cost * stream->rows;
+	return path->total_cost + 1.5 * cpu_operator_cost * path->rows;
+}
+
+/*
+ * The path by which core would look up each row of "outer" in "inner", or NULL
+ * if there is none that does it for less than "best_cost".
+ */
+static Path *
+preferred_lookup(const RelOptInfo *outer, const RelOptInfo *inner,
+				 Cost best_cost)
+{
+	Path *best = NULL;
 	ListCell *cell;
 
-	foreach(cell, candidate->rel[STREAM]->cheapest_parameterized_paths)
+	foreach(cell, inner->cheapest_parameterized_paths)
 	{
 		Path *lookup = lfirst(cell);
 
 		if (lookup->param_info != NULL &&
-			bms_is_subset(PATH_REQ_OUTER(lookup), build->relids) &&
-			build->rows * lookup->total_cost < hash_cost)
+			bms_is_subset(PATH_REQ_OUTER(lookup), outer->relids) &&
+			outer->rows * lookup->total_cost < best_cost)
+		{
+			best = lookup;
+			best_cost = outer->rows * lookup->total_cost;
+		}
+	}
+	return best;
+}
+
+/* Would core look up the build side's rows rather than read this stream? */
+bool
+core_would_loop(const Candidate *candidate, const Path *stream)
+{
+	return preferred_lookup(candidate->rel[BUILD], candidate->rel[STREAM],
+							hash_join_floor(stream)) != NULL;
+}
+
+static List *
+with_sides_swapped(List *keys)
+{
+	List *swapped = NIL;
+	ListCell *cell;
+
+	foreach(cell, keys)
+	{
+		const KeyDesc *key = lfirst(cell);
+		KeyDesc *copy = palloc(sizeof(KeyDesc));
+
+		*copy = *key;
+		copy->stream_is_left = !key->stream_is_left;
+		copy->expr[STREAM] = key->expr[BUILD];
+		copy->expr[BUILD] = key->expr[STREAM];
+		swapped = lappend(swapped, copy);
+	}
+	return swapped;
+}
+
+/*
+ * Would core loop over either side, with index searches that our join cannot
+ * make?  Core prices those as reads from disk, so our cheaper scan would win on
+ * paper where the loop is several times faster.
+ */
+bool
+only_core_can_look_up(const Candidate *candidate)
+{
+	for (int side = 0; side < NUM_SIDES; side++)
+	{
+		RelOptInfo *inner = candidate->rel[side];
+		List *keys = candidate->clauses.keys;
+		Path *lookup;
+		IndexPath *theirs;
+
+		/* A loop returns no unmatched row of its inner side. */
+		if (!IS_SIMPLE_REL(inner) ||
+			kind_keeps_unmatched(candidate->kind, side))
+			continue;
+		lookup = preferred_lookup(
+			candidate->rel[!side], inner,
+			HASH_JOIN_MARGIN * hash_join_floor(inner->cheapest_total_path));
+		theirs = lookup != NULL ? inner_index_path(lookup) : NULL;
+		if (theirs != NULL &&
+			!lookups_can_match(candidate->root, inner,
+							   side == STREAM ? keys : with_sides_swapped(keys),
+							   theirs))
 			return true;
 	}
 	return false;

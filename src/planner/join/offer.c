@@ -210,6 +210,12 @@ consider(Candidate candidate, JoinKind kind, RelOptInfo *stream,
 		report(&candidate, (Verdict){OUTCOME_FAST_START});
 		offer_for_hash_joins(&candidate);
 	}
+	else if (!hashrel_force && candidate.clauses.core_can_hash &&
+			 only_core_can_look_up(&candidate))
+	{
+		report(&candidate, (Verdict){OUTCOME_BETTER_INDEX});
+		offer_for_hash_joins(&candidate);
+	}
 	else
 		offer_paths(&candidate);
 	return candidate.clauses.null_aware && hashrel_force;

@@ -19,6 +19,7 @@ typedef enum Outcome
 	OUTCOME_HASHJOIN_DISABLED, /* enable_hashjoin is off */
 	OUTCOME_TOO_LARGE,		   /* for hashrel.broadcast_threshold */
 	OUTCOME_FAST_START,		   /* offered only in place of a hash join */
+	OUTCOME_BETTER_INDEX,	   /* likewise */
 	OUTCOME_OFFERED
 } Outcome;
 
