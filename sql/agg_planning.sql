@@ -35,19 +35,27 @@ CREATE TABLE series AS SELECT id, id % 5 AS g FROM generate_series(1, 60000) id;
 CREATE INDEX ON series (id);
 VACUUM ANALYZE series;
 SELECT reasons('SELECT (SELECT count(DISTINCT g) FROM series WHERE id > s.id * 1000) FROM small s WHERE id = 60');
+SELECT reasons('SELECT (SELECT count(DISTINCT n) FROM generate_series(1, v) n) FROM small');
+CREATE TABLE later_series () INHERITS (series);
+ANALYZE series, later_series;
 BEGIN;
 SET LOCAL max_parallel_workers_per_gather = 2;
 SET LOCAL min_parallel_table_scan_size = 0;
 SET LOCAL min_parallel_index_scan_size = 0;
 SET LOCAL parallel_setup_cost = 10;
+SET LOCAL enable_parallel_append = off;
 SET LOCAL parallel_tuple_cost = 0.03;
 SELECT planned(format('SELECT id / 9, count(*) FROM series WHERE id > %s GROUP BY 1', bound))
 FROM unnest(ARRAY['40000', '(SELECT 40000)']) bound;
+SET LOCAL hashrel.enabled = off;
+SELECT planned('SELECT id / 9, count(*) FROM series WHERE id > (SELECT 40000) GROUP BY 1');
+SELECT count(*) AS gathers FROM nodes() node WHERE node ? 'Workers Planned';
 COMMIT;
+DROP TABLE later_series;
 
 -- Columns that nothing reads take no room in a group.
 ALTER TABLE series ADD PRIMARY KEY (id), ADD note char(2000);
-SELECT planned('SELECT max(n) FROM (SELECT s.*, count(*) AS n FROM series s LEFT JOIN large l ON l.k = s.g
+SELECT planned('SELECT n FROM (SELECT s.*, count(*) AS n FROM series s LEFT JOIN large l ON l.k = s.g
   GROUP BY s.id OFFSET 0) q', 'Group Key');
 
 SET work_mem = '64kB';

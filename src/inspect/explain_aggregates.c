@@ -46,7 +46,7 @@ static const Reason refusals[] = {
 	[AGG_OUTCOME_SMALL_INPUT] = {"the input is too small to repay setting up",
 								 "hashrel.force"},
 	[AGG_OUTCOME_GUESSED_INPUT] =
-		{"each outer row selects a range of an index, which may be too small to repay setting up",
+		{"the input depends on an outer row, and may be too small to repay setting up",
 		 "hashrel.force"},
 	[AGG_OUTCOME_OTHER_EXTENSION] = {"the input is another extension's node"},
 	[AGG_OUTCOME_DISTINCT_ON] = {"DISTINCT ON needs its input sorted"},

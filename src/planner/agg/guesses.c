@@ -3,8 +3,9 @@
  *	  Whether the size of an aggregation's input is only a guess.
  *
  * Where a parameter bounds a range of an index, the planner assumes a fixed
- * share of the table.  The range may as well hold a handful of rows, and what
- * we spend to be quick on many would then be most of the statement's time.
+ * share of the table; where a function takes one, a fixed number of rows.
+ * There may as well be a handful, and what we spend to be quick on many would
+ * then be most of the statement's time.
  */
 #include "postgres.h"
 
@@ -45,15 +46,42 @@ find_params(Node *node, void *context)
 	return search->found == GUESS_FOR_EACH_OUTER_ROW;
 }
 
-/* A partitioned table is judged by its last partition. */
+/* One partition is enough, since the empty ones are always scanned. */
 static bool
 reads_index(const Path *path)
 {
+	ListCell *cell;
+
 	if (IsA(path, ProjectionPath))
 		return reads_index(((const ProjectionPath *) path)->subpath);
-	if (IsA(path, AppendPath) && ((const AppendPath *) path)->subpaths != NIL)
-		return reads_index(llast(((const AppendPath *) path)->subpaths));
-	return IsA(path, IndexPath) || IsA(path, BitmapHeapPath);
+	if (!IsA(path, AppendPath))
+		return IsA(path, IndexPath) || IsA(path, BitmapHeapPath);
+	foreach(cell, ((const AppendPath *) path)->subpaths)
+		if (reads_index(lfirst(cell)))
+			return true;
+	return false;
+}
+
+/* The expressions in which a parameter would make a relation's size a guess. */
+static List *
+sizing_expressions(const PlannerInfo *root, const RelOptInfo *rel)
+{
+	List *expressions = NIL;
+	ListCell *cell;
+
+	if (rel->rtekind == RTE_FUNCTION)
+		return root->simple_rte_array[rel->relid]->functions;
+	foreach(cell, rel->baserestrictinfo)
+	{
+		RestrictInfo *restriction = lfirst(cell);
+
+		/* The estimate for an equality is right on average. */
+		if (restriction->mergeopfamilies == NIL)
+			expressions = lappend(expressions, restriction->clause);
+	}
+	return expressions != NIL && reads_index(rel->cheapest_total_path)
+			   ? expressions
+			   : NIL;
 }
 
 Guess
@@ -63,21 +91,12 @@ agg_input_guess(const PlannerInfo *root, const RelOptInfo *input)
 
 	for (int id = -1; (id = bms_next_member(input->relids, id)) >= 0;)
 	{
-		const RelOptInfo *table = root->simple_rel_array[id];
-		ListCell *cell;
+		const RelOptInfo *rel = root->simple_rel_array[id];
 
-		if (table == NULL || table->cheapest_total_path == NULL ||
-			!reads_index(table->cheapest_total_path))
-			continue;
-		foreach(cell, table->baserestrictinfo)
-		{
-			RestrictInfo *restriction = lfirst(cell);
-
-			/* The estimate for an equality is right on average. */
-			if (restriction->mergeopfamilies == NIL &&
-				find_params((Node *) restriction->clause, &search))
-				return search.found;
-		}
+		/* An outer join has a number too, but no relation. */
+		if (rel != NULL && rel->cheapest_total_path != NULL &&
+			find_params((Node *) sizing_expressions(root, rel), &search))
+			break;
 	}
 	return search.found;
 }
