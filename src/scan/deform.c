@@ -147,9 +147,8 @@ tuple_batch_extend(TupleBatch *batch, int count)
 static inline bool
 may_be_gap(const TupleBatch *batch, int attribute)
 {
-	if (attribute >= MASKED_ATTRIBUTES)
-		return batch->has_gaps;
-	return !((batch->all_present >> attribute) & 1);
+	return batch->has_gaps && (attribute >= MASKED_ATTRIBUTES ||
+							   !((batch->all_present >> attribute) & 1));
 }
 
 /* Only for an attribute of which may_be_gap() is true. */
@@ -346,9 +345,9 @@ walk_tuples(TupleBatch *batch, const RowIndex *rows, int count, int last)
 	if (!walk.consecutive)
 		for (int i = 0; i < count; i++)
 			data[i] = batch->data[rows[i]];
-	if (!walk.consecutive && batch->has_gaps)
+	if (!walk.consecutive)
 		for (int i = 0; i < count; i++)
-			present[i] = batch->present[rows[i]];
+			present[i] = batch->has_gaps ? batch->present[rows[i]] : 0;
 
 	if (passed > 0 && batch->stop_attributes[passed - 1] > attribute)
 	{

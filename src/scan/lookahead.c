@@ -37,7 +37,7 @@ find_buffers(int count)
 {
 	BufferTag tags[SEARCH_PAGES];
 	uint32 hashes[SEARCH_PAGES];
-	bool locked[SEARCH_PAGES];
+	bool locked[SEARCH_PAGES] = {0};
 	int found[SEARCH_PAGES];
 
 	/* We hold several of these locks at once, so must not wait for any. */

@@ -25,7 +25,7 @@ typedef struct Lookahead
 
 extern Lookahead lookahead;
 
-extern void lookahead_aim(Buffer current, int npages);
+extern void lookahead_aim(Buffer buffer, int npages);
 extern void lookahead_turn_page(void);
 
 /*
