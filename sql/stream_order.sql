@@ -10,6 +10,17 @@ SELECT verify('SELECT s.id FROM large s JOIN small b ON s.k + 1 = b.k
 SELECT verify('SELECT s.id FROM large s JOIN small b USING (k)
                WHERE s.v > s.id AND 1000 / (b.id - 50) <> 7', 'Build Side', 'Builds');
 
+-- Nor for the sake of an index, if core may not loop over it.
+CREATE TABLE indexed AS SELECT id, v FROM large;
+CREATE UNIQUE INDEX ON indexed (id);
+ANALYZE indexed;
+SET enable_nestloop = off;
+SET enable_mergejoin = off;
+SELECT verify('SELECT s.id FROM indexed s JOIN small b ON s.id = b.k
+               WHERE s.v > s.id AND b.id = 50 AND 1000 / b.v <> 7', 'Lookup Index');
+RESET enable_nestloop;
+RESET enable_mergejoin;
+
 -- A cursor's functions are checked against whoever opened it.
 CREATE ROLE regress_hashrel_caller;
 CREATE FUNCTION private(v int) RETURNS bool LANGUAGE plpgsql IMMUTABLE AS

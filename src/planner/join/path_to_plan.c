@@ -7,6 +7,7 @@
 #include "postgres.h"
 
 #include "nodes/nodeFuncs.h"
+#include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "parser/parsetree.h"
 #include "utils/guc.h"
@@ -198,7 +199,8 @@ candidate_path(const Candidate *candidate, const Path *costed, Path *stream,
 	int expected_kb = (int) Min(candidate->peak_bytes / 1024, MAX_KILOBYTES);
 	LoopRole role = candidate->loop_role;
 
-	if (role == LOOP_NONE && core_would_loop(candidate, stream))
+	if (role == LOOP_NONE && enable_nestloop &&
+		core_would_loop(candidate, stream))
 		role = LOOP_LIKELY;
 	path->path = *costed;
 	path->path.type = T_CustomPath;
