@@ -16,3 +16,7 @@ FROM unnest(ARRAY['WITH c AS MATERIALIZED (%s) SELECT * FROM c ',
 
 -- A sublink is read to its end, whatever becomes of the level above.
 SELECT planned(format('SELECT array(SELECT code FROM (%s) c) LIMIT 1', :'loop'));
+
+-- The LIMIT may be in any query that reads the CTE.
+SELECT planned(format('WITH c AS MATERIALIZED (%s) SELECT count(*) FROM (TABLE c LIMIT 1) s',
+                      :'loop')) NOT LIKE '%Inner%';

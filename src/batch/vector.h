@@ -68,7 +68,7 @@ static inline void
 vector_clear_nulls(Vector *vector, int count)
 {
 	vector->has_nulls = false;
-	memset(vector->isnull, false, count);
+	memset(vector->isnull, false, (RowIndex) count);
 }
 
 /* Load a by-value datum from an address that need not be aligned. */

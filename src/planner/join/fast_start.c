@@ -11,6 +11,7 @@
  */
 #include "postgres.h"
 
+#include "nodes/nodeFuncs.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/paths.h"
 
@@ -51,6 +52,25 @@ passes_rows_on(const Query *query)
 		   !query->hasAggs && !query->hasWindowFuncs;
 }
 
+/* Is some CTE read under a LIMIT, here or in a subquery? */
+static bool
+limits_a_cte(Node *node, void *under_limit)
+{
+	bool limited;
+
+	if (node == NULL)
+		return false;
+	if (IsA(node, RangeTblEntry))
+		return ((RangeTblEntry *) node)->rtekind == RTE_CTE &&
+			   *(bool *) under_limit;
+	if (!IsA(node, Query))
+		return expression_tree_walker(node, limits_a_cte, under_limit);
+	limited = passes_rows_on((Query *) node) &&
+			  (*(bool *) under_limit || ((Query *) node)->limitCount != NULL);
+	return query_tree_walker((Query *) node, limits_a_cte, &limited,
+							 QTW_EXAMINE_RTES_BEFORE);
+}
+
 /*
  * Core plans a CTE, and a subquery that is joined, as if all their rows were
  * wanted.  But they too are run only as far as the level above reads them.
@@ -63,10 +83,13 @@ reader_may_stop_early(const PlannerInfo *root)
 	for (; (reader = root->parent_root) != NULL; root = reader)
 	{
 		/* A level's CTEs are planned first, then sublinks, then its FROM. */
-		bool is_sublink = reader->simple_rel_array == NULL &&
-						  list_length(reader->cte_plan_ids) ==
-							  list_length(reader->parse->cteList);
+		bool is_cte = list_length(reader->cte_plan_ids) <
+					  list_length(reader->parse->cteList);
+		bool is_sublink = reader->simple_rel_array == NULL && !is_cte;
+		bool under_limit = false;
 
+		if (is_cte && limits_a_cte((Node *) reader->parse, &under_limit))
+			return true;
 		if (is_sublink || !passes_rows_on(reader->parse))
 			return false;
 		if (reader->parse->limitCount != NULL || reader->tuple_fraction > 0)

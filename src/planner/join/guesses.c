@@ -65,6 +65,13 @@ rows_are_guessed(PlannerInfo *root, const Path *path)
 		return rows_are_guessed(root, ((const UniquePath *) path)->subpath);
 	if (IS_SIMPLE_REL(path->parent))
 		return table_rows_are_guessed(root, path->parent);
+
+	/* A few rows may be hashed to join them to a tiny table. */
+	if (IsA(path, HashPath))
+		return join->outerjoinpath->rows > TINY_TABLE_ROWS ||
+			   join->innerjoinpath->rows > TINY_TABLE_ROWS ||
+			   rows_are_guessed(root, join->outerjoinpath) ||
+			   rows_are_guessed(root, join->innerjoinpath);
 	if (!IsA(path, NestPath) || rows_are_guessed(root, join->outerjoinpath))
 		return true;
 
