@@ -10,7 +10,7 @@ from psql import Session
 Node = dict[str, Any]
 
 JOIN = "BroadcastHashJoin"
-NODES = (JOIN, "BatchAggregate", "SubqueryCache", "HashedRescan")
+NODES = (JOIN, "BatchAggregate", "BatchInput", "SubqueryCache", "HashedRescan")
 TRANSACTION = re.compile(r"BEGIN;(.*?);", re.DOTALL)
 
 

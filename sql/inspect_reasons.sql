@@ -110,7 +110,7 @@ FROM hashrel_explain(:plain || ' WHERE now() IS NOT NULL');
 SELECT why('SELECT * FROM fact WHERE k NOT IN (SELECT v FROM dim)');
 SELECT why('SELECT * FROM fact WHERE id = 1 OR k NOT IN (SELECT v FROM dim)');
 SELECT why('SELECT * FROM fact WHERE k <> ALL (SELECT v FROM dim WHERE random() < 2)');
-SELECT why('SELECT * FROM fact WHERE (k, k) <> ALL (SELECT 1 / v, k FROM dim)');
+SELECT why('SELECT * FROM fact WHERE (k, 1 / id) <> ALL (SELECT v, k FROM dim)');
 SELECT why('SELECT * FROM fact WHERE k NOT IN (SELECT v FROM dim WHERE v < fact.id)');
 SELECT why('DECLARE c CURSOR FOR SELECT * FROM fact WHERE k NOT IN (SELECT v FROM dim)');
 SELECT why('SELECT k <> ALL (SELECT v FROM dim) FROM fact');

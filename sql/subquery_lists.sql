@@ -22,9 +22,19 @@ SELECT test, verify_repeats(format('SELECT id, %s AS r FROM o', test)) FROM unne
   -- The list changes with a level further out.
   '(SELECT count(*) FILTER (WHERE m.k <> ALL (SELECT k FROM small WHERE id < o.id / 20)) FROM o m WHERE m.id < 30)',
   'k > ALL (SELECT k FROM small)',
-  '(k, v) <> ALL (SELECT k, v FROM small)',
   'k <> ALL (SELECT k FROM small WHERE called(id))']) test;
 SELECT verify_repeats('SELECT v FROM o GROUP BY v, k HAVING sum(id) * 12 <> ALL (SELECT id FROM large)');
+
+-- Several columns.  A NULL on either side makes some comparisons unknown.
+SELECT test, verify_repeats(format('SELECT id, %s AS r FROM o', test)) FROM unnest(ARRAY[
+  '(k, v) IN (SELECT k, v FROM large WHERE id < 5000 AND k > 0)',
+  '(k, id) IN (SELECT k, id FROM large)',
+  '(id, k) NOT IN (SELECT id, k FROM large)',
+  '(v + 6, k, id) <> ALL (SELECT v, k, nullif(id, 340) FROM large)',
+  '(k, v) <> ALL (SELECT k, v FROM small WHERE id < 0)',
+  -- The second column is computed only if the first is not unequal.
+  '(-id, 1 / (id - 99)) <> ALL (SELECT id, k FROM large)']) test;
+SELECT verify_repeats('SELECT id FROM o WHERE v = 0 OR (k, v) IN (SELECT k, v FROM large WHERE id % 2 = 0 OR id > 9)');
 
 -- A NOT IN that cannot be a join.
 BEGIN;

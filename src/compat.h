@@ -195,7 +195,8 @@ path_disabled_nodes(const Path *path)
 #endif
 }
 
-/* The keys of GROUP BY or DISTINCT.  From 16 on, redundant ones are left out.
+/*
+ * The keys of GROUP BY or DISTINCT.  From 16 on, redundant ones are left out.
  */
 #if PG_VERSION_NUM >= 160000
 #define group_clauses(root) ((root)->processed_groupClause)

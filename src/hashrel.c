@@ -13,6 +13,7 @@
 #include "compat.h"
 #include "executor/agg_node.h"
 #include "executor/demand.h"
+#include "executor/input_node.h"
 #include "executor/join_node.h"
 #include "executor/subquery.h"
 #include "inspect/preload.h"
@@ -33,6 +34,7 @@ _PG_init(void)
 	subquery_cache_register();
 	hashed_rescan_register();
 	agg_node_register();
+	input_node_register();
 	offer_install_hook();
 	agg_offer_install_hook();
 	sublink_install_hooks();

@@ -16,7 +16,7 @@ def datasets(_rows: int) -> list[Dataset]:
 
 def run(harness: Harness) -> None:
     with connect(*datasets(harness.rows)) as session:
-        for kind in ("reads", "writes"):
+        for kind in ("reads", "shapes", "writes"):
             queries = read_queries(f"shop_{kind}.sql")
             for label, settings in SETTINGS.items():
                 title = f"Shop {kind}, {label}"

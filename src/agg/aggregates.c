@@ -212,7 +212,8 @@ feed_create(PlanState *node, Source *source)
 	return feed;
 }
 
-/* Returns the feed's accumulator that is like "wanted", adding it if need be.
+/*
+ * Returns the feed's accumulator that is like "wanted", adding it if need be.
  */
 static Accumulator *
 find_accumulator(Feed *feed, GroupLayout *layout, Accumulator wanted)

@@ -20,7 +20,8 @@ count_true(const bool *flags, int count)
 	return total;
 }
 
-/* The rows to count, or NULL for none.  Here count(*)'s argument is a FILTER.
+/*
+ * The rows to count, or NULL for none.  Here count(*)'s argument is a FILTER.
  */
 static const bool *
 flags_to_count(const Accumulator *self, const Evaluator *evaluator)

@@ -190,7 +190,8 @@ add_numerics_to_first(Accumulator *self, const Evaluator *evaluator,
 							targets);
 }
 
-/* View bigints as decimals.  "copy" is used if they cannot serve as they are.
+/*
+ * View bigints as decimals.  "copy" is used if they cannot serve as they are.
  */
 static Decimals
 bigints_as_decimals(const Vector *vector, int count, int64 *copy)

@@ -13,7 +13,8 @@
 
 #define COPIES 4
 
-/* With fewer rows than this for each group, adding up the copies does not pay.
+/*
+ * With fewer rows than this for each group, adding up the copies does not pay.
  */
 #define MIN_ROWS_PER_GROUP 16
 

@@ -143,7 +143,8 @@ code_bytes(KeyForm form, const Vector *vector, int count, uint64 hash_mask,
 	return use;
 }
 
-/* Equal numerics differ only in their display scale and their header's format.
+/*
+ * Equal numerics differ only in their display scale and their header's format.
  */
 static inline uint64
 numeric_head(KeyBytes bytes, uint64 hash_mask)

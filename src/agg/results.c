@@ -6,9 +6,8 @@
  * or a join rejects costs little.  The exception is one with a final function,
  * which core calls once for each group that it returns or rejects.
  *
- * A runtime filter that has gone to the input is applied here once more.  A
- *scan need not test every row, so a group that the filter rejects may have got
- *some of its rows, and computing anything from it might raise an error.
+ * A runtime filter that has gone to the input is applied here once more; see
+ * filter/whole_groups.c.
  */
 #include "postgres.h"
 
@@ -16,7 +15,7 @@
 
 #include "agg/results.h"
 #include "agg/rollup.h"
-#include "filter/runtime_filter.h"
+#include "filter/whole_groups.h"
 
 /* The values that one aggregate has so far been asked for in this batch. */
 typedef struct Formed
@@ -24,13 +23,6 @@ typedef struct Formed
 	bool is_formed[BATCH_ROWS];
 	Vector vector;
 } Formed;
-
-typedef struct PushedFilter
-{
-	const RuntimeFilter *filter;
-	const int *columns;
-	Vector *keys;
-} PushedFilter;
 
 typedef struct Results
 {
@@ -40,7 +32,7 @@ typedef struct Results
 	const Aggregate *aggregates;
 	int naggregates;
 	bool can_fail;
-	List *filters;		   /* of PushedFilter */
+	List *filters;		   /* of GroupFilter */
 	List *grouping_values; /* for each call, an array by set */
 
 	/* Our batch is a stretch of the grouper's. */
@@ -86,22 +78,15 @@ form_values(Results *self, int a, const RowIndex *rows, int count)
 }
 
 static void
-apply_filter(const PushedFilter *pushed, GroupBatch *batch)
+apply_filter(const GroupFilter *filter, GroupBatch *batch)
 {
-	const RuntimeFilter *filter = pushed->filter;
 	RowIndex passed[BATCH_ROWS];
 
-	if (filter->view == NULL || batch->count == 0)
-		return;
-	source_read_columns(&batch->source, pushed->columns, filter->keys->count,
-						all_rows, batch->count, pushed->keys);
+	memcpy(passed, all_rows, batch->count * sizeof(RowIndex));
 	batch->count =
-		relation_filter(filter->view, pushed->keys, batch->count, passed);
+		group_filter_run(filter, &batch->source, passed, batch->count);
 	for (int i = 0; i < batch->count; i++)
-	{
-		Assert(passed[i] >= i);
 		batch->groups[i] = batch->groups[passed[i]];
-	}
 }
 
 static GroupBatch *
@@ -211,15 +196,9 @@ results_push_filter(Source *source, RuntimeFilter *filter, const int *columns,
 					int ncolumns)
 {
 	Results *self = (Results *) source;
-	PushedFilter *pushed = palloc(sizeof(PushedFilter));
 
-	Assert(ncolumns == filter->keys->count &&
-		   !key_set_has_opaque(filter->keys));
-	pushed->filter = filter;
-	pushed->columns =
-		memcpy(palloc(ncolumns * sizeof(int)), columns, ncolumns * sizeof(int));
-	pushed->keys = palloc(ncolumns * sizeof(Vector));
-	self->filters = lappend(self->filters, pushed);
+	self->filters =
+		lappend(self->filters, group_filter_create(filter, columns));
 	return true;
 }
 

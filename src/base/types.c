@@ -7,7 +7,7 @@
  *
  * A comparison is recognized by its function, not by its operands' types.  That
  * admits domains and varchar, and keeps out a user's own "=" on a built-in
- *type.
+ * type.
  */
 #include "postgres.h"
 

@@ -91,7 +91,8 @@ typedef struct SourceOps
 	/* Present a row to expressions, if there is a better way than read(). */
 	TupleTableSlot *(*row_slot)(Source *source, RowIndex row);
 
-	/* Return a column's origin, and set numbers[i] to the row behind rows[i].
+	/*
+	 * Return a column's origin, and set numbers[i] to the row behind rows[i].
 	 */
 	Origin (*trace)(Source *source, int column, const RowIndex *rows, int count,
 					uint32 *numbers);

@@ -12,14 +12,13 @@
 #include "executor/nodeHash.h"
 #include "miscadmin.h"
 #include "optimizer/clauses.h"
-#include "utils/lsyscache.h"
 
 #include "agg/accumulator.h"
 #include "agg/top.h"
 #include "base/privileges.h"
 #include "compat.h"
 #include "executor/agg_node.h"
-#include "filter/runtime_filter.h"
+#include "filter/whole_groups.h"
 
 #define AGG_OF(pointer) \
 	((AggNode *) ((char *) (pointer) -offsetof(AggNode, source)))
@@ -33,7 +32,8 @@ agg_discard(BatchNode *node)
 	agg->reusable = false;
 }
 
-/* Like core, we compute a lone group anew, which a volatile input would show.
+/*
+ * Like core, we compute a lone group anew, which a volatile input would show.
  */
 static void
 begin_run(AggNode *agg)
@@ -84,16 +84,9 @@ static bool
 is_uniform_in_groups(const AggSpec *spec, int column)
 {
 	for (int k = 0; k < spec->nkeys; k++)
-	{
-		const KeySpec *key = &spec->keys[k];
-		KeyForm form;
-
-		if (key->column != column)
-			continue;
-		form = equality_forms(get_opcode(key->equality), key->collation).left;
-		return form_is_integer(form) || form == FORM_VARLENA ||
-			   form == FORM_UUID;
-	}
+		if (spec->keys[k].column == column)
+			return groups_are_uniform(spec->keys[k].equality,
+									  spec->keys[k].collation);
 	return false;
 }
 

@@ -11,7 +11,7 @@
 #include "executor/executor.h"
 #include "miscadmin.h"
 
-#include "executor/node.h"
+#include "executor/input_node.h"
 #include "plan/pipeline_member.h"
 #include "scan/scan.h"
 #include "scan/stand_in.h"
@@ -73,6 +73,7 @@ source_of(PlanState *node)
 {
 	Plan *plan = node->plan;
 	PlanState *input;
+	Source *groups;
 
 	check_stack_depth();
 	if (is_substituted(node))
@@ -102,6 +103,8 @@ source_of(PlanState *node)
 		case MEMBER_NONE:
 			if (indexed_source_suits(node))
 				return indexed_source_create((ScanState *) node);
+			if ((groups = sorted_groups_source_create(node)) != NULL)
+				return groups;
 			break;
 	}
 	return any_node_source_create(node);

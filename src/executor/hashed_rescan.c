@@ -4,7 +4,7 @@
  *
  * The node sits on top of a plan that core reads from its start for each outer
  * row, only to find the few rows with some key: a scan in a correlated
- *subquery, the list of an IN, or the inner side of a nested loop.
+ * subquery, the list of an IN, or the inner side of a nested loop.
  *
  * At first we only pass that plan's rows on, and count.  Once it has been read
  * so often that hashing it adds little to what was already spent, later scans
@@ -181,7 +181,7 @@ rescan_begin(CustomScanState *css, EState *estate, int eflags)
 	/* JIT compiles everything at once, and this part may never run. */
 	estate->es_jit_flags = PGJIT_NONE;
 	rescan->search =
-		row_search_create(node, desc.alternatives, is_in_list(rescan),
+		row_search_create(node, desc.alternatives, desc.shows_unknown,
 						  Max(memory_limit, MIN_MEMORY_BYTES));
 	if (innerPlan(plan) != NULL)
 	{

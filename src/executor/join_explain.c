@@ -11,7 +11,8 @@
 
 #include "executor/join_node.h"
 
-/* A build is far above its estimate if it is both this large and this much so.
+/*
+ * A build is far above its estimate if it is both this large and this much so.
  */
 #define UNDERESTIMATE_MIN_ROWS 1000
 #define UNDERESTIMATE_FACTOR 10
@@ -145,7 +146,8 @@ builds_were_underestimated(const JoinNode *join)
 	double rows = (double) stats->build_rows / (double) Max(stats->builds, 1);
 	double estimate = node_child(&join->node, BUILD)->plan->plan_rows;
 
-	/* A partial plan's estimate is for one of at most this many participants.
+	/*
+	 * A partial plan's estimate is for one of at most this many participants.
 	 */
 	if (join->desc->partial_build)
 		estimate *= max_parallel_workers_per_gather + 1;

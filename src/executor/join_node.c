@@ -4,7 +4,7 @@
  *
  * The join itself is in join/.  Here we decide when a rescan can reuse the
  * relation, when another round begins, and where the runtime filters of joins
- *above may go.
+ * above may go.
  */
 #include "postgres.h"
 

@@ -207,7 +207,8 @@ node_end(CustomScanState *css)
 	Counts counts = {0};
 	ListCell *cell;
 
-	node->type->discard(node);
+	if (node->type->discard != NULL)
+		node->type->discard(node);
 	if (node->type->count != NULL)
 		node->type->count(node, &counts);
 	counters_add(&counts);
@@ -220,7 +221,10 @@ node_end(CustomScanState *css)
 static void
 node_explain(CustomScanState *css, List *ancestors, struct ExplainState *es)
 {
-	((BatchNode *) css)->type->explain((BatchNode *) css, ancestors, es);
+	BatchNode *node = (BatchNode *) css;
+
+	if (node->type->explain != NULL)
+		node->type->explain(node, ancestors, es);
 }
 
 static const CustomExecMethods exec_methods = {

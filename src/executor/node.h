@@ -82,6 +82,8 @@ struct NodeType
 	 */
 	void (*rescan)(BatchNode *node);
 
+	/* The rest are optional for a type that is never parallel aware. */
+
 	/* Let go of memory, files and shared memory, until the next rescan. */
 	void (*discard)(BatchNode *node);
 

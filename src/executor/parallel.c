@@ -49,7 +49,9 @@ struct StatsExchange
 static bool
 find_unaware_nodes(PlanState *node, void *nodes)
 {
-	if (plan_node_type(node->plan) != NULL)
+	const NodeType *type = plan_node_type(node->plan);
+
+	if (type != NULL && type->merge_stats != NULL)
 	{
 		if (node->plan->parallel_aware)
 			return false;
@@ -67,7 +69,8 @@ nodes_to_report(BatchNode *node)
 	return nodes;
 }
 
-/* What follows may hold 64-bit atomics, for which MAXALIGN may be too little.
+/*
+ * What follows may hold 64-bit atomics, for which MAXALIGN may be too little.
  */
 static Size
 shared_node_size(int nslots)

@@ -3,9 +3,9 @@
  *	  Finding the rows of a plan that may satisfy some equalities.
  *
  * The input is read once, and hashed as it goes by.  A search returns the
- *stored rows whose hash is the probe's, and only then reads on.  So rows come
- *in the input's order, and no row is read that a plain scan would not have
- *read.
+ * stored rows whose hash is the probe's, and only then reads on.  So rows come
+ * in the input's order, and no row is read that a plain scan would not have
+ * read.
  *
  * Only hashes are compared.  The caller must still test the equalities.
  */
@@ -43,7 +43,9 @@ typedef enum SearchPhase
 {
 	SEARCH_BEGIN,
 	SEARCH_STORED,
+	SEARCH_WITH_NULLS,
 	SEARCH_INPUT,
+	SEARCH_EVERY_ROW,
 	SEARCH_DONE
 } SearchPhase;
 
@@ -52,7 +54,7 @@ struct RowSearch
 	int count;
 	Alternative *alternatives;
 	ExprContext *context;
-	Size memory_limit;
+	Size table_limit; /* the memory for each table */
 	RowSearchStats stats;
 
 	PlanState *input; /* NULL while stopped */
@@ -61,12 +63,14 @@ struct RowSearch
 	TupleTableSlot *stored_slot;
 
 	/*
-	 * IN must be shown a row whenever some comparison is NULL.  For a NULL
-	 * probe any row will do, and for any other probe one row with a NULL.
+	 * An IN may need to see the rows whose comparison is NULL.  Those have a
+	 * NULL in a key, unless the probe has one.  With a single key they all give
+	 * the same result, so one is enough.
 	 */
-	bool for_in_list;
+	bool shows_unknown;
+	bool one_is_enough;
+	TupleTable *with_nulls; /* under one hash; NULL while there are none */
 	TupleTableSlot *any_row;
-	TupleTableSlot *null_row;
 
 	SearchPhase phase;
 	int64 returned; /* the number of the last stored row that was */
@@ -92,7 +96,7 @@ add_operand(List *operands, const OpExpr *equality, int n, PlanState *node)
  * children, so that expressions are not compiled for one type of slot.
  */
 RowSearch *
-row_search_create(PlanState *node, List *alternatives, bool for_in_list,
+row_search_create(PlanState *node, List *alternatives, bool shows_unknown,
 				  Size memory_limit)
 {
 	RowSearch *search = palloc0(sizeof(RowSearch));
@@ -101,8 +105,11 @@ row_search_create(PlanState *node, List *alternatives, bool for_in_list,
 	search->count = list_length(alternatives);
 	search->alternatives = palloc0(search->count * sizeof(Alternative));
 	search->context = CreateExprContext(node->state);
-	search->memory_limit = memory_limit;
-	search->for_in_list = for_in_list;
+	search->shows_unknown = shows_unknown;
+	search->one_is_enough = list_length(linitial(alternatives)) == 1;
+	search->table_limit =
+		memory_limit /
+		(search->count + (shows_unknown && !search->one_is_enough));
 	for (int a = 0; a < search->count; a++)
 	{
 		Alternative *alternative = &search->alternatives[a];
@@ -137,12 +144,9 @@ row_search_start(RowSearch *search, PlanState *input)
 			ExecInitExtraTupleSlot(estate, descriptor, &TTSOpsMinimalTuple);
 		search->any_row =
 			ExecInitExtraTupleSlot(estate, descriptor, &TTSOpsMinimalTuple);
-		search->null_row =
-			ExecInitExtraTupleSlot(estate, descriptor, &TTSOpsMinimalTuple);
 	}
 	for (int a = 0; a < search->count; a++)
-		search->alternatives[a].table =
-			tuple_table_create(search->memory_limit / search->count);
+		search->alternatives[a].table = tuple_table_create(search->table_limit);
 	search->input = input;
 	search->input_ended = false;
 	search->rows_read = 0;
@@ -158,9 +162,11 @@ row_search_stop(RowSearch *search)
 	search->stats = row_search_stats(search);
 	ExecClearTuple(search->stored_slot);
 	ExecClearTuple(search->any_row);
-	ExecClearTuple(search->null_row);
 	for (int a = 0; a < search->count; a++)
 		tuple_table_free(search->alternatives[a].table);
+	if (search->with_nulls != NULL)
+		tuple_table_free(search->with_nulls);
+	search->with_nulls = NULL;
 	search->input = NULL;
 }
 
@@ -200,13 +206,31 @@ hash_probes(RowSearch *search)
 	}
 }
 
+/* Returns whether the row was worth keeping. */
+static bool
+add_row_with_null(RowSearch *search, TupleTableSlot *slot)
+{
+	if (search->with_nulls == NULL)
+	{
+		MemoryContext caller =
+			MemoryContextSwitchTo(search->input->state->es_query_cxt);
+
+		search->with_nulls = tuple_table_create(search->table_limit);
+		MemoryContextSwitchTo(caller);
+	}
+	else if (search->one_is_enough)
+		return false;
+	tuple_table_add(search->with_nulls, 0, search->rows_read, slot);
+	return true;
+}
+
 /* Store a new row.  Returns whether the current search should see it. */
 static bool
 add_row(RowSearch *search, TupleTableSlot *slot)
 {
 	bool wanted = false;
 
-	if (search->for_in_list && search->rows_read == 0)
+	if (search->shows_unknown && search->rows_read == 0)
 		ExecCopySlot(search->any_row, slot);
 	search->context->ecxt_outertuple = search->context->ecxt_innertuple = slot;
 	for (int a = 0; a < search->count; a++)
@@ -217,14 +241,11 @@ add_row(RowSearch *search, TupleTableSlot *slot)
 		if (hash_operands(alternative->row_side, search->context, &hash))
 		{
 			tuple_table_add(alternative->table, hash, search->rows_read, slot);
-			wanted |= alternative->probe_is_null ? search->for_in_list
+			wanted |= alternative->probe_is_null ? search->shows_unknown
 												 : hash == alternative->probe;
 		}
-		else if (search->for_in_list && TupIsNull(search->null_row))
-		{
-			ExecCopySlot(search->null_row, slot);
-			wanted = true;
-		}
+		else if (search->shows_unknown)
+			wanted |= add_row_with_null(search, slot);
 	}
 	search->rows_read++;
 	search->stats.rows_hashed++;
@@ -243,6 +264,8 @@ next_from_input(RowSearch *search)
 			search->input_ended = true;
 			for (int a = 0; a < search->count; a++)
 				tuple_table_compact(search->alternatives[a].table);
+			if (search->with_nulls != NULL)
+				tuple_table_compact(search->with_nulls);
 			break;
 		}
 
@@ -254,6 +277,16 @@ next_from_input(RowSearch *search)
 	}
 	search->phase = SEARCH_DONE;
 	return NULL;
+}
+
+/* Return a row that has a NULL, or go on to the input after the last. */
+static TupleTableSlot *
+show_with_nulls(RowSearch *search, const HashedTuple *row)
+{
+	search->phase = row != NULL ? SEARCH_WITH_NULLS : SEARCH_INPUT;
+	if (row == NULL)
+		return next_from_input(search);
+	return ExecStoreMinimalTuple(row->tuple, search->stored_slot, false);
 }
 
 /* Merge the alternatives' rows by number, so that none is returned twice. */
@@ -274,12 +307,29 @@ next_stored(RowSearch *search)
 			oldest = alternative->found;
 	}
 	if (oldest == NULL)
-	{
-		search->phase = SEARCH_INPUT;
-		return next_from_input(search);
-	}
+		return show_with_nulls(search,
+							   search->with_nulls != NULL
+								   ? tuple_table_first(search->with_nulls, 0)
+								   : NULL);
 	search->returned = oldest->number;
 	return ExecStoreMinimalTuple(oldest->tuple, search->stored_slot, false);
+}
+
+/*
+ * A probe with a NULL has no hash, and equals no row, so core would compare it
+ * with them all.  Once we have stored the input's rows, it may read them again.
+ */
+static TupleTableSlot *
+first_for_null_probe(RowSearch *search)
+{
+	search->phase = SEARCH_DONE;
+	if (search->one_is_enough)
+		return search->any_row;
+	while (!search->input_ended)
+		next_from_input(search);
+	ExecReScan(search->input);
+	search->phase = SEARCH_EVERY_ROW;
+	return ExecProcNode(search->input);
 }
 
 static TupleTableSlot *
@@ -293,11 +343,8 @@ first_row(RowSearch *search)
 	}
 
 	hash_probes(search);
-	if (search->for_in_list && search->alternatives[0].probe_is_null)
-	{
-		search->phase = SEARCH_DONE;
-		return search->any_row;
-	}
+	if (search->shows_unknown && search->alternatives[0].probe_is_null)
+		return first_for_null_probe(search);
 	for (int a = 0; a < search->count; a++)
 	{
 		Alternative *alternative = &search->alternatives[a];
@@ -309,7 +356,7 @@ first_row(RowSearch *search)
 	}
 	search->returned = -1;
 	search->phase = SEARCH_STORED;
-	return TupIsNull(search->null_row) ? next_stored(search) : search->null_row;
+	return next_stored(search);
 }
 
 /* The parameters that the probes use have new values. */
@@ -331,12 +378,26 @@ row_search_next(RowSearch *search)
 			return first_row(search);
 		case SEARCH_STORED:
 			return next_stored(search);
+		case SEARCH_WITH_NULLS:
+			return show_with_nulls(search,
+								   tuple_table_next(search->with_nulls));
 		case SEARCH_INPUT:
 			return next_from_input(search);
+		case SEARCH_EVERY_ROW:
+			return ExecProcNode(search->input);
 		case SEARCH_DONE:
 			break;
 	}
 	return NULL;
+}
+
+static void
+add_usage(TupleTableUsage *total, const TupleTable *table)
+{
+	TupleTableUsage usage = tuple_table_usage(table);
+
+	total->memory_bytes += usage.memory_bytes;
+	total->disk_bytes += usage.disk_bytes;
 }
 
 RowSearchStats
@@ -346,13 +407,9 @@ row_search_stats(const RowSearch *search)
 	TupleTableUsage total = {0};
 
 	for (int a = 0; search->input != NULL && a < search->count; a++)
-	{
-		TupleTableUsage usage =
-			tuple_table_usage(search->alternatives[a].table);
-
-		total.memory_bytes += usage.memory_bytes;
-		total.disk_bytes += usage.disk_bytes;
-	}
+		add_usage(&total, search->alternatives[a].table);
+	if (search->with_nulls != NULL)
+		add_usage(&total, search->with_nulls);
 	stats.peak.memory_bytes = Max(stats.peak.memory_bytes, total.memory_bytes);
 	stats.peak.disk_bytes = Max(stats.peak.disk_bytes, total.disk_bytes);
 	return stats;

@@ -19,7 +19,7 @@ typedef struct RowSearchStats
 } RowSearchStats;
 
 extern RowSearch *row_search_create(PlanState *node, List *alternatives,
-									bool for_in_list, Size memory_limit);
+									bool shows_unknown, Size memory_limit);
 extern void row_search_start(RowSearch *search, PlanState *input);
 extern void row_search_begin(RowSearch *search);
 extern TupleTableSlot *row_search_next(RowSearch *search);

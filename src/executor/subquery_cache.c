@@ -5,16 +5,16 @@
  * The node sits on top of the plan of a subquery that gives at most one row.
  * Core's SubPlan sets the parameters, rescans us and reads the result as it
  * always does.  For values that we have not seen, we pass the plan's rows on
- *and remember them.  So an error is raised when core would raise it, and a
- *result with a second row is never remembered.
+ * and remember them.  So an error is raised when core would raise it, and a
+ * result with a second row is never remembered.
  *
  * Values are compared by their bytes: 1.0 and 1.00 may give different results.
  * When memory is full we start afresh.
  *
  * Remembering the result of a single index lookup costs a fifth of repeating
- *it. So a cheap subquery must earn its entries with hits.  While it has no
- *credit we cache only a sample of the values, whose hits show when caching
- *would pay.
+ * it. So a cheap subquery must earn its entries with hits.  While it has no
+ * credit we cache only a sample of the values, whose hits show when caching
+ * would pay.
  */
 #include "postgres.h"
 

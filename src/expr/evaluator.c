@@ -224,7 +224,8 @@ settle(Evaluator *evaluator, Frame *frame, const bool *unsettled)
 	return frame->count;
 }
 
-/* Run the kernels.  Returns the rows that any of them left unsettled, or NULL.
+/*
+ * Run the kernels.  Returns the rows that any of them left unsettled, or NULL.
  */
 static const bool *
 run_kernels(Evaluator *evaluator, Frame *frame)

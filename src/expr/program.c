@@ -201,7 +201,8 @@ recall(const Op *op, Frame *frame)
 	return values_gather(frame, op->values, positions);
 }
 
-/* Even where one argument is NULL, core evaluates the others, which may fail.
+/*
+ * Even where one argument is NULL, core evaluates the others, which may fail.
  */
 static void
 run_strict(Op *op, Frame *frame, Values *result)

@@ -14,7 +14,8 @@
 
 #define BLOCK_BYTES 65536
 
-/* One for each open query that has needed one.  An EState has no place for it.
+/*
+ * One for each open query that has needed one.  An EState has no place for it.
  */
 static dlist_head workspaces = DLIST_STATIC_INIT(workspaces);
 

@@ -66,7 +66,8 @@ explain_query(ReturnSetInfo *result, Query *query, const Statement *source)
 	check_statement_privileges(statement);
 	locate_records(records, statement, all.scans);
 
-	/* The joins are listed from the top down, but claim_record() goes upward.
+	/*
+	 * The joins are listed from the top down, but claim_record() goes upward.
 	 */
 	for (int j = count - 1; j >= 0; j--)
 	{

@@ -139,8 +139,10 @@ as_not_in(const Node *node)
 	return subplan;
 }
 
-/* A HashedRescan with two children is a scan's, and with one a loop's or
- * list's. */
+/*
+ * A HashedRescan with two children is a scan's, and with one a loop's or
+ * list's.
+ */
 static bool
 hashes_own_rows(const Plan *plan)
 {
@@ -232,7 +234,8 @@ visit(PlanJoins *found, const Plan *plan, Position position)
 	Bitmapset *scans = own_scans(plan, found->statement);
 	SubplanSearch search = {found, plan};
 
-	/* A scan's children, such as a foreign join's recheck plan, are not shown.
+	/*
+	 * A scan's children, such as a foreign join's recheck plan, are not shown.
 	 */
 	List *children = scans == NULL ? plan_children(plan) : NIL;
 

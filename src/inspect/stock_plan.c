@@ -5,7 +5,7 @@
  * The paths that lost to ours are gone, and without ours the planner might have
  * chosen another join order altogether.  So we plan the statement again with
  * hashrel off, and pair the joins of the two plans by the names of their
- *tables.
+ * tables.
  */
 #include "postgres.h"
 

@@ -220,7 +220,8 @@ find_or_add_constant(JoinRecord *record, const Expr *value)
 	return constant;
 }
 
-/* If a class of equal expressions has a constant, note whose columns it fixes.
+/*
+ * If a class of equal expressions has a constant, note whose columns it fixes.
  */
 static void
 add_constant(JoinRecord *record, const EquivalenceClass *equals, HTAB *scans)

@@ -24,7 +24,8 @@ typedef struct EquatedConstant
 	Bitmapset *scans;
 } EquatedConstant;
 
-/* All that our hook said about joining one set of relations, in whatever order.
+/*
+ * All that our hook said about joining one set of relations, in whatever order.
  */
 typedef struct JoinRecord
 {

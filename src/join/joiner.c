@@ -177,7 +177,8 @@ next_batch(Joiner *joiner, Demand demand)
 	Probe *probe = &joiner->probe;
 	int count = joiner->rows_in_hand;
 
-	/* Nobody misses the rest of a replay, or what a loop would not have read.
+	/*
+	 * Nobody misses the rest of a replay, or what a loop would not have read.
 	 */
 	if ((joiner->pieces != NULL || spec->replaces_loop) &&
 		probe_is_saturated(probe))

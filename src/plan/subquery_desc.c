@@ -31,8 +31,8 @@ rescan_desc_store(const RescanDesc *desc, CustomScan *scan)
 	scan->custom_exprs =
 		list_make3(desc->alternatives, desc->conditions, desc->projection);
 	scan->custom_private =
-		list_make4_int(desc->patience, desc->memory_share, desc->probe_param,
-					   desc->wanted_param);
+		list_make5_int(desc->patience, desc->memory_share, desc->probe_param,
+					   desc->wanted_param, desc->shows_unknown);
 }
 
 RescanDesc
@@ -44,7 +44,8 @@ rescan_desc_load(const CustomScan *scan)
 						.patience = linitial_int(scan->custom_private),
 						.memory_share = lsecond_int(scan->custom_private),
 						.probe_param = lthird_int(scan->custom_private),
-						.wanted_param = lfourth_int(scan->custom_private)};
+						.wanted_param = lfourth_int(scan->custom_private),
+						.shows_unknown = llast_int(scan->custom_private)};
 }
 
 /* Is it a CustomScan of this kind? */

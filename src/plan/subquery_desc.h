@@ -43,10 +43,11 @@ typedef struct RescanDesc
 
 	/*
 	 * For the list of an IN these are parameter ids, and otherwise -1.  The
-	 * subplan computes the probe only once the node has set "wanted_param".
+	 * subplan computes the probes only once the node has set "wanted_param".
 	 */
-	int probe_param;
+	int probe_param; /* of the first key */
 	int wanted_param;
+	bool shows_unknown; /* the IN must tell NULL from false */
 } RescanDesc;
 
 extern void cache_desc_store(const CacheDesc *desc, CustomScan *scan);

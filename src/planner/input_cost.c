@@ -28,6 +28,9 @@
 #define EXPRESSION_SAVING 0.6
 #define SIMPLE_EXPRESSION_OPS 20
 
+/* A whole index is read a row at a time, which takes longer than it costs. */
+#define INDEX_ONLY_MARGIN 1.5
+
 /* An Append is judged by this many of its children. */
 #define APPEND_SAMPLE 8
 
@@ -154,7 +157,10 @@ cheapest_input(PlannerInfo *root, Path *path)
 		return path;
 	scan =
 		create_seqscan_path(root, path->parent, NULL, path->parallel_workers);
-	return cost_of_input(root, scan) < cost_of_input(root, path) ? scan : path;
+	return cost_of_input(root, scan) <
+				   INDEX_ONLY_MARGIN * cost_of_input(root, path)
+			   ? scan
+			   : path;
 }
 
 /* The path by which all rows of a relation are cheapest to read. */

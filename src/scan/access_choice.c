@@ -39,8 +39,10 @@
 #define INDEX_MISS_NS 600.0
 #define FETCH_MISS_NS 900.0
 
-/* What it adds that a page is not in shared buffers.  Only a scan reads many in
- * one call. */
+/*
+ * What it adds that a page is not in shared buffers.  Only a scan reads many in
+ * one call.
+ */
 #define SCAN_READ_NS 2000.0
 #define FETCH_READ_NS 3000.0
 
@@ -101,9 +103,18 @@ count_pages_visited(void)
 		   pgBufferUsage.local_blks_hit + pgBufferUsage.local_blks_read;
 }
 
+/* The most rows that will be fetched for one key. */
+static int
+rows_needed(const ScanState *node, const LookupOffer *offer)
+{
+	if (!one_match_is_enough(offer))
+		return PG_INT32_MAX;
+	return first_row_settles(node, offer) ? 1 : ROWS_TO_FIRST_MATCH;
+}
+
 /* The cost of the walk's stretch, or some figure above "limit". */
 static double
-sample_stretch(IndexWalk *walk, bool stops_early, Costs costs, double limit)
+sample_stretch(IndexWalk *walk, int most_rows, Costs costs, double limit)
 {
 	const int64 pages_before = count_pages_visited();
 	BlockNumber last_block = InvalidBlockNumber;
@@ -117,7 +128,7 @@ sample_stretch(IndexWalk *walk, bool stops_early, Costs costs, double limit)
 		if (block != last_block && index_walk_needs_heap(walk))
 			cost += costs.fetch_page;
 		last_block = block;
-		if (stops_early && walk->entries_found == ROWS_TO_FIRST_MATCH)
+		if (walk->key_by_key && walk->entries_found == most_rows)
 			index_walk_skip_key(walk);
 	}
 	return cost +
@@ -126,7 +137,7 @@ sample_stretch(IndexWalk *walk, bool stops_early, Costs costs, double limit)
 
 /* Scale up what a sample costs.  "guess" is the cost by the statistics. */
 static double
-sample_keys(IndexWalk *walk, bool stops_early, Costs costs, double guess)
+sample_keys(IndexWalk *walk, int most_rows, Costs costs, double guess)
 {
 	const int64 nkeys = walk->list->count;
 	const int64 stretch_keys = Min(nkeys / 64 + 1, SAMPLE_STRETCH_KEYS);
@@ -140,8 +151,7 @@ sample_keys(IndexWalk *walk, bool stops_early, Costs costs, double guess)
 		index_walk_aim(walk,
 					   (nkeys - stretch_keys) * s / Max(nstretches - 1, 1),
 					   stretch_keys);
-		cost += sample_stretch(walk, stops_early && walk->key_by_key, costs,
-							   limit - cost);
+		cost += sample_stretch(walk, most_rows, costs, limit - cost);
 	}
 
 	/* A sample that was cut short gives only a lower bound. */
@@ -157,15 +167,14 @@ weigh_offer(ScanState *node, const LookupOffer *offer, Costs costs,
 			double to_beat, IndexWalk **walk)
 {
 	const HashedRelation *relation = &offer->filter->view->relation;
-	const bool stops_early = one_match_is_enough(offer);
-	double rows_per_key = offer->index->rows_per_key;
+	const int most_rows = rows_needed(node, offer);
+	const double rows_per_key = Min(offer->index->rows_per_key, most_rows);
 	double least = KEY_NS;
 	double guess;
 
-	/* Listing the keys takes time too, so first see if they can possibly win.
+	/*
+	 * Listing the keys takes time too, so first see if they can possibly win.
 	 */
-	if (stops_early)
-		rows_per_key = Min(rows_per_key, ROWS_TO_FIRST_MATCH);
 	least += rows_per_key * FETCH_ROW_NS / 2;
 	if (relation->kind != RELATION_DENSE)
 		least += costs.index_page;
@@ -178,7 +187,7 @@ weigh_offer(ScanState *node, const LookupOffer *offer, Costs costs,
 			 rows_per_key * (FETCH_ROW_NS + costs.fetch_page));
 	if (guess < costs.scan * CLEARLY_CHEAPER || (*walk)->list->count == 0)
 		return guess;
-	return sample_keys(*walk, stops_early, costs, guess);
+	return sample_keys(*walk, most_rows, costs, guess);
 }
 
 /* Returns the walk of the cheapest new offer, if that beats a scan. */

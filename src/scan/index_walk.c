@@ -3,10 +3,10 @@
  *	  Finding the entries of a btree index for a stretch of a key list.
  *
  * Where the keys lie close together, the walk hands the whole stretch to the
- *index as an array, as in "column = ANY (...)".  From PostgreSQL 17 on, the
- *index then descends only for keys that are not on the page where it stands.
- *Other keys are searched for one by one, as are keys of several columns, and
- *those whose search may be cut short.
+ * index as an array, as in "column = ANY (...)".  From PostgreSQL 17 on, the
+ * index then descends only for keys that are not on the page where it stands.
+ * Other keys are searched for one by one, as are keys of several columns, and
+ * those whose search may be cut short.
  */
 #include "postgres.h"
 

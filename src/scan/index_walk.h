@@ -57,4 +57,11 @@ one_match_is_enough(const LookupOffer *offer)
 		   list_length(offer->index->keys) == offer->filter->keys->count;
 }
 
+/* Is any row that the scan fetches for a key such a match? */
+static inline bool
+first_row_settles(const ScanState *node, const LookupOffer *offer)
+{
+	return offer->filter->any_row_matches && node->ps.plan->qual == NIL;
+}
+
 #endif

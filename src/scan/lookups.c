@@ -109,9 +109,8 @@ lookups_begin(const PageScan *pages, const LookupOffer *offer, IndexWalk *walk)
 		self->stretch_keys = (int) Min(
 			walk->list->count / MIN_SHARED_STRETCHES + 1, MAX_STRETCH_KEYS);
 	self->stops_early = walk->key_by_key && one_match_is_enough(offer);
-	self->first_row_settles = self->stops_early &&
-							  offer->filter->any_row_matches &&
-							  pages->node->ps.plan->qual == NIL;
+	self->first_row_settles =
+		self->stops_early && first_row_settles(pages->node, offer);
 	if (walk->index_only)
 		prepare_index_only(self);
 	index_walk_aim(walk, 0, 0);

@@ -8,9 +8,9 @@
  * most of it is on disk, and returns tuples in the order in which they came.
  *
  * The newest tuples are in a chained hash table.  When that is full it is
- *sorted and written as a run.  Runs of similar size are merged, so that their
- *number is logarithmic.  A search visits the runs from the oldest on, then
- *memory.
+ * sorted and written as a run.  Runs of similar size are merged, so that their
+ * number is logarithmic.  A search visits the runs from the oldest on, then
+ * memory.
  */
 #include "postgres.h"
 

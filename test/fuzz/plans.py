@@ -16,6 +16,7 @@ def patterns(**sources: str) -> dict[str, re.Pattern[str]]:
 PLAN_FEATURES = patterns(
     BroadcastHashJoin=r"\(BroadcastHashJoin\)",
     BatchAggregate=r"\(BatchAggregate\)",
+    BatchInput=r"\(BatchInput\)",
     SubqueryCache=r"\(SubqueryCache\)",
     HashedRescan=r"\(HashedRescan\)",
     index_at_hand="Lookup Index: ",

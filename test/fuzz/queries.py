@@ -89,7 +89,7 @@ def lookup_select(builder: JoinBuilder) -> Draft:
         for table in builder.schema.tables
         if any(column.leads_index for column in table.columns)
     )
-    if rng.random() < 0.2:
+    if rng.random() < 0.3:
         builder.traits.add("grouped view")
         large = builder.scan(rng.choice(builder.schema.grouped_views))
     else:

@@ -148,16 +148,26 @@ def filtered_view(rng: Random, base: Table, script: list[str]) -> Table:
     return view
 
 
+GROUPED_VIEWS = (
+    "SELECT {k}, max(id) AS id, count(*) AS n FROM {t} GROUP BY 1",
+    "SELECT {k}, max(id) AS id, count(*) AS n FROM {t} GROUP BY 1",
+    "SELECT {k}, percentile_disc(0.5) WITHIN GROUP (ORDER BY id) AS id, "
+    "count(*) AS n FROM {t} GROUP BY 1",
+    "SELECT DISTINCT ON ({k}) {k}, id, count(*) OVER (PARTITION BY {k}) AS n "
+    "FROM {t} ORDER BY {k}, id",
+    "SELECT * FROM (SELECT {k}, id, row_number() OVER (PARTITION BY {k} ORDER BY id) "
+    "AS n FROM {t}) w WHERE n = 1",
+)
+
+
 def grouped_view(rng: Random, base: Table, script: list[str]) -> Table:
-    """Totals for each value of a column, which an index often leads with."""
+    """A row for each value of a column, which an index often leads with."""
     others = [column for column in base.columns if column.sql != "id"]
     key = rng.choices(others, [10 if c.leads_index else 1 for c in others])[0]
     row_id: Column = next(column for column in base.columns if column.sql == "id")
     name = f"{base.name}_totals"
-    script.append(
-        f"CREATE VIEW {name} AS SELECT {key.sql}, max(id) AS id, count(*) AS n "
-        f"FROM {base.name} GROUP BY 1;"
-    )
+    template = rng.choice(GROUPED_VIEWS)
+    script.append(f"CREATE VIEW {name} AS {template.format(k=key.sql, t=base.name)};")
     columns = (
         key._replace(spread=Spread(1, base.rows, 1), is_representative=True),
         row_id._replace(leads_index=False),

@@ -21,7 +21,8 @@ two_words(const char *data)
 	return numeric_word(data, 0) | numeric_word(data, 1) << 16;
 }
 
-/* The header in the low 16 bits and then the digits, or zero if they are many.
+/*
+ * The header in the low 16 bits and then the digits, or zero if they are many.
  */
 static pg_attribute_always_inline uint64
 fetch_word(const char *varlena)
@@ -72,7 +73,8 @@ decode_words(const uint64 *words, int count, int scale, int64 *restrict out,
 {
 	const uint32 unit = (uint32) power_of_ten(scale);
 
-	/* This and a shift divide a digit by 10^(4 - scale), where that is exact.
+	/*
+	 * This and a shift divide a digit by 10^(4 - scale), where that is exact.
 	 */
 	const uint32 reciprocal = (unit << 16) / DIGIT_BASE + (scale < 4);
 
@@ -108,7 +110,8 @@ decode_words(const uint64 *words, int count, int scale, int64 *restrict out,
 	}
 }
 
-/* Returns flags for the rows that it has not decoded, which are zero, or NULL.
+/*
+ * Returns flags for the rows that it has not decoded, which are zero, or NULL.
  */
 static const bool *
 decode_common(Frame *frame, const Values *datums, uint8 *display_scales,
@@ -205,7 +208,8 @@ decode_numerics(Frame *frame, const Values *datums, Values *result)
 	uint8 *display_scales = frame_array(frame, uint8);
 	int scale = first_scale(datums, frame->count);
 
-	/* The first row's scale is usually every row's.  If not, this runs twice.
+	/*
+	 * The first row's scale is usually every row's.  If not, this runs twice.
 	 */
 	do
 	{

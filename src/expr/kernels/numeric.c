@@ -13,7 +13,8 @@
 #include "expr/kernels/kernels.h"
 #include "expr/numeric_layout.h"
 
-/* Bring two arguments to one scale.  What overflows is unsettled in "result".
+/*
+ * Bring two arguments to one scale.  What overflows is unsettled in "result".
  */
 static void
 align_scales(Frame *frame, const Values *const *args, Values *a, Values *b,

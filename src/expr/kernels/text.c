@@ -16,7 +16,8 @@
 #define COST_OF_EQUALITY 4
 #define COST_OF_LIKE 15
 
-/* A toasted value's length is known without fetching it, unless it is padded.
+/*
+ * A toasted value's length is known without fetching it, unless it is padded.
  */
 static bool
 any_bytes_equal(KeyForm a_form, Datum a, KeyForm b_form, Datum b)

@@ -9,15 +9,15 @@
  *
  * Other rows are first compared with a sample of the list (list_sample.c).
  * Those that it leaves in doubt are set aside and settled in rounds.  For each
- *pattern Q of NULLs among them we run a semi join with null-safe keys.  Its
- *build side is the list with the keys in Q made NULL.  Its stream is the rows
- *with pattern Q, each tried once for every pattern P in the list, with the keys
- *in P made NULL too.  Rows that find no partner are then emitted.
+ * pattern Q of NULLs among them we run a semi join with null-safe keys.  Its
+ * build side is the list with the keys in Q made NULL.  Its stream is the rows
+ * with pattern Q, each tried once for every pattern P in the list, with the
+ * keys in P made NULL too.  Rows that find no partner are then emitted.
  *
  * A round takes several times as many rows as the list has, so that building
  * from the list again is a small part of its cost.  So for a given number of
- *keys the time is linear in both inputs, and since the semi joins spill like
- *any other, at any size.
+ * keys the time is linear in both inputs, and since the semi joins spill like
+ * any other, at any size.
  */
 #include "postgres.h"
 

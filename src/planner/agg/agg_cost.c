@@ -45,7 +45,8 @@
 /* For each value of a finished group. */
 #define FINISH_OPS 0.5
 
-/* For each execution.  An input that costs more than this makes it negligible.
+/*
+ * For each execution.  An input that costs more than this makes it negligible.
  */
 #define SETUP_OPS 1500
 #define SHARED_SETUP_OPS 4000

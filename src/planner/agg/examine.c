@@ -268,7 +268,8 @@ examine_limit(AggCandidate *candidate, const PathTarget *input)
 	}
 }
 
-/* Such a node's owner may look for it in the plan, and not find it under ours.
+/*
+ * Such a node's owner may look for it in the plan, and not find it under ours.
  */
 static bool
 is_other_extension(const Path *path)

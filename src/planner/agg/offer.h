@@ -48,5 +48,6 @@ extern void (*agg_verdict_listener)(PlannerInfo *root,
 
 extern void agg_offer_install_hook(void);
 extern bool path_is_aggregate(const Path *path);
+extern Path *agg_path_with_input(const Path *path, Path *input);
 
 #endif

@@ -3,8 +3,8 @@
  *	  Making a path of a candidate, and a plan of the path that won.
  *
  * Since version 18, a key of grouping sets has its Vars marked as nullable
- *above the aggregation.  We list that form, and rewrite the aggregates' inputs
- *to it; see scan_tuple.c.
+ * above the aggregation.  We list that form, and rewrite the aggregates' inputs
+ * to it; see scan_tuple.c.
  */
 #include "postgres.h"
 
@@ -46,7 +46,8 @@ conditions_in_order(PlannerInfo *root, List *conditions)
 	return ordered;
 }
 
-/* The count of rows that a runtime filter removes must not tell of hidden ones.
+/*
+ * The count of rows that a runtime filter removes must not tell of hidden ones.
  */
 static bool
 has_security_barrier(PlannerInfo *root)
@@ -110,6 +111,14 @@ path_is_aggregate(const Path *path)
 {
 	return IsA(path, CustomPath) &&
 		   ((const CustomPath *) path)->methods == &path_methods;
+}
+
+/* A copy of one of our paths, which reads the same columns from "input". */
+Path *
+agg_path_with_input(const Path *path, Path *input)
+{
+	return agg_candidate_path(((const AggregatePath *) path)->candidate, input,
+							  false);
 }
 
 /* The candidate must last as long as the path. */

@@ -53,10 +53,16 @@ extern void offer_for_loops(const Candidate *candidate, RelOptInfo *outer,
 extern bool core_would_loop(const Candidate *candidate, const Path *stream);
 extern bool only_core_can_look_up(const Candidate *candidate);
 
+/* grouped_stream.c */
+extern bool stream_is_grouped(const Candidate *candidate);
+extern void offer_for_grouped_stream(const Candidate *candidate, Path *build);
+
 /* guesses.c */
-extern bool rows_are_guessed(PlannerInfo *root, const Path *path);
+extern IndexPath *index_path_of(Path *path);
+extern double most_rows(PlannerInfo *root, Path *path);
 
 /* fast_start.c */
+extern bool is_correlated(const PlannerInfo *root);
 extern bool may_stop_early(const PlannerInfo *root);
 extern void offer_for_hash_joins(const Candidate *candidate);
 

@@ -171,8 +171,10 @@ classify_clauses(PlannerInfo *root, List *restrictions, JoinKind kind,
 		if (restriction->pseudoconstant)
 			continue;
 
-		/* Core misses a volatile call in a subplan, and repeats it for each
-		 * match. */
+		/*
+		 * Core misses a volatile call in a subplan, and repeats it for each
+		 * match.
+		 */
 		if (OidIsValid(restriction->hashjoinoperator) &&
 			root->glob->subplans != NIL &&
 			expression_is_volatile((Node *) restriction->clause,

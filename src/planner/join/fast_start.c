@@ -98,6 +98,17 @@ reader_may_stop_early(const PlannerInfo *root)
 	return false;
 }
 
+/* Is this query level run again for each row of an outer one? */
+bool
+is_correlated(const PlannerInfo *root)
+{
+	for (; root->parent_root != NULL; root = root->parent_root)
+		if (root->parent_root->plan_params != NIL ||
+			root->parent_root->hasRecursion)
+			return true;
+	return false;
+}
+
 /* Might this query level end long before its joins have? */
 bool
 may_stop_early(const PlannerInfo *root)

@@ -2,12 +2,15 @@
  * guesses.c
  *	  Telling an estimate of rows that can be relied on from a guess.
  *
- * Core is good at one thing: how many rows of a table have a given value in
- * one column.  It knows nothing of how conditions relate to each other, of most
- * expressions, of what a CTE or an aggregate yields, or of the rows that have
- * been added to the end of a range since the last ANALYZE.
+ * Core is good at one thing: how many rows of a table have a given value, or a
+ * range of them, in one column.  It knows nothing of how conditions relate to
+ * each other, of most expressions, or of what a CTE or an aggregate yields.
+ * But further conditions can only remove rows, so the one figure is an upper
+ * bound.
  */
 #include "postgres.h"
+
+#include <math.h>
 
 #include "miscadmin.h"
 #include "optimizer/optimizer.h"
@@ -16,8 +19,8 @@
 #include "base/infallible.h"
 #include "planner/join/candidate.h"
 
-/* However a table this small is misjudged, it cannot make a loop slow. */
-#define TINY_TABLE_ROWS 200
+/* A join of inputs no larger than this is taken to be estimated well. */
+#define SMALL_INPUT_ROWS 1000
 
 /* Is this "column = value" or "column IN (values)"? */
 static bool
@@ -36,51 +39,99 @@ is_plain_equality(const RestrictInfo *condition)
 		   !contain_var_clause(lsecond(args));
 }
 
-static bool
-table_rows_are_guessed(PlannerInfo *root, RelOptInfo *rel)
+/* The index scan at the bottom of a table's path, or its first one, or NULL. */
+IndexPath *
+index_path_of(Path *path)
 {
-	List *conditions = rel->baserestrictinfo;
+	if (IsA(path, MemoizePath))
+		path = ((MemoizePath *) path)->subpath;
+	if (IsA(path, AppendPath))
+	{
+		ListCell *cell;
 
-	if (rel->rtekind == RTE_VALUES)
-		return rel->tuples > TINY_TABLE_ROWS;
-	if (rel->rtekind != RTE_RELATION)
-		return true;
-	if (rel->tuples <= TINY_TABLE_ROWS || conditions == NIL ||
-		(list_length(conditions) == 1 &&
-		 is_plain_equality(linitial(conditions))))
-		return false;
-	return rel->rows > 1 ||
-		   !relation_has_unique_index_for(root, rel, NIL, NIL, NIL);
+		/* An empty partition is scanned sequentially. */
+		foreach(cell, ((AppendPath *) path)->subpaths)
+			if (((Path *) lfirst(cell))->pathtype != T_SeqScan)
+				return index_path_of(lfirst(cell));
+	}
+	if (IsA(path, BitmapHeapPath))
+		path = ((BitmapHeapPath *) path)->bitmapqual;
+	return IsA(path, IndexPath) ? (IndexPath *) path : NULL;
 }
 
-/* Might the path return very many more rows than it is expected to? */
-bool
-rows_are_guessed(PlannerInfo *root, const Path *path)
+static bool
+searches_one_column(const IndexPath *path)
+{
+	return path->indexclauses != NIL && path->indexinfo->indexkeys[0] > 0 &&
+		   path->indexinfo->sortopfamily != NULL &&
+		   llast_node(IndexClause, path->indexclauses)->indexcol == 0;
+}
+
+static double
+most_table_rows(PlannerInfo *root, Path *path)
+{
+	RelOptInfo *rel = path->parent;
+	List *conditions = rel->baserestrictinfo;
+	const IndexPath *index;
+
+	if (rel->rtekind == RTE_VALUES)
+		return rel->tuples;
+	if (rel->rtekind != RTE_RELATION)
+		return INFINITY;
+	index = index_path_of(path);
+	if (index != NULL && index->path.parent == rel &&
+		searches_one_column(index))
+		return clamp_row_est(index->indexselectivity * rel->tuples);
+	if (conditions == NIL || (list_length(conditions) == 1 &&
+							  is_plain_equality(linitial(conditions))))
+		return path->rows;
+	if (rel->rows <= 1 &&
+		relation_has_unique_index_for(root, rel, NIL, NIL, NIL))
+		return 1;
+	return Max(rel->tuples, rel->rows);
+}
+
+static double
+most_joined_rows(PlannerInfo *root, const Path *join, Path *a, Path *b)
+{
+	double most_a = most_rows(root, a);
+	double most_b = most_rows(root, b);
+
+	if (most_a > SMALL_INPUT_ROWS || most_b > SMALL_INPUT_ROWS)
+		return INFINITY;
+	return Max(join->rows * (most_a / Max(a->rows, 1)) *
+				   (most_b / Max(b->rows, 1)),
+			   Min(most_a, most_b));
+}
+
+/*
+ * The most rows that a path can be expected to return, or infinity if its
+ * estimate is a mere guess.
+ */
+double
+most_rows(PlannerInfo *root, Path *path)
 {
 	const JoinPath *join = (const JoinPath *) path;
-	const RelOptInfo *inner;
+	double rows;
 
 	check_stack_depth();
 	if (IsA(path, UniquePath))
-		return rows_are_guessed(root, ((const UniquePath *) path)->subpath);
+		return most_rows(root, ((const UniquePath *) path)->subpath);
 	if (IS_SIMPLE_REL(path->parent))
-		return table_rows_are_guessed(root, path->parent);
-
-	/* A few rows may be hashed to join them to a tiny table. */
+		return most_table_rows(root, path);
+	if (path_is_hashrel(path))
+		return most_joined_rows(root, path,
+								linitial(((CustomPath *) path)->custom_paths),
+								lsecond(((CustomPath *) path)->custom_paths));
 	if (IsA(path, HashPath))
-		return join->outerjoinpath->rows > TINY_TABLE_ROWS ||
-			   join->innerjoinpath->rows > TINY_TABLE_ROWS ||
-			   rows_are_guessed(root, join->outerjoinpath) ||
-			   rows_are_guessed(root, join->innerjoinpath);
-	if (!IsA(path, NestPath) || rows_are_guessed(root, join->outerjoinpath))
-		return true;
+		return most_joined_rows(root, path, join->outerjoinpath,
+								join->innerjoinpath);
+	if (!IsA(path, NestPath))
+		return INFINITY;
 
-	/* Following a key to all of its rows in one table goes by the same figures.
-	 */
-	inner = join->innerjoinpath->parent;
-	if (join->inner_unique || join->jointype == JOIN_SEMI ||
+	rows = most_rows(root, join->outerjoinpath);
+	if (isinf(rows) || join->inner_unique || join->jointype == JOIN_SEMI ||
 		join->jointype == JOIN_ANTI)
-		return false;
-	return !IS_SIMPLE_REL(inner) || inner->rtekind != RTE_RELATION ||
-		   inner->baserestrictinfo != NIL || join->joinrestrictinfo != NIL;
+		return rows;
+	return rows * Max(most_rows(root, join->innerjoinpath), 1);
 }

@@ -38,7 +38,8 @@
  */
 #define KEY_EXPRESSION_SHARE 0.5
 
-/* For reading one column of a batch, which has at most so many bytes of rows.
+/*
+ * For reading one column of a batch, which has at most so many bytes of rows.
  */
 #define COLUMN_READ_OPS 15
 #define BATCH_BYTES (16.0 * BLCKSZ)

@@ -31,8 +31,9 @@
 #include "planner/join/candidate.h"
 #include "planner/join/lookup_indexes.h"
 
-/* With this many outer rows, setting up the join is lost in the total. */
-#define ROWS_WORTH_SETUP 200
+/* With this much work in a loop, setting up the join is lost in the total. */
+#define LOOKUPS_WORTH_SETUP 200
+#define PAIRS_WORTH_SETUP 5000
 
 /* Our lookups' cost, as a share of that of core's loop. */
 #define LOOKUP_SHARE 0.8
@@ -42,37 +43,6 @@
 
 /* Keeps a cost just ahead of the rival's, beyond add_path()'s fuzz. */
 #define AHEAD_OF_RIVAL 0.985
-
-/* Is this query level run again for each row of an outer one? */
-static bool
-is_correlated(const PlannerInfo *root)
-{
-	for (; root->parent_root != NULL; root = root->parent_root)
-		if (root->parent_root->plan_params != NIL ||
-			root->parent_root->hasRecursion)
-			return true;
-	return false;
-}
-
-/* The index scan at the bottom of a loop's inner side, or its first one. */
-static IndexPath *
-inner_index_path(Path *path)
-{
-	if (IsA(path, MemoizePath))
-		path = ((MemoizePath *) path)->subpath;
-	if (IsA(path, AppendPath))
-	{
-		ListCell *cell;
-
-		/* An empty partition is scanned sequentially. */
-		foreach(cell, ((AppendPath *) path)->subpaths)
-			if (((Path *) lfirst(cell))->pathtype != T_SeqScan)
-				return inner_index_path(lfirst(cell));
-	}
-	if (IsA(path, BitmapHeapPath))
-		path = ((BitmapHeapPath *) path)->bitmapqual;
-	return IsA(path, IndexPath) ? (IndexPath *) path : NULL;
-}
 
 /* Will a runtime filter be able to turn this scan into lookups? */
 static bool
@@ -154,7 +124,7 @@ stream_for_lookups(const Candidate *candidate, Path *inner)
 {
 	PlannerInfo *root = candidate->root;
 	RelOptInfo *rel = inner->parent;
-	IndexPath *theirs = inner_index_path(inner);
+	IndexPath *theirs = index_path_of(inner);
 	Path *scan = rel->cheapest_total_path;
 
 	if (theirs == NULL || !IS_SIMPLE_REL(rel) || !enable_seqscan ||
@@ -206,6 +176,24 @@ kind_for_loop(JoinType type)
 	}
 }
 
+/* Would a loop over these inputs be over before our join was set up? */
+static bool
+is_surely_short(PlannerInfo *root, Path *outer, Path *inner)
+{
+	bool looks_up = inner->param_info != NULL;
+	double rows;
+
+	/* Here we would build anew for each row of the level above. */
+	if (is_correlated(root))
+		return !looks_up || outer->rows < LOOKUPS_WORTH_SETUP;
+	rows = most_rows(root, outer);
+	if (looks_up)
+		return rows < LOOKUPS_WORTH_SETUP;
+	return rows <= 1 || (IS_SIMPLE_REL(inner->parent) &&
+						 inner->parent->rtekind == RTE_RELATION &&
+						 rows * inner->parent->tuples < PAIRS_WORTH_SETUP);
+}
+
 /* Returns our path for the same join, or NULL if the loop should stay. */
 static Path *
 replace_loop(Candidate candidate, const JoinPath *loop)
@@ -213,13 +201,11 @@ replace_loop(Candidate candidate, const JoinPath *loop)
 	Path *outer = loop->outerjoinpath;
 	Path *stream = loop->innerjoinpath;
 	bool looks_up = stream->param_info != NULL;
-	bool is_guess = rows_are_guessed(candidate.root, outer) &&
-					!is_correlated(candidate.root);
 	Cost loop_cost = loop->path.total_cost - outer->total_cost;
 	Path path = loop->path;
 	Path *shared = NULL;
 
-	if (!is_guess && (!looks_up || outer->rows < ROWS_WORTH_SETUP))
+	if (is_surely_short(candidate.root, outer, stream))
 		return NULL;
 	candidate.kind = kind_for_loop(loop->jointype);
 	candidate.rel[STREAM] = stream->parent;
@@ -372,7 +358,7 @@ only_core_can_look_up(const Candidate *candidate)
 		lookup = preferred_lookup(
 			candidate->rel[!side], inner,
 			HASH_JOIN_MARGIN * hash_join_floor(inner->cheapest_total_path));
-		theirs = lookup != NULL ? inner_index_path(lookup) : NULL;
+		theirs = lookup != NULL ? index_path_of(lookup) : NULL;
 		if (theirs != NULL &&
 			!lookups_can_match(candidate->root, inner,
 							   side == STREAM ? keys : with_sides_swapped(keys),

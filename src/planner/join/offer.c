@@ -84,6 +84,7 @@ offer_paths(const Candidate *candidate)
 
 	offer_path(candidate, cheapest_input(root, stream->cheapest_total_path),
 			   whole_build, false, false);
+	offer_for_grouped_stream(candidate, whole_build);
 	if (candidate->joinrel->consider_startup &&
 		stream->cheapest_startup_path != stream->cheapest_total_path)
 		offer_path(candidate, stream->cheapest_startup_path, whole_build, false,
@@ -141,7 +142,8 @@ is_hopeless(const Candidate *candidate)
 
 	if (hashrel_force || verdict_listener != NULL ||
 		candidate->keeps_cores_choice || candidate->kind == KIND_ANTI ||
-		candidate->rel[STREAM]->partial_pathlist != NIL)
+		candidate->rel[STREAM]->partial_pathlist != NIL ||
+		stream_is_grouped(candidate))
 		return false;
 	stream = cheapest_input(candidate->root,
 							candidate->rel[STREAM]->cheapest_total_path);
@@ -344,7 +346,8 @@ offer_subplan_join(const SubplanJoin *join)
 						   .subplan = join->subplan,
 						   .private_builds = join->private_builds};
 
-	/* Workers may be able to run the join though they cannot run the subplan.
+	/*
+	 * Workers may be able to run the join though they cannot run the subplan.
 	 */
 	rel->consider_parallel = join->parallel_safe;
 	consider(candidate, KIND_ANTI, join->stream, join->build);

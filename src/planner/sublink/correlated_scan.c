@@ -1,7 +1,6 @@
 /*
  * correlated_scan.c
- *	  Planning a HashedRescan for a scan whose conditions depend on an outer
- *row.
+ *	  Planning a HashedRescan for a scan that depends on an outer row.
  *
  * Core's scan returns only one key's rows, so the node gets a second child to
  * hash: the same scan without those conditions.  The node itself tests them, in

@@ -8,18 +8,18 @@
  * ways to join the table look the same, and a very slow one may win.
  *
  * We make the same choice early, and add the table's scans again at the cost
- *that follows from it.  The conditions themselves and their order are not
- *changed.
+ * that follows from it.  The conditions themselves and their order are not
+ * changed.
  */
 #include "postgres.h"
 
-#include "catalog/pg_class.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/cost.h"
 #include "optimizer/pathnode.h"
-#include "optimizer/paths.h"
 
 #include "planner/sublink/hashed_exists.h"
+#include "planner/sublink/in_workers.h"
+#include "planner/sublink/partway.h"
 
 /* setrefs.c expects a condition to be tested this often for each result row. */
 #define TESTS_PER_ROW 2
@@ -81,10 +81,8 @@ hashed_exists_add_paths(PlannerInfo *root, RelOptInfo *rel,
 	QualCost *charged;
 	bool changed = false;
 
-	if (!root->hasAlternativeSubPlans || entry->rtekind != RTE_RELATION ||
-		entry->inh || entry->relkind == RELKIND_FOREIGN_TABLE ||
-		entry->tablesample != NULL || IS_DUMMY_REL(rel) ||
-		!bms_is_empty(rel->lateral_relids))
+	if (!root->hasAlternativeSubPlans || !is_plain_table(entry) ||
+		IS_DUMMY_REL(rel) || !bms_is_empty(rel->lateral_relids))
 		return;
 
 	charged = palloc(count * sizeof(QualCost));
@@ -106,8 +104,7 @@ hashed_exists_add_paths(PlannerInfo *root, RelOptInfo *rel,
 	if (changed)
 	{
 		cost_qual_eval(&rel->baserestrictcost, rel->baserestrictinfo, root);
-		add_path(rel, create_seqscan_path(root, rel, NULL, 0));
-		create_index_paths(root, rel);
+		add_table_scans(root, rel);
 	}
 
 	/* createplan.c sorts the conditions by these. */

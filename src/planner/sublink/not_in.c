@@ -35,6 +35,7 @@
 #include "planner/sublink/not_in.h"
 #include "planner/sublink/not_in_list.h"
 #include "planner/sublink/partway.h"
+#include "planner/sublink/repeats.h"
 #include "planner/sublink/search_keys.h"
 
 /*
@@ -43,9 +44,6 @@
  */
 #define MAX_QUERY_LEVEL 8
 #define MAX_JOINS_PER_REL 8
-
-/* Among this many subplans, the few joins that we allow would gain nothing. */
-#define MAX_SUBPLANS 100
 
 /* A NOT IN, and where it stands among a relation's conditions. */
 typedef struct NotIn
@@ -82,24 +80,14 @@ not_in_subplan(const Node *condition)
 static List *
 find_equalities(const SubPlan *subplan)
 {
-	bool is_all = subplan->subLinkType == ALL_SUBLINK;
-	Node *test = subplan->testexpr;
-	List *comparisons = (is_all ? is_orclause(test) : is_andclause(test))
-							? ((BoolExpr *) test)->args
-							: list_make1(test);
-	List *equalities = NIL;
+	List *equalities = sublink_equalities(subplan);
 	ListCell *cell;
 
-	if (list_length(comparisons) > MAX_NULL_AWARE_KEYS)
+	if (list_length(equalities) > MAX_NULL_AWARE_KEYS)
 		return NIL;
-	foreach(cell, comparisons)
-	{
-		OpExpr *equality = sublink_equality(subplan->subLinkType, lfirst(cell));
-
-		if (equality == NULL || !contain_var_clause(linitial(equality->args)))
+	foreach(cell, equalities)
+		if (!contain_var_clause(linitial(lfirst_node(OpExpr, cell)->args)))
 			return NIL;
-		equalities = lappend(equalities, equality);
-	}
 	return equalities;
 }
 
@@ -352,7 +340,7 @@ offer_joins(PlannerInfo *root, RelOptInfo *rel, bool for_cursor, int max_joins)
 			continue;
 		CHECK_FOR_INTERRUPTS();
 		if (max_joins > 0 && root->query_level <= MAX_QUERY_LEVEL &&
-			list_length(root->glob->subplans) <= MAX_SUBPLANS)
+			list_length(root->glob->subplans) <= MAX_SUBQUERIES)
 			refusal = consider_not_in(&not_in, ordered, n, max_joins--);
 		if (refusal_listener != NULL)
 			refusal_listener(root->planner_cxt, not_in.subplan->plan_id,

@@ -29,7 +29,7 @@
 static void add_paths(PlannerInfo *root, RelOptInfo *copy,
 					  const RelOptInfo *rel);
 
-static bool
+bool
 is_plain_table(const RangeTblEntry *entry)
 {
 	return entry->rtekind == RTE_RELATION && !entry->inh &&

@@ -7,6 +7,7 @@
 
 #include "nodes/pathnodes.h"
 
+extern bool is_plain_table(const RangeTblEntry *entry);
 extern bool rel_is_made_of_tables(PlannerInfo *root, const RelOptInfo *rel);
 extern RelOptInfo *partway_rel(PlannerInfo *root, const RelOptInfo *rel,
 							   List *restrictions, List *expressions);

@@ -4,20 +4,21 @@
  *
  * Other optimizers turn a correlated subquery into a join, and must then take
  * care over empty groups, second rows, and errors in rows that nobody asked
- *for. We leave core's SubPlan to deal with all that, and remove the repeated
- *work beneath it with two nodes:
+ * for. We leave core's SubPlan to deal with all that, and remove the repeated
+ * work beneath it with two nodes:
  *
  *	SubqueryCache	runs the subquery once for each value of its parameters.
  *	HashedRescan	lets each of those runs read only its own rows.
  *
  * Together they take the linear time of a join.  Both decide while the query
- *runs whether to do anything, so they need no costs, and can be added when
- *planning is over.  Expressions then refer to a node's inputs by position, so a
- *node with the columns of its input can go anywhere.
+ * runs whether to do anything, so they need no costs, and can be added when
+ * planning is over.  Expressions then refer to a node's inputs by position, so
+ * a node with the columns of its input can go anywhere.
  */
 #include "postgres.h"
 
 #include "miscadmin.h"
+#include "nodes/extensible.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/cost.h"
@@ -27,7 +28,9 @@
 #include "base/plan_walk.h"
 #include "base/settings.h"
 #include "plan/agg_desc.h"
+#include "plan/input_desc.h"
 #include "plan/join_desc.h"
+#include "plan/pipeline_member.h"
 #include "plan/subquery_desc.h"
 #include "planner/sublink/repeats.h"
 
@@ -35,9 +38,6 @@
 #define TRIVIAL_STATEMENT_OPS 20000 /* setting up a node would be noticed */
 #define TRIVIAL_SUBQUERY_OPS 40		/* as quick as looking its result up */
 #define CHEAP_SUBQUERY_OPS 80000	/* see CacheDesc */
-
-/* Each may have to look at all that lies beneath it. */
-#define MAX_CONSIDERED 100
 
 static bool
 collect_references(Node *node, void *context)
@@ -85,7 +85,7 @@ survey_plans(Repeats *repeats, List *plans)
 bool
 repeats_may_consider(Repeats *repeats)
 {
-	return ++repeats->nconsidered <= MAX_CONSIDERED;
+	return ++repeats->nconsidered <= MAX_SUBQUERIES;
 }
 
 static List *
@@ -148,7 +148,8 @@ child_places(Plan *plan)
 			break;
 		case T_CustomScan:
 			/* Another extension's node may expect certain children. */
-			if (plan_is_hashrel(plan) || plan_is_named(plan, AGG_NODE_NAME))
+			if (plan_is_hashrel(plan) || plan_is_aggregate(plan) ||
+				plan_is_named(plan, INPUT_NODE_NAME))
 				children = plan_children(plan);
 			break;
 		case T_BitmapHeapScan:
@@ -201,13 +202,19 @@ repeats_subplan_place(const Repeats *repeats, int plan_id)
 		list_nth_cell(repeats->statement->subplans, plan_id - 1));
 }
 
+/* Is a call about as quick as a few index lookups? */
+bool
+subplan_is_cheap(const SubPlan *subplan)
+{
+	return subplan->per_call_cost < CHEAP_SUBQUERY_OPS * cpu_operator_cost;
+}
+
 static Refusal
 cache_results(Repeats *repeats, const SubPlan *subplan)
 {
 	Plan **place = repeats_subplan_place(repeats, subplan->plan_id);
 	CacheDesc desc = {.is_exists = subplan->subLinkType == EXISTS_SUBLINK,
-					  .is_cheap = subplan->per_call_cost <
-								  CHEAP_SUBQUERY_OPS * cpu_operator_cost};
+					  .is_cheap = subplan_is_cheap(subplan)};
 	ListCell *id;
 	ListCell *value;
 
@@ -258,6 +265,28 @@ report(int plan_id, Refusal refusal)
 		refusal_listener(CurrentMemoryContext, plan_id, refusal);
 }
 
+/* A list that core hashes is read once, but that may be most of the work. */
+static void
+read_in_batches(Repeats *repeats, const SubPlan *subplan)
+{
+	Plan **place = repeats_subplan_place(repeats, subplan->plan_id);
+	Plan *scan = *place;
+	CustomScan *input;
+
+	if (!IsA(scan, SeqScan) || scan->qual == NIL ||
+		(scan->total_cost < TRIVIAL_STATEMENT_OPS * cpu_operator_cost &&
+		 !hashrel_force) ||
+		plan_effects(scan, repeats->statement->subplans, NULL) !=
+			EFFECTS_NONE ||
+		pipeline_member_kind(T_SeqScan, false, scan->targetlist) == MEMBER_NONE)
+		return;
+	input = repeats_cover(repeats, place);
+	input->scan.plan.lefttree = NULL;
+	input->custom_plans = list_make1(scan);
+	input->custom_scan_tlist = copyObject(scan->targetlist);
+	input->methods = GetCustomScanMethods(INPUT_NODE_NAME, false);
+}
+
 static void
 cover_subplans(Repeats *repeats)
 {
@@ -273,7 +302,10 @@ cover_subplans(Repeats *repeats)
 			continue;
 		done = bms_add_member(done, subplan->plan_id);
 		if (subplan->useHashTable)
+		{
 			report(subplan->plan_id, REFUSAL_HASHED);
+			read_in_batches(repeats, subplan);
+		}
 		else if (subplan->parParam != NIL)
 			report(subplan->plan_id, cache_results(repeats, subplan));
 		else

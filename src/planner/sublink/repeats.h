@@ -8,6 +8,9 @@
 #include "plan/subquery_desc.h"
 #include "planner/sublink/refusal.h"
 
+/* Each that is considered may have to look at all that lies beneath it. */
+#define MAX_SUBQUERIES 100
+
 /* A statement whose plan is being changed. */
 typedef struct Repeats
 {
@@ -21,6 +24,7 @@ typedef struct Repeats
 
 /* repeats.c */
 extern void speed_up_repeats(PlannedStmt *statement, bool has_policies);
+extern bool subplan_is_cheap(const SubPlan *subplan);
 extern bool repeats_may_consider(Repeats *repeats);
 extern CustomScan *repeats_cover(Repeats *repeats, Plan **place);
 extern Plan **repeats_subplan_place(const Repeats *repeats, int plan_id);

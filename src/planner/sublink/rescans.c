@@ -4,7 +4,7 @@
  *
  * The node never reads a row that core would not read, and every condition is
  * still tested, in its order, on the rows that the node finds.  So by the rule
- *in effects.h it is enough that nothing is volatile, and that the keys qualify
+ * in effects.h it is enough that nothing is volatile, and that the keys qualify
  * (search_keys.c).
  */
 #include "postgres.h"
@@ -141,35 +141,80 @@ hash_inner_side(Repeats *repeats, NestLoop *loop)
 	rescan_desc_store(&desc, repeats_cover(repeats, place));
 }
 
-/* The subplan's output Param becomes the first column of our lefttree. */
+/* The subplan's output Params become the columns of our lefttree. */
 static Node *
 refer_to_list(Node *node, void *context)
 {
+	const List *ids = context;
+	int column = 0;
+
 	if (node == NULL || !IsA(node, Param) ||
 		((Param *) node)->paramkind != PARAM_EXEC)
 		return expression_tree_mutator(node, refer_to_list, context);
-	return (Node *) makeVar(OUTER_VAR, 1, exprType(node), exprTypmod(node),
+	while (list_nth_int(ids, column) != ((Param *) node)->paramid)
+		column++;
+	return (Node *) makeVar(OUTER_VAR, (AttrNumber) (column + 1),
+							exprType(node), exprTypmod(node),
 							exprCollation(node), 0);
 }
 
-/* Have the subplan compute its operand into "probe" while "wanted" is true. */
-static void
-pass_operand(SubPlan *subplan, const Param *probe, Param *wanted)
+static Expr *
+operand_of(List *equalities, int n)
 {
-	CaseExpr *operand = makeNode(CaseExpr);
-	CaseWhen *when = makeNode(CaseWhen);
+	return linitial(list_nth_node(OpExpr, equalities, n)->args);
+}
 
-	when->expr = (Expr *) wanted;
-	when->result = copyObject(
-		(Expr *) linitial(castNode(OpExpr, subplan->testexpr)->args));
-	operand->casetype = probe->paramtype;
-	operand->casecollid = probe->paramcollid;
-	operand->args = list_make1(when);
-	operand->defresult = (Expr *) makeNullConst(
-		probe->paramtype, probe->paramtypmod, probe->paramcollid);
-	operand->location = when->location = -1;
-	subplan->parParam = list_make1_int(probe->paramid);
-	subplan->args = list_make1(operand);
+/*
+ * Have the subplan compute its operands into "probes" while "wanted" is true.
+ */
+static void
+pass_operands(SubPlan *subplan, List *probes, Param *wanted)
+{
+	List *equalities = sublink_equalities(subplan);
+
+	if (list_length(equalities) != list_length(probes))
+		return;
+	subplan->parParam = subplan->args = NIL;
+	for (int k = 0; k < list_length(probes); k++)
+	{
+		const Param *probe = list_nth(probes, k);
+		CaseExpr *operand = makeNode(CaseExpr);
+		CaseWhen *when = makeNode(CaseWhen);
+
+		when->expr = (Expr *) wanted;
+		when->result = operand_of(equalities, k);
+		operand->casetype = probe->paramtype;
+		operand->casecollid = probe->paramcollid;
+		operand->args = list_make1(when);
+		operand->defresult = (Expr *) makeNullConst(
+			probe->paramtype, probe->paramtypmod, probe->paramcollid);
+		operand->location = when->location = -1;
+		subplan->parParam = lappend_int(subplan->parParam, probe->paramid);
+		subplan->args = lappend(subplan->args, operand);
+	}
+}
+
+/* Would we compute something that may fail, where core might not? */
+static bool
+keys_may_fail(const SubPlan *subplan, List *equalities, const Plan *list)
+{
+	Bitmapset *columns = NULL;
+	ListCell *cell;
+
+	/* We know that the list has a row only as long as it does not change. */
+	if (!bms_is_empty(list->extParam) &&
+		expression_effects(operand_of(equalities, 0), NIL, NULL) !=
+			EFFECTS_NONE)
+		return true;
+
+	/* Core stops comparing a row at the first column that differs. */
+	foreach(cell, subplan->paramIds)
+		columns = bms_add_member(columns, lfirst_int(cell));
+	for_each_from(cell, equalities, 1)
+		if (expression_effects(lfirst_node(OpExpr, cell)->args, NIL, columns) !=
+			EFFECTS_NONE)
+			return true;
+	return false;
 }
 
 /* "subplan" is uncorrelated and not hashed. */
@@ -177,45 +222,44 @@ Refusal
 hash_list(Repeats *repeats, const SubPlan *subplan)
 {
 	Plan **place = repeats_subplan_place(repeats, subplan->plan_id);
-	OpExpr *equality =
-		list_length(subplan->paramIds) == 1
-			? sublink_equality(subplan->subLinkType, subplan->testexpr)
-			: NULL;
-	Node *operand;
-	Param *probe;
+	List *equalities = sublink_equalities(subplan);
+	List *probes = NIL;
 	Param *wanted;
 	Refusal refusal;
 	RescanDesc desc;
 	ListCell *cell;
 
-	if (equality == NULL)
+	if (equalities == NIL)
 		return REFUSAL_NO_KEY;
 	if (!enable_hashjoin)
 		return REFUSAL_HASHJOIN_DISABLED;
-	if (repeats_is_volatile(repeats, equality))
+	if (repeats_is_volatile(repeats, equalities))
 		return REFUSAL_VOLATILE;
-
-	/* We know that the list has a row only as long as it does not change. */
-	operand = linitial(equality->args);
-	if (!bms_is_empty((*place)->extParam) &&
-		expression_effects(operand, NIL, NULL) != EFFECTS_NONE)
+	if (keys_may_fail(subplan, equalities, *place))
 		return REFUSAL_MAY_FAIL;
 	refusal = check_input(repeats, *place);
 	if (refusal != REFUSAL_NONE)
 		return refusal;
 
-	probe = add_param(repeats, operand);
+	foreach(cell, equalities)
+	{
+		OpExpr *equality = lfirst(cell);
+
+		probes = lappend(probes, add_param(repeats, linitial(equality->args)));
+		equality->args =
+			list_make2(llast(probes), refer_to_list(lsecond(equality->args),
+													subplan->paramIds));
+	}
 	wanted = add_param(repeats, makeBoolConst(false, false));
-	equality->args =
-		list_make2(probe, refer_to_list(lsecond(equality->args), NULL));
-	desc = rescan_describe(list_make1(list_make1(equality)), *place,
-						   (*place)->plan_rows);
-	desc.probe_param = probe->paramid;
+	desc = rescan_describe(list_make1(equalities), *place, (*place)->plan_rows);
+	desc.probe_param = linitial_node(Param, probes)->paramid;
 	desc.wanted_param = wanted->paramid;
+	desc.shows_unknown =
+		subplan->subLinkType == ALL_SUBLINK || !subplan->unknownEqFalse;
 	rescan_desc_store(&desc, repeats_cover(repeats, place));
 
 	foreach(cell, repeats->references)
 		if (lfirst_node(SubPlan, cell)->plan_id == subplan->plan_id)
-			pass_operand(lfirst(cell), probe, wanted);
+			pass_operands(lfirst(cell), probes, wanted);
 	return REFUSAL_NONE;
 }

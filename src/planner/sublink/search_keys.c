@@ -58,7 +58,8 @@ uses_of(const KeyFinder *finder, Node *expression)
 	return uses.found;
 }
 
-/* Without a collation, comparing strings is an error that is core's to raise.
+/*
+ * Without a collation, comparing strings is an error that is core's to raise.
  */
 static bool
 can_hash(const OpExpr *equality)
@@ -134,7 +135,7 @@ keys_of_arms(const KeyFinder *finder, List *arms)
  * equality that holds where it settles the result, if that can be hashed: a
  * copy of the "=" of an ANY, or the opposite of the "<>" of an ALL.  Else NULL.
  */
-OpExpr *
+static OpExpr *
 sublink_equality(SubLinkType type, const Node *comparison)
 {
 	OpExpr *equality;
@@ -154,6 +155,28 @@ sublink_equality(SubLinkType type, const Node *comparison)
 		return NULL;
 	equality->opfuncid = get_opcode(equality->opno);
 	return equality;
+}
+
+/* The same for each of the subplan's columns, or NIL if one has none. */
+List *
+sublink_equalities(const SubPlan *subplan)
+{
+	Node *test = subplan->testexpr;
+	bool is_row = subplan->subLinkType == ALL_SUBLINK ? is_orclause(test)
+													  : is_andclause(test);
+	List *comparisons = is_row ? ((BoolExpr *) test)->args : list_make1(test);
+	List *equalities = NIL;
+	ListCell *cell;
+
+	foreach(cell, comparisons)
+	{
+		OpExpr *equality = sublink_equality(subplan->subLinkType, lfirst(cell));
+
+		if (equality == NULL)
+			return NIL;
+		equalities = lappend(equalities, equality);
+	}
+	return equalities;
 }
 
 /* The part of a condition that is evaluated whenever the condition is. */

@@ -20,7 +20,7 @@ typedef struct KeyFinder
 	const Node *first_test;
 } KeyFinder;
 
-extern OpExpr *sublink_equality(SubLinkType type, const Node *comparison);
+extern List *sublink_equalities(const SubPlan *subplan);
 extern const Node *first_test_of(const Node *condition);
 extern List *find_alternatives(const KeyFinder *finder, List *conditions);
 

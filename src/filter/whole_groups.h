@@ -1,0 +1,18 @@
+/*
+ * whole_groups.h
+ *	  Applying runtime filters so that a group is kept or dropped as a whole.
+ */
+#ifndef HASHREL_WHOLE_GROUPS_H
+#define HASHREL_WHOLE_GROUPS_H
+
+#include "filter/runtime_filter.h"
+
+typedef struct GroupFilter GroupFilter;
+
+extern bool groups_are_uniform(Oid equality, Oid collation);
+extern GroupFilter *group_filter_create(const RuntimeFilter *filter,
+										const int *columns);
+extern int group_filter_run(const GroupFilter *self, Source *source,
+							RowIndex *rows, int count);
+
+#endif

@@ -1,0 +1,49 @@
+/*
+ * input_path.c
+ *	  The path and the plan of a BatchInput.
+ */
+#include "postgres.h"
+
+#include "nodes/extensible.h"
+#include "optimizer/tlist.h"
+
+#include "plan/input_desc.h"
+#include "planner/input_cost.h"
+#include "planner/input_path.h"
+#include "planner/scan_tuple.h"
+
+/* The child tests the relation's conditions, so "scan_clauses" are ignored. */
+static Plan *
+make_plan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path,
+		  List *targetlist, List *scan_clauses, List *children)
+{
+	CustomScan *scan = makeNode(CustomScan);
+
+	scan->scan.plan.targetlist = targetlist;
+	scan->flags = path->flags;
+	scan->custom_plans = children;
+	scan->custom_scan_tlist = make_scan_targetlist(
+		get_tlist_exprs(((Plan *) linitial(children))->targetlist, true));
+	scan->methods = GetCustomScanMethods(INPUT_NODE_NAME, false);
+	return &scan->scan.plan;
+}
+
+static const CustomPathMethods path_methods = {INPUT_NODE_NAME, make_plan};
+
+/* The result has the child's rows and columns, in no particular order. */
+Path *
+input_path_create(PlannerInfo *root, Path *child)
+{
+	CustomPath *path = makeNode(CustomPath);
+
+	Assert(child->param_info == NULL && child->parallel_workers == 0);
+	path->path = *child;
+	path->path.type = T_CustomPath;
+	path->path.pathtype = T_CustomScan;
+	path->path.pathkeys = NIL;
+	path->path.total_cost = cost_of_input(root, child);
+	path->flags = CUSTOMPATH_SUPPORT_PROJECTION;
+	path->custom_paths = list_make1(child);
+	path->methods = &path_methods;
+	return &path->path;
+}

@@ -1,0 +1,354 @@
+/*
+ * grouped_stream.c
+ *	  Joining a few keys to a subquery that is grouped by them.
+ *
+ * Core computes an aggregate, a window or a DISTINCT ON for all rows, and then
+ * joins the result.  Our runtime filter can drop the unwanted groups at the
+ * subquery's scan, or have the wanted ones looked up.  So we offer the join
+ * once more, at the cost of only those groups, with a copy of the subquery's
+ * path that the filter can get through: one without workers or a whole-index
+ * scan.
+ *
+ * Our own aggregate passes the filter on.  Core's nodes need sorted rows, which
+ * they now get from a Sort over a BatchInput; see executor/sorted_groups.c.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/cost.h"
+#include "optimizer/optimizer.h"
+#include "optimizer/paths.h"
+#include "optimizer/tlist.h"
+#include "utils/lsyscache.h"
+#include "utils/selfuncs.h"
+
+#include "base/infallible.h"
+#include "base/settings.h"
+#include "compat.h"
+#include "filter/whole_groups.h"
+#include "planner/agg/offer.h"
+#include "planner/input_cost.h"
+#include "planner/input_path.h"
+#include "planner/join/candidate.h"
+#include "planner/join/lookup_indexes.h"
+
+/*
+ * We may be giving up an index's order, or workers, so the keys must be
+ * expected to select no more than this share of the groups.
+ */
+#define MAX_SHARE_OF_GROUPS 0.1
+
+typedef struct Rebuild
+{
+	PlannerInfo *subroot;
+	List *keys;		  /* the subquery's TargetEntries */
+	bool needs_order; /* the groups are core's */
+	Path *input;	  /* the rows that the filter thins */
+	Cost added;		  /* to the cost of the part that was replaced */
+} Rebuild;
+
+/* The place of the input of a path that works on groups or rows, or NULL. */
+static Path **
+input_place(Path *path, Size *size)
+{
+#define INPUT_OF(type) (*size = sizeof(type), &((type *) path)->subpath)
+	switch (nodeTag(path))
+	{
+		case T_AggPath:
+			if (((AggPath *) path)->aggstrategy != AGG_SORTED ||
+				((AggPath *) path)->aggsplit != AGGSPLIT_SIMPLE)
+				return NULL;
+			return INPUT_OF(AggPath);
+		case T_IncrementalSortPath:
+			*size = sizeof(IncrementalSortPath);
+			return &((SortPath *) path)->subpath;
+		case T_ProjectionPath:
+			return INPUT_OF(ProjectionPath);
+		case T_SortPath:
+			return INPUT_OF(SortPath);
+		case T_UpperUniquePath:
+			return INPUT_OF(UpperUniquePath);
+		case T_WindowAggPath:
+			return INPUT_OF(WindowAggPath);
+		default:
+			return NULL;
+	}
+#undef INPUT_OF
+}
+
+/* The SortGroupClauses by which such a path groups its input, or NIL. */
+static List *
+group_keys(const Rebuild *rebuild, const Path *path)
+{
+	const Query *query = rebuild->subroot->parse;
+
+	if (IsA(path, AggPath))
+		return ((const AggPath *) path)->groupClause;
+	if (IsA(path, WindowAggPath))
+		return ((const WindowAggPath *) path)->winclause->partitionClause;
+	if (IsA(path, UpperUniquePath) || query->groupClause == NIL)
+		return query->distinctClause;
+	return query->groupingSets == NIL && query->distinctClause == NIL
+			   ? query->groupClause
+			   : NIL;
+}
+
+static bool
+works_on_groups(const Path *path)
+{
+	return IsA(path, AggPath) || IsA(path, WindowAggPath) ||
+		   IsA(path, UpperUniquePath);
+}
+
+/* Is this such a path, perhaps under sorts and projections? */
+static bool
+leads_to_groups(Path *path)
+{
+	Path **input;
+	Size size;
+
+	for (; (input = input_place(path, &size)) != NULL; path = *input)
+		if (works_on_groups(path))
+			return true;
+	return false;
+}
+
+/* Is this our aggregate, perhaps under a projection? */
+static bool
+is_our_aggregate(const Path *path)
+{
+	return path_is_aggregate(IsA(path, ProjectionPath)
+								 ? ((const ProjectionPath *) path)->subpath
+								 : path);
+}
+
+static bool
+groups_by_keys(const Rebuild *rebuild, const Path *path)
+{
+	ListCell *cell;
+
+	foreach(cell, rebuild->keys)
+	{
+		const TargetEntry *key = lfirst(cell);
+		const SortGroupClause *clause = get_sortgroupref_clause_noerr(
+			key->ressortgroupref, group_keys(rebuild, path));
+
+		if (clause == NULL ||
+			!groups_are_uniform(clause->eqop,
+								exprCollation((Node *) key->expr)))
+			return false;
+	}
+	return true;
+}
+
+/* An index's order may go on with columns that are not returned. */
+static bool
+can_sort(PlannerInfo *root, const Path *path, List *pathkeys)
+{
+	ListCell *cell;
+
+	foreach(cell, pathkeys)
+		if (find_computable_ec_member(
+				root, lfirst_node(PathKey, cell)->pk_eclass,
+				path->pathtarget->exprs, path->parent->relids, false) == NULL)
+			return false;
+	return pathkeys != NIL;
+}
+
+/* The same rows and columns, from a path that a filter can get into. */
+static Path *
+filterable_rows(PlannerInfo *root, Path *rows)
+{
+	Path *serial =
+		get_cheapest_parallel_safe_total_inner(rows->parent->pathlist);
+	const IndexPath *index;
+
+	if (serial != NULL &&
+		equal(serial->pathtarget->exprs, rows->pathtarget->exprs))
+		rows = serial;
+	index = index_path_of(
+		IsA(rows, ProjectionPath) ? ((ProjectionPath *) rows)->subpath : rows);
+	if (index == NULL || index->path.parent != rows->parent ||
+		index->indexclauses != NIL || index->indexinfo->indpred != NIL ||
+		!enable_seqscan)
+		return rows;
+	serial = create_seqscan_path(root, rows->parent, NULL, 0);
+	serial->pathtarget = rows->pathtarget;
+	return serial;
+}
+
+static Path *
+replace_aggregate(Rebuild *rebuild, Path *aggregate)
+{
+	Path *copy;
+
+	if (!groups_by_keys(rebuild, aggregate))
+		return NULL;
+	rebuild->input = filterable_rows(
+		rebuild->subroot, linitial(((CustomPath *) aggregate)->custom_paths));
+	copy = agg_path_with_input(aggregate, rebuild->input);
+	copy->pathtarget = aggregate->pathtarget;
+	rebuild->added = copy->total_cost - aggregate->total_cost;
+	return copy;
+}
+
+static Path *
+replace_ordered_rows(Rebuild *rebuild, Path *ordered)
+{
+	PlannerInfo *root = rebuild->subroot;
+	bool is_sort = IsA(ordered, SortPath) || IsA(ordered, IncrementalSortPath);
+	Path *input;
+	Path *sorted;
+
+	rebuild->input = filterable_rows(
+		root, is_sort ? ((SortPath *) ordered)->subpath : ordered);
+	if (!can_sort(root, rebuild->input, ordered->pathkeys))
+		return NULL;
+	input = input_path_create(root, rebuild->input);
+	input->pathtarget = ordered->pathtarget;
+	sorted = (Path *) create_sort_path(root, ordered->parent, input,
+									   ordered->pathkeys, -1);
+	rebuild->added = sorted->total_cost - ordered->total_cost;
+	return sorted;
+}
+
+/* Returns NULL if the keys cannot get to the bottom. */
+static Path *
+rebuild_path(Rebuild *rebuild, Path *path)
+{
+	Size size;
+	Path *copy;
+	Path **input;
+
+	check_stack_depth();
+	if (!rebuild->needs_order && path_is_aggregate(path))
+		return replace_aggregate(rebuild, path);
+	if (rebuild->needs_order && !leads_to_groups(path))
+		return replace_ordered_rows(rebuild, path);
+	if (works_on_groups(path) && !groups_by_keys(rebuild, path))
+		return NULL;
+	input_place(path, &size);
+	copy = memcpy(palloc(size), path, size);
+	input = input_place(copy, &size);
+	if ((*input = rebuild_path(rebuild, *input)) == NULL)
+		return NULL;
+	copy->startup_cost = Max(copy->startup_cost, (*input)->startup_cost);
+	copy->total_cost =
+		Max(copy->total_cost + rebuild->added, copy->startup_cost);
+	return copy;
+}
+
+/* The subquery's columns that are the join's keys, or NIL. */
+static List *
+key_columns(const Candidate *candidate)
+{
+	const Query *subquery = candidate->rel[STREAM]->subroot->parse;
+	List *columns = NIL;
+	ListCell *cell;
+
+	foreach(cell, candidate->clauses.keys)
+	{
+		const KeyDesc *key = lfirst(cell);
+		const Var *var = (const Var *) strip_relabel(key->expr[STREAM]);
+
+		if (!IsA(var, Var) || var->varattno < 1 ||
+			equality_forms(get_opcode(key->opno), key->collation).left ==
+				FORM_OPAQUE)
+			return NIL;
+		columns =
+			lappend(columns, list_nth(subquery->targetList, var->varattno - 1));
+	}
+	return columns;
+}
+
+/* The stream's cheapest serial path if that makes groups, and else NULL. */
+static const SubqueryScanPath *
+find_grouped_scan(const Candidate *candidate)
+{
+	const RelOptInfo *rel = candidate->rel[STREAM];
+	const Path *serial;
+	const SubqueryScanPath *scan;
+
+	if (rel->subroot == NULL || rel->subroot->parse->setOperations != NULL ||
+		kind_keeps_unmatched(candidate->kind, STREAM))
+		return NULL;
+	serial = get_cheapest_parallel_safe_total_inner(rel->pathlist);
+	scan =
+		(const SubqueryScanPath *) (serial != NULL ? serial
+												   : rel->cheapest_total_path);
+	return IsA(scan, SubqueryScanPath) && scan->path.param_info == NULL &&
+				   (is_our_aggregate(scan->subpath) ||
+					leads_to_groups(scan->subpath))
+			   ? scan
+			   : NULL;
+}
+
+bool
+stream_is_grouped(const Candidate *candidate)
+{
+	return find_grouped_scan(candidate) != NULL;
+}
+
+/* A key or a row that is looked up takes about as long as a page's scan. */
+static Cost
+cost_of_reading(const Candidate *candidate, const Rebuild *rebuild, double keys,
+				double share)
+{
+	const RelOptInfo *table = rebuild->input->parent;
+	Cost scan = cost_of_input(rebuild->subroot, rebuild->input);
+
+	if (rebuild->input->pathtype != T_SeqScan ||
+		find_lookup_indexes(candidate->root, candidate->clauses.keys, 1) == NIL)
+		return scan;
+	return scan * Min((keys + share * table->tuples) / Max(table->pages, 1), 1);
+}
+
+/*
+ * Offer a measured candidate once more, if its stream is grouped by the keys.
+ */
+void
+offer_for_grouped_stream(const Candidate *candidate, Path *build)
+{
+	RelOptInfo *rel = candidate->rel[STREAM];
+	const SubqueryScanPath *original = find_grouped_scan(candidate);
+	SubqueryScanPath *scan;
+	Rebuild rebuild = {rel->subroot};
+	Path thinned;
+	Path path = {0};
+	double share;
+
+	if (original == NULL || (rebuild.keys = key_columns(candidate)) == NIL ||
+		is_behind_barrier(candidate->root, rel) ||
+		contain_volatile_functions((Node *) rel->subroot->parse))
+		return;
+	scan = makeNode(SubqueryScanPath);
+	*scan = *original;
+	rebuild.needs_order = !is_our_aggregate(scan->subpath);
+	if ((scan->subpath = rebuild_path(&rebuild, scan->subpath)) == NULL)
+		return;
+	share = build->rows / estimate_num_groups(
+							  rel->subroot, get_tlist_exprs(rebuild.keys, true),
+							  rebuild.input->rows, NULL, NULL);
+	if (hashrel_force && rebuild.needs_order)
+		share = Min(share, MAX_SHARE_OF_GROUPS);
+	if (share > MAX_SHARE_OF_GROUPS)
+		return;
+
+	/* The plan shows what the subquery would cost without the filter. */
+	scan->path.startup_cost = scan->subpath->startup_cost;
+	scan->path.total_cost =
+		Max(scan->path.total_cost + rebuild.added, scan->path.startup_cost);
+	thinned = scan->path;
+	thinned.rows = clamp_row_est(thinned.rows * share);
+	thinned.startup_cost = thinned.total_cost =
+		cost_of_reading(candidate, &rebuild, build->rows, share) +
+		share *
+			Max(thinned.total_cost - cost_of_input(rel->subroot, rebuild.input),
+				0);
+	cost_path(&path, candidate, &thinned, build);
+	path_inherit_disabled(&path, &scan->path, build, false);
+	add_path(
+		candidate->joinrel,
+		&candidate_path(candidate, &path, &scan->path, build, false)->path);
+}

@@ -1,0 +1,293 @@
+/*
+ * in_workers.c
+ *	  Letting parallel workers run correlated subqueries.
+ *
+ * Core keeps a correlated subquery in the leader, and with it the scan or join
+ * that calls it, because its plan reads parameters that a worker might not
+ * have.  But if the SubPlan sets them all itself, it does so in a worker too.
+ * We mark such a subquery as parallel safe, and core then chooses by cost.
+ *
+ * We do so only for many calls of a subquery that is quick, or will be hashed.
+ * Core overrates any other once it is cached, and would start workers that only
+ * repeat each other's work.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_class.h"
+#include "catalog/pg_proc.h"
+#include "miscadmin.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/clauses.h"
+#include "optimizer/cost.h"
+#include "optimizer/pathnode.h"
+#include "optimizer/paths.h"
+#include "parser/parsetree.h"
+#include "utils/lsyscache.h"
+
+#include "base/effects.h"
+#include "base/plan_walk.h"
+#include "base/settings.h"
+#include "plan/agg_desc.h"
+#include "planner/join/candidate.h"
+#include "planner/sublink/in_workers.h"
+#include "planner/sublink/partway.h"
+#include "planner/sublink/repeats.h"
+
+/*
+ * Starting workers takes as long as some thousand calls.  Unless a table is
+ * read in full, a wrong estimate could leave them nothing else to do.
+ */
+#define MIN_CALLS_IN_FULL_SCAN 10000
+#define MIN_CALLS 100000
+
+/* What a subquery and those within it need. */
+typedef struct Needs
+{
+	PlannerGlobal *glob;
+	List *subplans; /* the SubPlan nodes */
+	Bitmapset *params_set;
+	Bitmapset *params_read;
+} Needs;
+
+static bool plan_needs_leader(const Plan *plan, Needs *needs);
+
+static bool
+reads_temporary_table(const PlannerInfo *root)
+{
+	check_stack_depth();
+	for (int id = 1; root != NULL && id < root->simple_rel_array_size; id++)
+	{
+		const RelOptInfo *rel = root->simple_rel_array[id];
+
+		if (rel == NULL)
+			continue;
+		if (rel->rtekind == RTE_RELATION
+				? get_rel_persistence(planner_rt_fetch(id, root)->relid) ==
+					  RELPERSISTENCE_TEMP
+				: reads_temporary_table(rel->subroot))
+			return true;
+	}
+	return false;
+}
+
+static void
+note_set(Needs *needs, List *params)
+{
+	ListCell *cell;
+
+	foreach(cell, params)
+		needs->params_set = bms_add_member(needs->params_set, lfirst_int(cell));
+}
+
+static bool
+function_needs_leader(Oid function, void *context)
+{
+	return func_parallel(function) != PROPARALLEL_SAFE;
+}
+
+static bool
+subplan_needs_leader(SubPlan *subplan, Needs *needs)
+{
+	const int n = subplan->plan_id - 1;
+	const Plan *plan = list_nth(needs->glob->subplans, n);
+	bool is_known = false;
+	ListCell *cell;
+
+	foreach(cell, needs->subplans)
+		is_known |= lfirst_node(SubPlan, cell)->plan_id == subplan->plan_id;
+	needs->subplans = lappend(needs->subplans, subplan);
+	note_set(needs, subplan->parParam);
+	note_set(needs, subplan->paramIds);
+	note_set(needs, subplan->setParam);
+	return !is_known &&
+		   (plan == NULL ||
+			reads_temporary_table(list_nth(needs->glob->subroots, n)) ||
+			plan_needs_leader(plan, needs));
+}
+
+/* By the rules of core's max_parallel_hazard(), but for parameters. */
+static bool
+expression_needs_leader(Node *node, void *context)
+{
+	Needs *needs = context;
+
+	if (node == NULL)
+		return false;
+	if (IsA(node, CoerceToDomain) || IsA(node, NextValueExpr) ||
+		IsA(node, WindowFunc) ||
+		check_functions_in_node(node, function_needs_leader, NULL) ||
+		(IsA(node, SubPlan) && subplan_needs_leader((SubPlan *) node, needs)))
+		return true;
+	if (IsA(node, Param) && ((Param *) node)->paramkind != PARAM_EXTERN)
+		needs->params_read =
+			bms_add_member(needs->params_read, ((Param *) node)->paramid);
+	return expression_tree_walker(node, expression_needs_leader, needs);
+}
+
+static bool
+runs_in_workers(const Plan *plan)
+{
+	switch (nodeTag(plan))
+	{
+		case T_Agg:
+		case T_Append:
+		case T_BitmapAnd:
+		case T_BitmapHeapScan:
+		case T_BitmapIndexScan:
+		case T_BitmapOr:
+		case T_Group:
+		case T_Hash:
+		case T_HashJoin:
+		case T_IncrementalSort:
+		case T_IndexOnlyScan:
+		case T_IndexScan:
+		case T_Limit:
+		case T_Material:
+		case T_Memoize:
+		case T_MergeAppend:
+		case T_MergeJoin:
+		case T_NestLoop:
+		case T_Result:
+		case T_SeqScan:
+		case T_Sort:
+		case T_SubqueryScan:
+		case T_Unique:
+			return true;
+		default:
+			return plan_is_hashrel(plan) || plan_is_aggregate(plan);
+	}
+}
+
+static bool
+plan_needs_leader(const Plan *plan, Needs *needs)
+{
+	List *children = plan_children(plan);
+	ListCell *cell;
+
+	check_stack_depth();
+	CHECK_FOR_INTERRUPTS();
+	if (!runs_in_workers(plan) ||
+		expression_needs_leader((Node *) plan_expressions(plan), needs))
+		return true;
+	if (IsA(plan, NestLoop))
+		foreach(cell, ((const NestLoop *) plan)->nestParams)
+			needs->params_set = bms_add_member(
+				needs->params_set, lfirst_node(NestLoopParam, cell)->paramno);
+	foreach(cell, children)
+		if (plan_needs_leader(lfirst(cell), needs))
+			return true;
+	return false;
+}
+
+static void
+mark_if_safe(PlannerGlobal *glob, SubPlan *subplan)
+{
+	Needs needs = {glob};
+	ListCell *cell;
+
+	if (subplan->parallel_safe || subplan_needs_leader(subplan, &needs) ||
+		!bms_is_subset(needs.params_read, needs.params_set) ||
+		expression_is_volatile(subplan, glob->subplans))
+		return;
+	foreach(cell, needs.subplans)
+	{
+		SubPlan *marked = lfirst(cell);
+
+		marked->parallel_safe = true;
+		((Plan *) list_nth(glob->subplans, marked->plan_id - 1))
+			->parallel_safe = true;
+	}
+}
+
+static bool
+mark_subplans(Node *node, void *glob)
+{
+	if (node == NULL)
+		return false;
+	if (IsA(node, RestrictInfo))
+		return mark_subplans((Node *) ((RestrictInfo *) node)->clause, glob);
+	if (IsA(node, AlternativeSubPlan))
+		mark_if_safe(glob, linitial(((AlternativeSubPlan *) node)->subplans));
+	else if (IsA(node, SubPlan) && ((SubPlan *) node)->parParam != NIL &&
+			 (subplan_is_cheap((SubPlan *) node) || hashrel_force))
+		mark_if_safe(glob, (SubPlan *) node);
+	return expression_tree_walker(node, mark_subplans, glob);
+}
+
+/* Might workers pay for calling a subquery for each of the relation's rows? */
+static bool
+has_many_rows(const PlannerInfo *root, const RelOptInfo *rel)
+{
+	bool is_full_scan =
+		((Path *) linitial(rel->pathlist))->pathtype == T_SeqScan;
+
+	if (!root->glob->parallelModeOK ||
+		list_length(root->glob->subplans) > MAX_SUBQUERIES)
+		return false;
+	if (rel->rows < (is_full_scan ? MIN_CALLS_IN_FULL_SCAN : MIN_CALLS) &&
+		!hashrel_force)
+		return false;
+	return !is_correlated(root) && !may_stop_early(root);
+}
+
+/* Mark the subqueries of a relation's conditions.  Is all of it safe now? */
+static bool
+becomes_safe(PlannerInfo *root, const RelOptInfo *rel, List *conditions)
+{
+	if (rel->consider_parallel || rel->pathlist == NIL ||
+		!bms_is_empty(rel->lateral_relids) || !has_many_rows(root, rel))
+		return false;
+	mark_subplans((Node *) conditions, root->glob);
+	return is_parallel_safe(root, (Node *) conditions) &&
+		   is_parallel_safe(root, (Node *) rel->reltarget->exprs);
+}
+
+/* Add a plain table's paths again, as its costs and safety now stand. */
+void
+add_table_scans(PlannerInfo *root, RelOptInfo *rel)
+{
+	int workers = rel->consider_parallel
+					  ? compute_parallel_worker(rel, rel->pages, -1,
+												max_parallel_workers_per_gather)
+					  : 0;
+
+	add_path(rel, create_seqscan_path(root, rel, NULL, 0));
+	if (workers > 0)
+		add_partial_path(rel, create_seqscan_path(root, rel, NULL, workers));
+	create_index_paths(root, rel);
+}
+
+void
+in_workers_allow_scan(PlannerInfo *root, RelOptInfo *rel,
+					  const RangeTblEntry *entry)
+{
+	if (rel->reloptkind == RELOPT_BASEREL && is_plain_table(entry) &&
+		!IS_DUMMY_REL(rel) &&
+		get_rel_persistence(entry->relid) != RELPERSISTENCE_TEMP &&
+		becomes_safe(root, rel, rel->baserestrictinfo))
+	{
+		rel->consider_parallel = true;
+		add_table_scans(root, rel);
+	}
+}
+
+/* This takes effect for the paths that are made from now on. */
+void
+in_workers_allow_join(PlannerInfo *root, RelOptInfo *joinrel,
+					  const RelOptInfo *outer, const RelOptInfo *inner,
+					  List *restrictions)
+{
+	if (joinrel->reloptkind == RELOPT_JOINREL && outer->consider_parallel &&
+		inner->consider_parallel && becomes_safe(root, joinrel, restrictions))
+		joinrel->consider_parallel = true;
+}
+
+/* Core looks at the select list when it has the paths of all the tables. */
+void
+in_workers_allow_select_list(PlannerInfo *root, const RelOptInfo *rel)
+{
+	if (rel->consider_parallel && rel->pathlist != NIL &&
+		bms_is_subset(root->all_baserels, rel->relids) &&
+		has_many_rows(root, rel))
+		mark_subplans((Node *) root->processed_tlist, root->glob);
+}
