@@ -85,11 +85,11 @@ reads_whole_child(const Plan *parent, int n, bool parent_read_whole)
 }
 
 static bool
-is_read_whole(const Plan *plan, bool whole, const Plan *wanted)
+is_read_whole(const Plan *plan, bool whole, int wanted)
 {
 	List *children;
 
-	if (plan == wanted)
+	if (plan->plan_node_id == wanted)
 		return whole;
 	check_stack_depth();
 	children = plan_children(plan);
@@ -102,9 +102,9 @@ is_read_whole(const Plan *plan, bool whole, const Plan *wanted)
 
 /* May be called only while the executor is running the node's query. */
 Demand
-demand_on_node(const PlanState *node)
+demand_on_node(const EState *estate, int plan_node_id)
 {
-	const PlannedStmt *statement = node->state->es_plannedstmt;
+	const PlannedStmt *statement = estate->es_plannedstmt;
 	List *plans = statement_plans(statement);
 	ListCell *cell;
 
@@ -112,9 +112,9 @@ demand_on_node(const PlanState *node)
 	{
 		const Plan *top = lfirst(cell);
 
-		if (is_read_whole(
-				top, top == statement->planTree && node->state == wholly_wanted,
-				node->plan))
+		if (is_read_whole(top,
+						  top == statement->planTree && estate == wholly_wanted,
+						  plan_node_id))
 			return DEMAND_ALL_ROWS;
 	}
 	return DEMAND_NEXT_ROW;

@@ -8,7 +8,7 @@
 #include "batch/source.h"
 
 extern void demand_install_hook(void);
-extern Demand demand_on_node(const PlanState *node);
+extern Demand demand_on_node(const EState *estate, int plan_node_id);
 extern bool parent_holds_all_rows(const PlanState *node);
 
 #endif

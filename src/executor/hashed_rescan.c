@@ -10,6 +10,10 @@
  * so often that hashing it adds little to what was already spent, later scans
  * become searches (row_search.c).  So a few outer rows cost what they did, and
  * many cost linear time, whatever the planner expected.
+ *
+ * A subquery that aggregates what it finds in an index is linear already.
+ * There we hash the results for all keys, if that is sure to be much less work
+ * than the lookups that are still to come.
  */
 #include "postgres.h"
 
@@ -17,13 +21,27 @@
 #include "miscadmin.h"
 #include "nodes/extensible.h"
 
+#include "base/page_visits.h"
 #include "compat.h"
+#include "executor/demand.h"
 #include "executor/node.h"
 #include "executor/row_search.h"
 #include "executor/subquery.h"
 #include "plan/subquery_desc.h"
 
 #define MIN_MEMORY_BYTES ((Size) 64 * 1024)
+
+/* What starting core's plan takes, in visits to a page. */
+#define CALL_WORK 2
+
+/*
+ * As multiples of the work of grouping: what searches would have had to save so
+ * far for us to group whatever is to come; or else so far and in the calls that
+ * are sure to come.
+ */
+#define SAVED_REGARDLESS 8.0
+#define SAVED_SO_FAR 0.125
+#define SAVED_IN_FUTURE 2.0
 
 typedef struct HashedRescan
 {
@@ -40,12 +58,26 @@ typedef struct HashedRescan
 	int64 rows;		 /* returned by all scans but the current one */
 	int64 most_rows; /* by any one of those */
 	int64 current_rows;
+
+	/* If the input has the groups of all keys. */
+	ExprState *having;
+	ProjectionInfo *no_group;
+	bool answered;
+	int sure_calls; /* -1 until it is known */
+	int64 calls;
+	int64 pages_visited;
 } HashedRescan;
 
 static bool
 is_in_list(const HashedRescan *rescan)
 {
 	return rescan->desc.probe_param >= 0;
+}
+
+static bool
+hashes_groups(const HashedRescan *rescan)
+{
+	return rescan->desc.groups.grouping_work > 0;
 }
 
 static ParamExecData *
@@ -55,22 +87,47 @@ wanted_flag(const HashedRescan *rescan)
 				->es_param_exec_vals[rescan->desc.wanted_param];
 }
 
-static pg_noinline TupleTableSlot *
-search_next(HashedRescan *rescan)
+/* Puts the row where the node's expressions look for it. */
+static TupleTableSlot *
+next_match(HashedRescan *rescan)
 {
 	ExprContext *context = rescan->css.ss.ps.ps_ExprContext;
 
-	for (;;)
-	{
-		TupleTableSlot *slot = row_search_next(rescan->search);
-
-		if (slot == NULL || rescan->projection == NULL)
-			return slot;
+	do
 		ResetExprContext(context);
-		context->ecxt_innertuple = slot;
-		if (ExecQual(rescan->conditions, context))
-			return ExecProject(rescan->projection);
+	while ((context->ecxt_innertuple = row_search_next(rescan->search)) !=
+			   NULL &&
+		   !ExecQual(rescan->conditions, context));
+	return context->ecxt_innertuple;
+}
+
+/* Like a plain aggregate, we give one row even for a key that has none. */
+static TupleTableSlot *
+only_group(HashedRescan *rescan)
+{
+	ExprContext *context = rescan->css.ss.ps.ps_ExprContext;
+
+	if (rescan->answered)
+		return NULL;
+	rescan->answered = true;
+	if (next_match(rescan) == NULL)
+	{
+		if (rescan->no_group == NULL)
+			return NULL;
+		context->ecxt_innertuple = ExecProject(rescan->no_group);
 	}
+	return ExecQual(rescan->having, context) ? context->ecxt_innertuple : NULL;
+}
+
+static pg_noinline TupleTableSlot *
+search_next(HashedRescan *rescan)
+{
+	TupleTableSlot *slot =
+		hashes_groups(rescan) ? only_group(rescan) : next_match(rescan);
+
+	return slot == NULL || rescan->projection == NULL
+			   ? slot
+			   : ExecProject(rescan->projection);
 }
 
 static TupleTableSlot *
@@ -81,7 +138,9 @@ rescan_exec(CustomScanState *css)
 
 	if (rescan->searching)
 		return search_next(rescan);
+	rescan->pages_visited -= count_pages_visited();
 	slot = ExecProcNode(outerPlanState(css));
+	rescan->pages_visited += count_pages_visited();
 	if (TupIsNull(slot))
 		rescan->full_scans++;
 	else
@@ -90,7 +149,28 @@ rescan_exec(CustomScanState *css)
 }
 
 static bool
-is_time_to_hash(const HashedRescan *rescan)
+is_time_to_group(HashedRescan *rescan)
+{
+	const GroupsDesc *groups = &rescan->desc.groups;
+	double calls = (double) rescan->calls++;
+	double saved = (double) rescan->pages_visited +
+				   calls * (CALL_WORK - groups->search_work);
+
+	if (saved < groups->grouping_work * SAVED_SO_FAR)
+		return false;
+	if (rescan->sure_calls < 0)
+		rescan->sure_calls =
+			demand_on_node(rescan->css.ss.ps.state, groups->caller_id) ==
+					DEMAND_ALL_ROWS
+				? groups->sure_calls
+				: 0;
+	return saved >= groups->grouping_work * SAVED_REGARDLESS ||
+		   saved / calls * (rescan->sure_calls - calls) >=
+			   groups->grouping_work * SAVED_IN_FUTURE;
+}
+
+static bool
+is_time_to_hash(HashedRescan *rescan)
 {
 	const PlanState *node = &rescan->css.ss.ps;
 	double length = (double) rescan->most_rows;
@@ -98,6 +178,9 @@ is_time_to_hash(const HashedRescan *rescan)
 	/* The plan that rechecks a locked row sees only that row. */
 	if (node->state->es_epq_active != NULL)
 		return false;
+
+	if (hashes_groups(rescan))
+		return is_time_to_group(rescan);
 
 	/* A scan that tests the keys itself does not tell us how far it got. */
 	if (rescan->projection != NULL)
@@ -115,6 +198,7 @@ start_afresh(HashedRescan *rescan)
 	row_search_stop(rescan->search);
 	rescan->searching = false;
 	rescan->full_scans = rescan->rows = rescan->most_rows = 0;
+	rescan->calls = rescan->pages_visited = 0;
 	if (is_in_list(rescan))
 		wanted_flag(rescan)->value = BoolGetDatum(false);
 }
@@ -146,6 +230,7 @@ rescan_rescan(CustomScanState *css)
 	rescan->rows += rescan->current_rows;
 	rescan->most_rows = Max(rescan->most_rows, rescan->current_rows);
 	rescan->current_rows = 0;
+	rescan->answered = false;
 
 	/* A copy of the SubPlan that the planner did not find passes no probe. */
 	if (bms_overlap(changed, rescan->input->plan->allParam) ||
@@ -189,6 +274,15 @@ rescan_begin(CustomScanState *css, EState *estate, int eflags)
 		rescan->projection =
 			ExecBuildProjectionInfo(desc.projection, node->ps_ExprContext,
 									node->ps_ResultTupleSlot, node, NULL);
+		rescan->having = ExecInitQual(desc.groups.having, node);
+		if (desc.groups.no_group != NIL)
+			rescan->no_group = ExecBuildProjectionInfo(
+				desc.groups.no_group, node->ps_ExprContext,
+				ExecInitExtraTupleSlot(estate,
+									   ExecTypeFromTL(desc.groups.no_group),
+									   &TTSOpsVirtual),
+				node, NULL);
+		rescan->sure_calls = -1;
 		innerPlanState(node) = ExecInitNode(innerPlan(plan), estate, eflags);
 	}
 	else

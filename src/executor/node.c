@@ -51,7 +51,9 @@ prepare_output(BatchNode *node)
 	foreach(cell, node->placeholders)
 		used = lappend(used, ((ExprState *) lfirst(cell))->expr);
 	node->demand =
-		node->leader_wants_all ? DEMAND_ALL_ROWS : demand_on_node(&scan->ps);
+		node->leader_wants_all
+			? DEMAND_ALL_ROWS
+			: demand_on_node(scan->ps.state, scan->ps.plan->plan_node_id);
 	node->projects = columns == NULL;
 	if (node->projects)
 		node->loader = row_loader_for_expression(scan->ss_ScanTupleSlot, used,

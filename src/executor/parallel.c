@@ -169,7 +169,9 @@ parallel_initialize(CustomScanState *css, ParallelContext *context,
 	if (context->seg == NULL)
 		return;
 	shared->segment = dsm_segment_handle(context->seg);
-	shared->leader_wants_all = demand_on_node(&css->ss.ps) == DEMAND_ALL_ROWS;
+	shared->leader_wants_all =
+		demand_on_node(css->ss.ps.state, css->ss.ps.plan->plan_node_id) ==
+		DEMAND_ALL_ROWS;
 	SpinLockInit(&shared->mutex);
 	shared->nslots = list_length(nodes_to_report(node));
 	attach_to_chunk(node, shared);

@@ -27,25 +27,37 @@ cache_desc_load(const CustomScan *scan)
 void
 rescan_desc_store(const RescanDesc *desc, CustomScan *scan)
 {
+	const GroupsDesc *groups = &desc->groups;
+
 	scan->methods = GetCustomScanMethods(RESCAN_NODE_NAME, false);
 	scan->custom_exprs =
-		list_make3(desc->alternatives, desc->conditions, desc->projection);
-	scan->custom_private =
+		list_make5(desc->alternatives, desc->conditions, desc->projection,
+				   groups->no_group, groups->having);
+	scan->custom_private = list_make2(
 		list_make5_int(desc->patience, desc->memory_share, desc->probe_param,
-					   desc->wanted_param, desc->shows_unknown);
+					   desc->wanted_param, desc->shows_unknown),
+		list_make4_int(groups->grouping_work, groups->search_work,
+					   groups->sure_calls, groups->caller_id));
 }
 
 RescanDesc
 rescan_desc_load(const CustomScan *scan)
 {
+	List *numbers = linitial(scan->custom_private);
+	List *groups = lsecond(scan->custom_private);
+
 	return (RescanDesc){.alternatives = linitial(scan->custom_exprs),
 						.conditions = lsecond(scan->custom_exprs),
 						.projection = lthird(scan->custom_exprs),
-						.patience = linitial_int(scan->custom_private),
-						.memory_share = lsecond_int(scan->custom_private),
-						.probe_param = lthird_int(scan->custom_private),
-						.wanted_param = lfourth_int(scan->custom_private),
-						.shows_unknown = llast_int(scan->custom_private)};
+						.patience = linitial_int(numbers),
+						.memory_share = lsecond_int(numbers),
+						.probe_param = lthird_int(numbers),
+						.wanted_param = lfourth_int(numbers),
+						.shows_unknown = llast_int(numbers),
+						.groups = {linitial_int(groups), lsecond_int(groups),
+								   lthird_int(groups), lfourth_int(groups),
+								   lfourth(scan->custom_exprs),
+								   llast(scan->custom_exprs)}};
 }
 
 /* Is it a CustomScan of this kind? */

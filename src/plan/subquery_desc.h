@@ -22,6 +22,21 @@ typedef struct CacheDesc
 } CacheDesc;
 
 /*
+ * For a subquery that aggregates the rows of one key, or tests for one, and
+ * finds them in an index.  The righttree does that for all keys at once.  Work
+ * is counted in visits to a buffer page.
+ */
+typedef struct GroupsDesc
+{
+	int grouping_work; /* zero if the righttree is not such a plan */
+	int search_work;
+	int sure_calls; /* how many there will be, if the caller is read in full */
+	int caller_id;	/* that node's plan_node_id */
+	List *no_group; /* the righttree's row for a key without rows; else NIL */
+	List *having;
+} GroupsDesc;
+
+/*
  * Hashes rows that are searched again and again.
  *
  * A key is an equality between an expression of the row and a "probe", which is
@@ -48,6 +63,7 @@ typedef struct RescanDesc
 	int probe_param; /* of the first key */
 	int wanted_param;
 	bool shows_unknown; /* the IN must tell NULL from false */
+	GroupsDesc groups;
 } RescanDesc;
 
 extern void cache_desc_store(const CacheDesc *desc, CustomScan *scan);

@@ -17,10 +17,10 @@
  */
 #include "postgres.h"
 
-#include "executor/instrument.h"
 #include "miscadmin.h"
 #include "storage/bufmgr.h"
 
+#include "base/page_visits.h"
 #include "scan/access_choice.h"
 
 /* Rough nanoseconds, for pages in shared buffers; see docs/performance.md. */
@@ -94,13 +94,6 @@ measure_table(Relation table)
 				   INDEX_PAGE_NS + far * INDEX_MISS_NS,
 				   FETCH_PAGE_NS + far * FETCH_MISS_NS +
 					   uncached * FETCH_READ_NS};
-}
-
-static int64
-count_pages_visited(void)
-{
-	return pgBufferUsage.shared_blks_hit + pgBufferUsage.shared_blks_read +
-		   pgBufferUsage.local_blks_hit + pgBufferUsage.local_blks_read;
 }
 
 /* The most rows that will be fetched for one key. */

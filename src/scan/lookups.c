@@ -45,6 +45,8 @@ struct Lookups
 	TupleDesc descriptor;
 	Datum *values;
 	bool *isnull;
+	HeapTuple made_up;	  /* the latest, and ... */
+	IndexTuple made_from; /* ... its entry, which is at first of size zero */
 	BlockNumber locked_block;
 };
 
@@ -88,6 +90,8 @@ prepare_index_only(Lookups *self)
 		if (column->attnotnull)
 			self->values[a] = filler_for(column);
 	}
+	self->made_from = palloc(INDEX_SIZE_MASK);
+	self->made_from->t_info = 0;
 	self->locked_block = InvalidBlockNumber;
 }
 
@@ -138,14 +142,13 @@ next_entry(Lookups *self)
 }
 
 static void
-add_made_up_tuple(Lookups *self, HeapBatch *batch, BlockNumber block)
+make_up_tuple(Lookups *self)
 {
 	const IndexScanDesc scan = self->walk->scan;
 	const Form_pg_index index = scan->indexRelation->rd_index;
 	TupleDesc stored = RelationGetDescr(scan->indexRelation);
 	Datum values[INDEX_MAX_KEYS];
 	bool isnull[INDEX_MAX_KEYS];
-	HeapTuple tuple;
 
 	index_deform_tuple(scan->xs_itup, stored, values, isnull);
 	for (int c = 0; c < index->indnatts; c++)
@@ -158,10 +161,28 @@ add_made_up_tuple(Lookups *self, HeapBatch *batch, BlockNumber block)
 			self->isnull[a] = isnull[c];
 		}
 	}
-	tuple = heap_form_tuple(self->descriptor, self->values, self->isnull);
-	tuple->t_self = scan->xs_heaptid;
-	heap_batch_add_copy(batch, tuple);
-	heap_freetuple(tuple);
+	if (self->made_up != NULL)
+		heap_freetuple(self->made_up);
+	self->made_up =
+		heap_form_tuple(self->descriptor, self->values, self->isnull);
+}
+
+static void
+add_made_up_tuple(Lookups *self, HeapBatch *batch, BlockNumber block)
+{
+	const IndexScanDesc scan = self->walk->scan;
+	Size size = IndexTupleSize(scan->xs_itup);
+
+	/* The entries of a key often differ only in the row that they point to. */
+	if (scan->xs_itup->t_info != self->made_from->t_info ||
+		memcmp(scan->xs_itup + 1, self->made_from + 1,
+			   size - sizeof(IndexTupleData)) != 0)
+	{
+		make_up_tuple(self);
+		memcpy(self->made_from, scan->xs_itup, size);
+	}
+	self->made_up->t_self = scan->xs_heaptid;
+	heap_batch_add_copy(batch, self->made_up);
 
 	/* Had we fetched the tuple, it would have been locked. */
 	if (block != self->locked_block)

@@ -31,6 +31,7 @@ EXECUTION_FEATURES = patterns(
     rebuilt=r"Builds: (?![01]\b)",
     runtime_filter="Rows Removed by Runtime Filter: [1-9]",
     partitions_skipped="Partitions Skipped: [1-9]",
+    hashed_searches="Hashed Searches: [1-9]",
     looked_up="Index Lookups: [1-9]",
     scanned_despite_index="(?s)Lookup Index: (?!.*Index Lookups: [1-9])",
 )

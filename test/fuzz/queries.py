@@ -5,7 +5,7 @@ from random import Random
 
 from datatypes import NUMERIC
 from expressions import Expressions
-from joins import JoinBuilder, where_clause
+from joins import SCALAR_AGGREGATES, JoinBuilder, where_clause
 from relations import Relation
 from statements import Draft
 from tables import PARTIAL_INDEX_CONDITION
@@ -104,9 +104,18 @@ def lookup_select(builder: JoinBuilder) -> Draft:
     builder.null_safe_share /= 3
 
     source = builder.input(rng.choice((12, 12, 12, 60, 60, 300)), depth=1)
-    if rng.random() < 0.25 and (keys := builder.keys(source, large, large.rows)):
+    if rng.random() < 0.35 and (keys := builder.keys(source, large, large.rows)):
         terms += [key.condition(rng, reference_must_hash=True) for key in keys]
-        test = f"EXISTS (SELECT FROM {large.sql}{where_clause(terms)})"
+        rest = f"FROM {large.sql}{where_clause(terms)}"
+        value = rng.choice(SCALAR_AGGREGATES).format(row_id.sql)
+        test = rng.choice(
+            (
+                f"EXISTS (SELECT {rest})",
+                f"EXISTS (SELECT {rest})",
+                f"(EXISTS (SELECT {rest}))::int = 1",
+                f"coalesce((SELECT {value} {rest}), 7) % 2 = 1",
+            )
+        )
         terms = [rng.choice(("", "NOT ")) + test]
     else:
         joined = builder.joined_to(

@@ -24,6 +24,9 @@
 /* add_path() takes costs that are this close to be the same. */
 #define COST_FUZZ 1.01
 
+/* How many times the expected number of groups may have to be sorted. */
+#define SORT_MARGIN 3
+
 void (*agg_verdict_listener)(PlannerInfo *root, const AggVerdict *verdict);
 
 static create_upper_paths_hook_type previous_hook;
@@ -166,6 +169,14 @@ may_use_workers(const AggCandidate *candidate)
 		   agg_input_guess(candidate->root, candidate->input) == GUESS_NONE;
 }
 
+/* Do core's groups come in order straight from an index? */
+static bool
+streams_from_index(const Path *rival)
+{
+	return IsA(rival, AggPath) && rival->pathkeys != NIL &&
+		   IsA(((const AggPath *) rival)->subpath, IndexPath);
+}
+
 /* Returns the cost of the cheapest path that was offered. */
 static Cost
 offer_paths(const AggCandidate *candidate)
@@ -176,17 +187,29 @@ offer_paths(const AggCandidate *candidate)
 	Path *whole = cheapest_whole_input(root, input);
 	Path *part = NULL;
 	List *order = wanted_order(candidate);
+	const Path *rival = linitial(output->pathlist);
 	Path *path;
+	Path *ordered;
 	Cost cost;
 
 	if (may_use_workers(candidate))
 		part = cheapest_input(root, linitial(input->partial_pathlist));
 	path = cheapest_path(candidate, whole, part, NIL);
+	ordered =
+		order != NIL ? cheapest_path(candidate, whole, part, order) : NULL;
 	cost = path->total_cost;
 
+	/* Such a rival does not mind if there are far more groups, and we do. */
+	if (ordered != NULL && streams_from_index(rival) && !hashrel_force)
+	{
+		Cost at_worst = cost + SORT_MARGIN * (ordered->total_cost - cost);
+
+		if (at_worst > rival->total_cost)
+			return at_worst;
+	}
 	remove_rivals(candidate, path);
-	if (order != NIL)
-		add_path(output, cheapest_path(candidate, whole, part, order));
+	if (ordered != NULL)
+		add_path(output, ordered);
 
 	/* What contains a Gather cannot run in a worker of an outer query. */
 	if (!path->parallel_safe && whole->parallel_safe &&

@@ -214,6 +214,37 @@ mark_subplans(Node *node, void *glob)
 	return expression_tree_walker(node, mark_subplans, glob);
 }
 
+static bool
+copy_marks(Node *node, void *context)
+{
+	const PlannerGlobal *glob = context;
+	const Plan *plan;
+
+	if (node == NULL)
+		return false;
+	if (IsA(node, SubPlan) &&
+		(plan = list_nth(glob->subplans, ((SubPlan *) node)->plan_id - 1)))
+		((SubPlan *) node)->parallel_safe |=
+			plan->parallel_safe && ((SubPlan *) node)->parParam != NIL;
+	return expression_tree_walker(node, copy_marks, context);
+}
+
+/* Core matches sort and group keys to columns by equal(), which sees a mark. */
+static void
+mark_everywhere(PlannerInfo *root, List *expressions)
+{
+	ListCell *class;
+	ListCell *member;
+
+	mark_subplans((Node *) expressions, root->glob);
+	copy_marks((Node *) root->processed_tlist, root->glob);
+	copy_marks(root->parse->havingQual, root->glob);
+	foreach(class, root->eq_classes)
+		foreach(member, lfirst_node(EquivalenceClass, class)->ec_members)
+			copy_marks((Node *) lfirst_node(EquivalenceMember, member)->em_expr,
+					   root->glob);
+}
+
 /* Might workers pay for calling a subquery for each of the relation's rows? */
 static bool
 has_many_rows(const PlannerInfo *root, const RelOptInfo *rel)
@@ -237,7 +268,7 @@ becomes_safe(PlannerInfo *root, const RelOptInfo *rel, List *conditions)
 	if (rel->consider_parallel || rel->pathlist == NIL ||
 		!bms_is_empty(rel->lateral_relids) || !has_many_rows(root, rel))
 		return false;
-	mark_subplans((Node *) conditions, root->glob);
+	mark_everywhere(root, conditions);
 	return is_parallel_safe(root, (Node *) conditions) &&
 		   is_parallel_safe(root, (Node *) rel->reltarget->exprs);
 }
@@ -289,5 +320,5 @@ in_workers_allow_select_list(PlannerInfo *root, const RelOptInfo *rel)
 	if (rel->consider_parallel && rel->pathlist != NIL &&
 		bms_is_subset(root->all_baserels, rel->relids) &&
 		has_many_rows(root, rel))
-		mark_subplans((Node *) root->processed_tlist, root->glob);
+		mark_everywhere(root, root->processed_tlist);
 }

@@ -65,13 +65,15 @@ survey_plans(Repeats *repeats, List *plans)
 	check_stack_depth();
 	foreach(cell, plans)
 	{
-		const Plan *plan = lfirst(cell);
+		Plan *plan = lfirst(cell);
 		ListCell *param;
 
 		CHECK_FOR_INTERRUPTS();
 		repeats->last_node_id = Max(repeats->last_node_id, plan->plan_node_id);
 		if (repeats->statement->subplans != NIL)
 			collect_references((Node *) plan_expressions(plan), repeats);
+		while (list_length(repeats->callers) < list_length(repeats->references))
+			repeats->callers = lappend(repeats->callers, plan);
 		if (IsA(plan, NestLoop))
 			foreach(param, ((const NestLoop *) plan)->nestParams)
 				repeats->varying =
@@ -346,6 +348,13 @@ speed_up_repeats(PlannedStmt *statement, bool has_policies)
 	survey_plans(&repeats, statement_plans(statement));
 	if (enable_hashjoin)
 	{
+		ListCell *subplan;
+		ListCell *caller;
+
+		/* A second reference finds our node on top, and leaves it alone. */
+		forboth(subplan, repeats.references, caller, repeats.callers)
+			if (lfirst_node(SubPlan, subplan)->parParam != NIL)
+				hash_all_keys(&repeats, lfirst(subplan), lfirst(caller));
 		hash_rescans(&repeats, &statement->planTree, NULL, false);
 		for (int id = 1; id <= nsubplans; id++)
 			if (*repeats_subplan_place(&repeats, id) != NULL)

@@ -11,11 +11,15 @@
 /* Each that is considered may have to look at all that lies beneath it. */
 #define MAX_SUBQUERIES 100
 
+/* The bytes that a HashedRescan needs for a row, beyond its values. */
+#define STORED_ROW_OVERHEAD 72
+
 /* A statement whose plan is being changed. */
 typedef struct Repeats
 {
 	PlannedStmt *statement;
 	List *references;	/* every SubPlan in it; a subplan may have several */
+	List *callers;		/* the node that has each of those */
 	Bitmapset *varying; /* the parameters that are set for each outer row */
 	bool hides_rows;	/* by a row-level policy or a security barrier */
 	int last_node_id;
@@ -29,6 +33,13 @@ extern bool repeats_may_consider(Repeats *repeats);
 extern CustomScan *repeats_cover(Repeats *repeats, Plan **place);
 extern Plan **repeats_subplan_place(const Repeats *repeats, int plan_id);
 extern Param *make_exec_param(int id, const Node *value);
+
+/* all_keys.c */
+extern void hash_all_keys(Repeats *repeats, const SubPlan *subplan,
+						  const Plan *caller);
+
+/* calls.c */
+extern double count_sure_calls(const SubPlan *subplan, const Plan *caller);
 
 /* correlated_scan.c */
 extern void hash_scan(Repeats *repeats, Plan **place, const Plan *parent);

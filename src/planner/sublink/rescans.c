@@ -29,7 +29,6 @@
 #define PATIENCE 48
 #define PATIENCE_ON_DISK 80
 #define FORCED_PATIENCE 1
-#define STORED_ROW_OVERHEAD 72
 
 /* A rescan that costs less is about as quick as passing it a parameter. */
 #define TRIVIAL_RESCAN_OPS 32
