@@ -66,6 +66,16 @@ SET hashrel.force = off;
 SELECT verify(join_to('k, id - lag(id) OVER (PARTITION BY k ORDER BY id) AS gap FROM events WHERE id % 7 > 0'),
               'Index Lookups');
 
+-- Groups that can be kept from one run to the next are not thinned.
+SELECT verify($$WITH RECURSIVE walk (k, n) AS (SELECT 1, 0 UNION ALL
+  SELECT next, n + 1 FROM walk JOIN (SELECT k % 100 AS k, max(id) % 90 AS next FROM events GROUP BY 1) s USING (k)
+  WHERE n < 20) TABLE walk$$) LIKE 'rows as stock%', scan_of('events')->'Actual Loops';
+
+-- EXPLAIN could not name the fields of a record in a BatchInput.
+SELECT explain_joins('VERBOSE', join_to('k, max((r).f1) OVER (PARTITION BY k)
+  FROM (SELECT k, row(id, v) AS r FROM large OFFSET 0) z'), '{}') IS NOT NULL,
+  (SELECT count(*) FROM nodes() node WHERE node->>'Custom Plan Provider' = 'BatchInput');
+
 -- The counts of a filter would tell of hidden rows.
 SET hashrel.force = on;
 ALTER VIEW ranked SET (security_barrier);

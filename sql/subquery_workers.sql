@@ -40,6 +40,19 @@ SELECT verify_place(query) FROM unnest(ARRAY[
   'SELECT a.id FROM large a JOIN large b USING (id) WHERE a.v = 0 OR EXISTS (SELECT FROM small WHERE k = b.k)'
 ]) query;
 
+-- The plan's top node is removed in the end.
+SELECT verify_place('SELECT sum((SELECT n FROM (SELECT count(*) AS n FROM small WHERE k = l.k) s)) FROM large l');
+
+-- Core must still know the copies of a subquery for the same expression.
+SELECT verify_place(replace(query, '?', '(SELECT v FROM small WHERE k = l.k AND id = l.k - 350)'))
+FROM unnest(ARRAY[
+  'SELECT ?, count(*) FROM large l GROUP BY 1 ORDER BY 1',
+  'SELECT ?, count(*) FROM large l GROUP BY ROLLUP (1) HAVING ? > 0',
+  'SELECT DISTINCT ? FROM large l ORDER BY 1',
+  'SELECT DISTINCT ON (?) id FROM large l ORDER BY ?, id',
+  'SELECT id, rank() OVER (PARTITION BY ? ORDER BY id) FROM large l',
+  'SELECT id FROM large l ORDER BY ?']) query;
+
 -- Workers would run ahead of a LIMIT, and be started for each outer row.
 SELECT verify_place(query) FROM unnest(ARRAY[
   'SELECT 1 / (SELECT count(*) FROM small WHERE id = l.id) FROM large l LIMIT 300',

@@ -103,7 +103,7 @@ agg_push_filter(Source *source, RuntimeFilter *filter, const int *columns,
 	for (int c = 0; c < ncolumns; c++)
 		if (!is_uniform_in_groups(&agg->spec, columns[c]))
 			return false;
-	if (agg->desc->behind_barrier ||
+	if (agg->desc->refuses_filters ||
 		!source_push_filter(agg->spec.input, filter, columns, ncolumns))
 		return false;
 	agg->filters = lappend(agg->filters, filter);

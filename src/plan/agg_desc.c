@@ -27,7 +27,7 @@ enum
 	NUMBER_HAS_GROUPING_SETS,
 	NUMBER_NEEDS_INPUT,
 	NUMBER_COLLIDE_HASHES,
-	NUMBER_BEHIND_BARRIER,
+	NUMBER_REFUSES_FILTERS,
 	NUMBER_EXPECTED_GROUPS
 };
 
@@ -53,7 +53,7 @@ agg_desc_store(const AggDesc *desc, CustomScan *scan)
 	scan->custom_private =
 		list_make5(keys, desc->sets, desc->grouping_calls,
 				   list_make5_int(desc->has_grouping_sets, desc->needs_input,
-								  desc->collide_hashes, desc->behind_barrier,
+								  desc->collide_hashes, desc->refuses_filters,
 								  desc->expected_groups),
 				   list_make5_oid(top->count, top->column, top->ordering,
 								  top->collation, top->nulls_first));
@@ -104,7 +104,7 @@ agg_desc_load(const CustomScan *scan)
 	desc->has_grouping_sets = list_nth_int(numbers, NUMBER_HAS_GROUPING_SETS);
 	desc->needs_input = list_nth_int(numbers, NUMBER_NEEDS_INPUT);
 	desc->collide_hashes = list_nth_int(numbers, NUMBER_COLLIDE_HASHES);
-	desc->behind_barrier = list_nth_int(numbers, NUMBER_BEHIND_BARRIER);
+	desc->refuses_filters = list_nth_int(numbers, NUMBER_REFUSES_FILTERS);
 	desc->expected_groups = list_nth_int(numbers, NUMBER_EXPECTED_GROUPS);
 	desc->top = (TopSpec){(int) linitial_oid(top), (int) lsecond_oid(top),
 						  lthird_oid(top), lfourth_oid(top), llast_oid(top)};

@@ -27,7 +27,7 @@ typedef struct AggDesc
 	bool has_grouping_sets; /* as written, even if there is only one */
 	bool needs_input;
 	bool collide_hashes;
-	bool behind_barrier; /* the input may have a view's or a policy's */
+	bool refuses_filters; /* runtime filters must not go to the input */
 	int expected_groups;
 	TopSpec top;
 } AggDesc;

@@ -17,6 +17,7 @@
 #include "base/settings.h"
 #include "planner/agg/candidate.h"
 #include "planner/input_cost.h"
+#include "planner/query_level.h"
 #include "planner/scan_tuple.h"
 
 /* Each takes a few vectors of memory, outside the budget. */
@@ -315,6 +316,11 @@ agg_examine(AggCandidate *candidate)
 		return outcome;
 
 	desc->collide_hashes = hashrel_collide_hashes;
+
+	/* Groups can be kept for the next run only if no join has thinned them. */
+	desc->refuses_filters = !hashrel_force &&
+							candidate->root->parent_root != NULL &&
+							is_correlated(candidate->root->parent_root);
 	desc->has_grouping_sets =
 		!candidate->is_distinct && query->groupingSets != NIL;
 	desc->needs_input = candidate->is_distinct ||

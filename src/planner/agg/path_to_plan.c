@@ -87,7 +87,7 @@ make_plan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path,
 	if (candidate->output_keys != NIL)
 		desc.aggregates =
 			(List *) refer_to_columns((Node *) desc.aggregates, columns);
-	desc.behind_barrier = has_security_barrier(root);
+	desc.refuses_filters |= has_security_barrier(root);
 
 	scan->scan.plan.targetlist = targetlist;
 	scan->scan.plan.qual = conditions_in_order(root, candidate->having);

@@ -62,8 +62,6 @@ extern IndexPath *index_path_of(Path *path);
 extern double most_rows(PlannerInfo *root, Path *path);
 
 /* fast_start.c */
-extern bool is_correlated(const PlannerInfo *root);
-extern bool may_stop_early(const PlannerInfo *root);
 extern void offer_for_hash_joins(const Candidate *candidate);
 
 /* join_cost.c */

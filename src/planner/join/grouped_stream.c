@@ -32,12 +32,17 @@
 #include "planner/input_path.h"
 #include "planner/join/candidate.h"
 #include "planner/join/lookup_indexes.h"
+#include "planner/query_level.h"
+#include "planner/scan_tuple.h"
 
 /*
  * We may be giving up an index's order, or workers, so the keys must be
  * expected to select no more than this share of the groups.
  */
 #define MAX_SHARE_OF_GROUPS 0.1
+
+/* A guessed number of keys must be this much lower to justify a new sort. */
+#define GUESS_MARGIN 5
 
 typedef struct Rebuild
 {
@@ -203,7 +208,8 @@ replace_ordered_rows(Rebuild *rebuild, Path *ordered)
 
 	rebuild->input = filterable_rows(
 		root, is_sort ? ((SortPath *) ordered)->subpath : ordered);
-	if (!can_sort(root, rebuild->input, ordered->pathkeys))
+	if (!can_sort(root, rebuild->input, ordered->pathkeys) ||
+		has_anonymous_record((Node *) ordered->pathtarget->exprs, NULL))
 		return NULL;
 	input = input_path_create(root, rebuild->input);
 	input->pathtarget = ordered->pathtarget;
@@ -316,11 +322,18 @@ offer_for_grouped_stream(const Candidate *candidate, Path *build)
 	Rebuild rebuild = {rel->subroot};
 	Path thinned;
 	Path path = {0};
+	double limit = MAX_SHARE_OF_GROUPS;
 	double share;
 
 	if (original == NULL || (rebuild.keys = key_columns(candidate)) == NIL ||
 		is_behind_barrier(candidate->root, rel) ||
 		contain_volatile_functions((Node *) rel->subroot->parse))
+		return;
+
+	/*
+	 * Core can keep all groups for the next run, but ours depend on the keys.
+	 */
+	if (is_correlated(candidate->root) && !hashrel_force)
 		return;
 	scan = makeNode(SubqueryScanPath);
 	*scan = *original;
@@ -332,7 +345,10 @@ offer_for_grouped_stream(const Candidate *candidate, Path *build)
 							  rebuild.input->rows, NULL, NULL);
 	if (hashrel_force && rebuild.needs_order)
 		share = Min(share, MAX_SHARE_OF_GROUPS);
-	if (share > MAX_SHARE_OF_GROUPS)
+	else if (rebuild.needs_order && rebuild.added > 0 &&
+			 most_rows(candidate->root, build) > build->rows * GUESS_MARGIN)
+		limit /= GUESS_MARGIN;
+	if (share > limit)
 		return;
 
 	/* The plan shows what the subquery would cost without the filter. */

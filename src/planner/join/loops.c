@@ -30,6 +30,7 @@
 #include "planner/input_cost.h"
 #include "planner/join/candidate.h"
 #include "planner/join/lookup_indexes.h"
+#include "planner/query_level.h"
 
 /* With this much work in a loop, setting up the join is lost in the total. */
 #define LOOKUPS_WORTH_SETUP 200

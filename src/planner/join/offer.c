@@ -18,6 +18,7 @@
 #include "planner/join/candidate.h"
 #include "planner/join/offer.h"
 #include "planner/join/rechecks.h"
+#include "planner/query_level.h"
 #include "planner/scan_tuple.h"
 
 void (*verdict_listener)(PlannerInfo *root, RelOptInfo *joinrel,

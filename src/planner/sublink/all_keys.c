@@ -22,13 +22,13 @@
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/plancat.h"
+#include "optimizer/tlist.h"
 #include "parser/parsetree.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
 
 #include "agg/accumulator.h"
-#include "base/effects.h"
 #include "base/infallible.h"
 #include "base/settings.h"
 #include "filter/whole_groups.h"
@@ -150,7 +150,7 @@ examine_conditions(AllKeys *all)
 			return false;
 		all->columns = lappend(all->columns, column);
 	}
-	return expression_effects(all->fixed, NIL, NULL) == EFFECTS_NONE;
+	return expression_is_infallible((Node *) all->fixed);
 }
 
 /*
@@ -186,11 +186,10 @@ may_overflow(Node *node, void *steps)
 		case F_NUMERIC_UMINUS:
 			break;
 		default:
-			if (!IsA(node, TargetEntry) && !step_is_infallible(node))
+			if (!step_is_infallible(node))
 				return true;
 			if (!IsA(node, CaseExpr) && !IsA(node, CoalesceExpr) &&
-				!IsA(node, TargetEntry) && !IsA(node, List) &&
-				exprType(node) == NUMERICOID)
+				!IsA(node, List) && exprType(node) == NUMERICOID)
 				return true;
 	}
 	return expression_tree_walker(node, may_overflow, steps);
@@ -200,7 +199,8 @@ static bool
 add_aggregate(AllKeys *all, Aggref *aggref)
 {
 	AggregateTraits traits = aggregate_traits(aggref);
-	List *inputs = list_make2(aggref->args, aggref->aggfilter);
+	List *inputs =
+		lappend(get_tlist_exprs(aggref->args, true), aggref->aggfilter);
 	bool is_sum =
 		aggref->aggfnoid == F_SUM_NUMERIC || aggref->aggfnoid == F_AVG_NUMERIC;
 	List *used = pull_var_clause((Node *) inputs, 0);
@@ -210,7 +210,7 @@ add_aggregate(AllKeys *all, Aggref *aggref)
 	if (!traits.has_kernel || traits.merging != MERGING_EXACT ||
 		aggref->aggorder != NIL || aggref->aggdistinct != NIL)
 		return false;
-	if ((is_sum || expression_effects(inputs, NIL, NULL) != EFFECTS_NONE) &&
+	if ((is_sum || !expression_is_infallible((Node *) inputs)) &&
 		may_overflow((Node *) inputs, &steps))
 		return false;
 	foreach(cell, used)

@@ -28,7 +28,8 @@
 #include "base/plan_walk.h"
 #include "base/settings.h"
 #include "plan/agg_desc.h"
-#include "planner/join/candidate.h"
+#include "plan/join_desc.h"
+#include "planner/query_level.h"
 #include "planner/sublink/in_workers.h"
 #include "planner/sublink/partway.h"
 #include "planner/sublink/repeats.h"
@@ -179,6 +180,19 @@ plan_needs_leader(const Plan *plan, Needs *needs)
 	return false;
 }
 
+/* Not only the top node, which setrefs.c may remove. */
+static void
+mark_plan(Plan *plan)
+{
+	List *children = plan_children(plan);
+	ListCell *cell;
+
+	check_stack_depth();
+	plan->parallel_safe = true;
+	foreach(cell, children)
+		mark_plan(lfirst(cell));
+}
+
 static void
 mark_if_safe(PlannerGlobal *glob, SubPlan *subplan)
 {
@@ -194,8 +208,7 @@ mark_if_safe(PlannerGlobal *glob, SubPlan *subplan)
 		SubPlan *marked = lfirst(cell);
 
 		marked->parallel_safe = true;
-		((Plan *) list_nth(glob->subplans, marked->plan_id - 1))
-			->parallel_safe = true;
+		mark_plan(list_nth(glob->subplans, marked->plan_id - 1));
 	}
 }
 

@@ -1,0 +1,116 @@
+/*
+ * query_level.c
+ *	  How often, and how far, the query level that is being planned will run.
+ */
+#include "postgres.h"
+
+#include "nodes/nodeFuncs.h"
+#include "optimizer/paths.h"
+
+#include "planner/query_level.h"
+
+/* Could the rows come out in the wanted order without being sorted first? */
+static bool
+order_is_available(const PlannerInfo *root)
+{
+	for (int id = 1; id < root->simple_rel_array_size; id++)
+	{
+		const RelOptInfo *rel = root->simple_rel_array[id];
+		ListCell *cell;
+
+		if (rel == NULL || rel->reloptkind != RELOPT_BASEREL)
+			continue;
+		foreach(cell, rel->pathlist)
+		{
+			List *order = ((Path *) lfirst(cell))->pathkeys;
+
+			if (order != NIL &&
+				linitial(order) == linitial(root->query_pathkeys))
+				return true;
+		}
+	}
+	return false;
+}
+
+/* Does this level hand on its rows as they come?  It may not be planned yet. */
+static bool
+passes_rows_on(const Query *query)
+{
+	return query->sortClause == NIL && query->groupClause == NIL &&
+		   query->distinctClause == NIL && query->setOperations == NULL &&
+		   !query->hasAggs && !query->hasWindowFuncs;
+}
+
+/* Is some CTE read under a LIMIT, here or in a subquery? */
+static bool
+limits_a_cte(Node *node, void *under_limit)
+{
+	bool limited;
+
+	if (node == NULL)
+		return false;
+	if (IsA(node, RangeTblEntry))
+		return ((RangeTblEntry *) node)->rtekind == RTE_CTE &&
+			   *(bool *) under_limit;
+	if (!IsA(node, Query))
+		return expression_tree_walker(node, limits_a_cte, under_limit);
+	limited = passes_rows_on((Query *) node) &&
+			  (*(bool *) under_limit || ((Query *) node)->limitCount != NULL);
+	return query_tree_walker((Query *) node, limits_a_cte, &limited,
+							 QTW_EXAMINE_RTES_BEFORE);
+}
+
+/*
+ * Core plans a CTE, and a subquery that is joined, as if all their rows were
+ * wanted.  But they too are run only as far as the level above reads them.
+ */
+static bool
+reader_may_stop_early(const PlannerInfo *root)
+{
+	const PlannerInfo *reader;
+
+	for (; (reader = root->parent_root) != NULL; root = reader)
+	{
+		/* A level's CTEs are planned first, then sublinks, then its FROM. */
+		bool is_cte = list_length(reader->cte_plan_ids) <
+					  list_length(reader->parse->cteList);
+		bool is_sublink = reader->simple_rel_array == NULL && !is_cte;
+		bool under_limit = false;
+
+		if (is_cte && limits_a_cte((Node *) reader->parse, &under_limit))
+			return true;
+		if (is_sublink || !passes_rows_on(reader->parse))
+			return false;
+		if (reader->parse->limitCount != NULL || reader->tuple_fraction > 0)
+			return true;
+	}
+	return false;
+}
+
+/* Is this query level run again for each row of an outer one? */
+bool
+is_correlated(const PlannerInfo *root)
+{
+	for (; root->parent_root != NULL; root = root->parent_root)
+		if (root->parent_root->plan_params != NIL ||
+			root->parent_root->hasRecursion)
+			return true;
+	return false;
+}
+
+/* Might this query level end long before its joins have? */
+bool
+may_stop_early(const PlannerInfo *root)
+{
+	const Query *query = root->parse;
+
+	if ((root->tuple_fraction <= 0 && !reader_may_stop_early(root)) ||
+		(query->hasAggs && query->groupClause == NIL))
+		return false;
+
+	/* Groups that are sorted by something else must all be made first. */
+	if (query->groupClause != NIL &&
+		!pathkeys_contained_in(root->sort_pathkeys, root->group_pathkeys))
+		return false;
+	return root->query_pathkeys == NIL || order_is_available(root);
+}

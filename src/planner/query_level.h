@@ -1,0 +1,13 @@
+/*
+ * query_level.h
+ *	  How often, and how far, the query level that is being planned will run.
+ */
+#ifndef HASHREL_QUERY_LEVEL_H
+#define HASHREL_QUERY_LEVEL_H
+
+#include "nodes/pathnodes.h"
+
+extern bool is_correlated(const PlannerInfo *root);
+extern bool may_stop_early(const PlannerInfo *root);
+
+#endif
