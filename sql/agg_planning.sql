@@ -62,6 +62,18 @@ SET work_mem = '64kB';
 SELECT reasons('SELECT g, array_agg(word) FROM facts GROUP BY g');
 SET work_mem = '4MB';
 
+-- Over a costly input all plans cost alike, but only a sorted one can stop early.
+CREATE FUNCTION costly(int) RETURNS bool LANGUAGE plpgsql STABLE COST 1000 AS 'BEGIN RETURN true; END';
+CREATE TABLE ordered AS SELECT id, id / 10 AS k FROM generate_series(1, 50000) id;
+CREATE INDEX ON ordered (k);
+VACUUM ANALYZE ordered;
+SELECT query, verify(query), scan_of('ordered')->'Actual Rows' < '100' AS stops_early
+FROM unnest(ARRAY[
+  'SELECT k, count(*) FROM ordered WHERE costly(id) GROUP BY k ORDER BY k, count(*) LIMIT 5',
+  'SELECT * FROM (SELECT k, count(*) FROM ordered WHERE costly(id) GROUP BY k) s ORDER BY k LIMIT 5',
+  'SELECT * FROM (SELECT DISTINCT k FROM ordered WHERE costly(id)) s ORDER BY k LIMIT 5',
+  'SELECT k, count(*) FROM ordered WHERE costly(id) GROUP BY k ORDER BY count(*), k LIMIT 5']) query;
+
 -- What the node cannot do, even when forced.
 SET hashrel.force = on;
 SELECT reasons(query) FROM unnest(ARRAY[

@@ -20,3 +20,18 @@ FROM unnest(ARRAY['true', 's.time > 12000']) condition;
 
 -- Where core would read the whole table, the join is ours.
 SELECT planned('SELECT s.k FROM item b JOIN item s ON s.real_id = b.id');
+
+-- So it is where a loop would read a whole index for each row, for want of its
+-- first column, and the number of rows is a guess.
+CREATE TABLE pair AS SELECT g AS a, g % 20000 AS b, g % 7 AS v FROM generate_series(1, 60000) g;
+CREATE INDEX ON pair (a, b);
+VACUUM ANALYZE pair;
+SET random_page_cost = 1.1;
+SELECT verify('SELECT p.v FROM small s JOIN pair p ON p.b = s.id WHERE s.id % 10 = 1 AND s.v % 5 = 1');
+
+-- From 18 on, core skips through an index whose first column has few values.
+CREATE TABLE sparse AS SELECT g % 20 AS a, g AS b, g % 7 AS v FROM generate_series(1, 60000) g;
+CREATE INDEX ON sparse (a, b);
+VACUUM ANALYZE sparse;
+SELECT (planned('SELECT s.v FROM generate_series(1, 20) g JOIN sparse s ON s.b = g') = '[no hashrel]')
+       = (current_setting('server_version_num')::int >= 180000);

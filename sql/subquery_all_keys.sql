@@ -41,7 +41,8 @@ SELECT * FROM verify_values(
   '(SELECT round(sum(f)) FROM sale WHERE k = o.k)',
   '(SELECT count(*) FROM sale WHERE k = o.k AND v > o.v)',
   '(SELECT count(*) FILTER (WHERE v > o.v) FROM sale WHERE k = o.k)',
-  '(SELECT count(*) FROM sale WHERE k = o.k AND called(id))');
+  '(SELECT count(*) FROM sale WHERE k = o.k AND called(id))',
+  '(SELECT count(*) FROM (SELECT called(id) FROM sale WHERE k = o.k) s)');
 
 -- Each kind of scan.  That of a partial index leaves its condition out of the plan.
 \set total '(SELECT sum(id) FROM sale WHERE k = o.k AND price > 5)'
@@ -65,7 +66,42 @@ SET work_mem = '4MB';
 
 -- Unforced, that is done only where many more calls are sure to come.
 SET hashrel.force = off;
-CREATE TABLE keys AS SELECT k FROM generate_series(1, 3500) k;
+CREATE TABLE keys AS SELECT k, 2 * k AS twice FROM generate_series(1, 3500) k;
 ANALYZE keys;
 SELECT rest, verify_repeats('SELECT (SELECT sum(id) FROM sale WHERE k = keys.k) FROM keys ' || rest)
-FROM unnest(ARRAY['', 'WHERE k < 500', 'LIMIT 1500', 'WHERE k + 0 < 1500']) rest;
+FROM unnest(ARRAY['', 'WHERE k < 500', 'LIMIT 1500', 'WHERE k + 0 < 1500',
+  'WHERE k <= twice', 'WHERE k NOT IN (SELECT generate_series(1, 2000)) OR k < 0']) rest;
+
+-- A table without statistics makes nothing sure.
+CREATE TEMP TABLE unknown AS SELECT k FROM generate_series(350, 1000) k;
+SELECT verify_repeats('SELECT (SELECT sum(id) FROM sale WHERE k = unknown.k) FROM unknown');
+
+-- Grouping would conflict with writes to keys that nobody asked for.
+BEGIN ISOLATION LEVEL SERIALIZABLE;
+SELECT verify_repeats('SELECT (SELECT sum(id) FROM sale WHERE k = keys.k) FROM keys');
+COMMIT;
+
+-- The first key is far from typical.
+CREATE TABLE skewed AS
+SELECT id, CASE WHEN id % 40 = 0 THEN 1 ELSE 1000 + id % 500 END AS k, repeat('x', 150) AS pad
+FROM generate_series(1, 30000) id;
+CREATE INDEX ON skewed (k);
+CREATE TABLE few AS SELECT k FROM generate_series(1, 30) k;
+VACUUM ANALYZE skewed, few;
+SELECT verify_repeats('SELECT (SELECT sum(id) FROM skewed WHERE k = few.k) FROM few');
+
+-- Most of the table is in TOAST.
+CREATE TABLE letter (k int, body text);
+ALTER TABLE letter ALTER body SET STORAGE EXTERNAL;
+INSERT INTO letter SELECT g % 200, repeat('x', 10000) FROM generate_series(1, 2000) g;
+CREATE INDEX ON letter (k);
+VACUUM ANALYZE letter;
+SELECT verify_repeats($$SELECT (SELECT count(*) FROM letter WHERE k = few.k AND body LIKE '%y%') FROM few$$);
+
+-- The table outgrows a cached plan.
+PREPARE totals AS SELECT (SELECT sum(id) FROM sale WHERE k = keys.k) FROM keys;
+SELECT executed('EXECUTE totals'), describe_repeats();
+BEGIN;
+INSERT INTO sale (k, word) SELECT 5000, repeat('x', 200) FROM generate_series(1, 100000);
+SELECT executed('EXECUTE totals'), describe_repeats();
+ROLLBACK;

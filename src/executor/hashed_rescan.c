@@ -17,9 +17,11 @@
  */
 #include "postgres.h"
 
+#include "access/xact.h"
 #include "jit/jit.h"
 #include "miscadmin.h"
 #include "nodes/extensible.h"
+#include "storage/bufmgr.h"
 
 #include "base/page_visits.h"
 #include "compat.h"
@@ -30,6 +32,9 @@
 #include "plan/subquery_desc.h"
 
 #define MIN_MEMORY_BYTES ((Size) 64 * 1024)
+
+/* Later calls are taken to be like the first so many. */
+#define CALLS_TO_JUDGE_BY 4
 
 /* What starting core's plan takes, in visits to a page. */
 #define CALL_WORK 2
@@ -52,8 +57,10 @@ typedef struct HashedRescan
 	ExprState *conditions;
 	ProjectionInfo *projection;
 	bool searching;
+	int sure_calls; /* -1 until it is known */
 
 	/* What has been spent on core's plan since the input last changed. */
+	int64 calls;
 	int64 full_scans;
 	int64 rows;		 /* returned by all scans but the current one */
 	int64 most_rows; /* by any one of those */
@@ -63,9 +70,10 @@ typedef struct HashedRescan
 	ExprState *having;
 	ProjectionInfo *no_group;
 	bool answered;
-	int sure_calls; /* -1 until it is known */
-	int64 calls;
-	int64 pages_visited;
+	double grouping_work;
+	int64 pages_visited; /* by all calls but the current one */
+	int64 most_pages;	 /* by any one of those */
+	int64 current_pages;
 } HashedRescan;
 
 static bool
@@ -138,9 +146,9 @@ rescan_exec(CustomScanState *css)
 
 	if (rescan->searching)
 		return search_next(rescan);
-	rescan->pages_visited -= count_pages_visited();
+	rescan->current_pages -= count_pages_visited();
 	slot = ExecProcNode(outerPlanState(css));
-	rescan->pages_visited += count_pages_visited();
+	rescan->current_pages += count_pages_visited();
 	if (TupIsNull(slot))
 		rescan->full_scans++;
 	else
@@ -148,25 +156,56 @@ rescan_exec(CustomScanState *css)
 	return slot;
 }
 
+static double
+calls_to_come(HashedRescan *rescan)
+{
+	const RescanDesc *desc = &rescan->desc;
+
+	if (rescan->sure_calls < 0)
+		rescan->sure_calls =
+			desc->sure_calls > 0 &&
+					demand_on_node(rescan->css.ss.ps.state, desc->caller_id) ==
+						DEMAND_ALL_ROWS
+				? desc->sure_calls
+				: 0;
+	return (double) (rescan->sure_calls - rescan->calls);
+}
+
+static bool
+grouping_pays(HashedRescan *rescan)
+{
+	double calls = (double) rescan->calls;
+
+	/* One key may have most of the rows. */
+	double saved = (double) (rescan->pages_visited - rescan->most_pages) +
+				   calls * (CALL_WORK - rescan->desc.groups.search_work);
+
+	if (saved < rescan->grouping_work * SAVED_SO_FAR)
+		return false;
+	return saved >= rescan->grouping_work * SAVED_REGARDLESS ||
+		   (calls >= CALLS_TO_JUDGE_BY &&
+			saved / calls * calls_to_come(rescan) >=
+				rescan->grouping_work * SAVED_IN_FUTURE);
+}
+
 static bool
 is_time_to_group(HashedRescan *rescan)
 {
 	const GroupsDesc *groups = &rescan->desc.groups;
-	double calls = (double) rescan->calls++;
-	double saved = (double) rescan->pages_visited +
-				   calls * (CALL_WORK - groups->search_work);
+	const ScanState *scan;
 
-	if (saved < groups->grouping_work * SAVED_SO_FAR)
+	/* Reading the whole table would conflict with every write to it. */
+	if (!grouping_pays(rescan) || IsolationIsSerializable())
 		return false;
-	if (rescan->sure_calls < 0)
-		rescan->sure_calls =
-			demand_on_node(rescan->css.ss.ps.state, groups->caller_id) ==
-					DEMAND_ALL_ROWS
-				? groups->sure_calls
-				: 0;
-	return saved >= groups->grouping_work * SAVED_REGARDLESS ||
-		   saved / calls * (rescan->sure_calls - calls) >=
-			   groups->grouping_work * SAVED_IN_FUTURE;
+
+	/* The table may have grown since a cached plan was made. */
+	scan = linitial(castNode(CustomScanState, rescan->input)->custom_ps);
+	rescan->grouping_work =
+		(double) groups->grouping_work *
+		Max(RelationGetNumberOfBlocks(scan->ss_currentRelation),
+			(BlockNumber) groups->table_pages) /
+		groups->table_pages;
+	return grouping_pays(rescan);
 }
 
 static bool
@@ -184,7 +223,10 @@ is_time_to_hash(HashedRescan *rescan)
 
 	/* A scan that tests the keys itself does not tell us how far it got. */
 	if (rescan->projection != NULL)
-		return rescan->full_scans >= rescan->desc.patience;
+		return rescan->full_scans >= rescan->desc.patience ||
+			   (rescan->full_scans >= CALLS_TO_JUDGE_BY &&
+				rescan->full_scans == rescan->calls &&
+				calls_to_come(rescan) >= rescan->desc.patience);
 
 	if (rescan->full_scans == 0)
 		length = Max(length, node->plan->plan_rows);
@@ -198,7 +240,7 @@ start_afresh(HashedRescan *rescan)
 	row_search_stop(rescan->search);
 	rescan->searching = false;
 	rescan->full_scans = rescan->rows = rescan->most_rows = 0;
-	rescan->calls = rescan->pages_visited = 0;
+	rescan->calls = rescan->pages_visited = rescan->most_pages = 0;
 	if (is_in_list(rescan))
 		wanted_flag(rescan)->value = BoolGetDatum(false);
 }
@@ -230,6 +272,9 @@ rescan_rescan(CustomScanState *css)
 	rescan->rows += rescan->current_rows;
 	rescan->most_rows = Max(rescan->most_rows, rescan->current_rows);
 	rescan->current_rows = 0;
+	rescan->pages_visited += rescan->current_pages;
+	rescan->most_pages = Max(rescan->most_pages, rescan->current_pages);
+	rescan->current_pages = 0;
 	rescan->answered = false;
 
 	/* A copy of the SubPlan that the planner did not find passes no probe. */
@@ -248,7 +293,10 @@ rescan_rescan(CustomScanState *css)
 	if (rescan->searching)
 		row_search_begin(rescan->search);
 	else
+	{
+		rescan->calls++;
 		restart(outerPlanState(css));
+	}
 }
 
 static void
@@ -262,6 +310,9 @@ rescan_begin(CustomScanState *css, EState *estate, int eflags)
 	int jit_flags = estate->es_jit_flags;
 
 	Assert(!(eflags & (EXEC_FLAG_BACKWARD | EXEC_FLAG_MARK)));
+
+	rescan->sure_calls = -1;
+	rescan->grouping_work = desc.groups.grouping_work;
 
 	/* JIT compiles everything at once, and this part may never run. */
 	estate->es_jit_flags = PGJIT_NONE;
@@ -282,7 +333,6 @@ rescan_begin(CustomScanState *css, EState *estate, int eflags)
 									   ExecTypeFromTL(desc.groups.no_group),
 									   &TTSOpsVirtual),
 				node, NULL);
-		rescan->sure_calls = -1;
 		innerPlanState(node) = ExecInitNode(innerPlan(plan), estate, eflags);
 	}
 	else

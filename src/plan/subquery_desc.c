@@ -36,28 +36,29 @@ rescan_desc_store(const RescanDesc *desc, CustomScan *scan)
 	scan->custom_private = list_make2(
 		list_make5_int(desc->patience, desc->memory_share, desc->probe_param,
 					   desc->wanted_param, desc->shows_unknown),
-		list_make4_int(groups->grouping_work, groups->search_work,
-					   groups->sure_calls, groups->caller_id));
+		list_make5_int(groups->grouping_work, groups->table_pages,
+					   groups->search_work, desc->sure_calls, desc->caller_id));
 }
 
 RescanDesc
 rescan_desc_load(const CustomScan *scan)
 {
 	List *numbers = linitial(scan->custom_private);
-	List *groups = lsecond(scan->custom_private);
+	List *work = lsecond(scan->custom_private);
 
-	return (RescanDesc){.alternatives = linitial(scan->custom_exprs),
-						.conditions = lsecond(scan->custom_exprs),
-						.projection = lthird(scan->custom_exprs),
-						.patience = linitial_int(numbers),
-						.memory_share = lsecond_int(numbers),
-						.probe_param = lthird_int(numbers),
-						.wanted_param = lfourth_int(numbers),
-						.shows_unknown = llast_int(numbers),
-						.groups = {linitial_int(groups), lsecond_int(groups),
-								   lthird_int(groups), lfourth_int(groups),
-								   lfourth(scan->custom_exprs),
-								   llast(scan->custom_exprs)}};
+	return (RescanDesc){
+		.alternatives = linitial(scan->custom_exprs),
+		.conditions = lsecond(scan->custom_exprs),
+		.projection = lthird(scan->custom_exprs),
+		.patience = linitial_int(numbers),
+		.memory_share = lsecond_int(numbers),
+		.probe_param = lthird_int(numbers),
+		.wanted_param = lfourth_int(numbers),
+		.shows_unknown = llast_int(numbers),
+		.sure_calls = lfourth_int(work),
+		.caller_id = llast_int(work),
+		.groups = {linitial_int(work), lsecond_int(work), lthird_int(work),
+				   lfourth(scan->custom_exprs), llast(scan->custom_exprs)}};
 }
 
 /* Is it a CustomScan of this kind? */

@@ -29,9 +29,8 @@ typedef struct CacheDesc
 typedef struct GroupsDesc
 {
 	int grouping_work; /* zero if the righttree is not such a plan */
+	int table_pages;   /* for which that was reckoned */
 	int search_work;
-	int sure_calls; /* how many there will be, if the caller is read in full */
-	int caller_id;	/* that node's plan_node_id */
 	List *no_group; /* the righttree's row for a key without rows; else NIL */
 	List *having;
 } GroupsDesc;
@@ -64,6 +63,10 @@ typedef struct RescanDesc
 	int wanted_param;
 	bool shows_unknown; /* the IN must tell NULL from false */
 	GroupsDesc groups;
+
+	/* How many scans there will be, if the node "caller_id" is read in full. */
+	int sure_calls;
+	int caller_id;
 } RescanDesc;
 
 extern void cache_desc_store(const CacheDesc *desc, CustomScan *scan);

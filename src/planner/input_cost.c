@@ -31,6 +31,9 @@
 /* A whole index is read a row at a time, which takes longer than it costs. */
 #define INDEX_ONLY_MARGIN 1.5
 
+/* add_path() takes costs that are this close to be the same. */
+#define COST_FUZZ 1.01
+
 /* An Append is judged by this many of its children. */
 #define APPEND_SAMPLE 8
 
@@ -187,4 +190,33 @@ cheapest_whole_input(PlannerInfo *root, const RelOptInfo *rel)
 		}
 	}
 	return best;
+}
+
+/*
+ * Above a costly input all paths cost about the same, and add_path() would
+ * prefer one that happens to be sorted or to start early.  If no early start is
+ * of use, call this to remove those that are no cheaper than ours.
+ */
+void
+remove_ties(RelOptInfo *rel, const Path *ours, KeptTies kept)
+{
+	ListCell *cell;
+
+	foreach(cell, rel->pathlist)
+	{
+		const Path *rival = lfirst(cell);
+		bool starts_early =
+			rival->startup_cost * COST_FUZZ < ours->startup_cost;
+
+		if (rival->pathkeys != NIL &&
+			(kept == KEEP_SORTED ||
+			 (kept == KEEP_SORTED_AND_EARLY && starts_early)))
+			continue;
+		if (rival->total_cost >= ours->total_cost &&
+			rival->total_cost <= ours->total_cost * COST_FUZZ &&
+			rival->param_info == NULL &&
+			rival->parallel_safe <= ours->parallel_safe &&
+			path_disabled_nodes(rival) >= path_disabled_nodes(ours))
+			rel->pathlist = foreach_delete_current(rel->pathlist, cell);
+	}
 }

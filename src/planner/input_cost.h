@@ -10,11 +10,20 @@
 /* Handing a row to a parent, in multiples of cpu_operator_cost. */
 #define EMIT_OPS 0.3
 
+/* The paths that remove_ties() leaves, because their order may be of use. */
+typedef enum KeptTies
+{
+	KEEP_NONE,
+	KEEP_SORTED_AND_EARLY,
+	KEEP_SORTED
+} KeptTies;
+
 extern double parallel_divisor(int workers);
 extern bool path_is_ours(const Path *path);
 extern Cost cost_in_batches(Cost per_row);
 extern Cost cost_of_input(const PlannerInfo *root, const Path *path);
 extern Path *cheapest_input(PlannerInfo *root, Path *path);
 extern Path *cheapest_whole_input(PlannerInfo *root, const RelOptInfo *rel);
+extern void remove_ties(RelOptInfo *rel, const Path *ours, KeptTies kept);
 
 #endif

@@ -109,8 +109,8 @@ may_stop_early(const PlannerInfo *root)
 		return false;
 
 	/* Groups that are sorted by something else must all be made first. */
-	if (query->groupClause != NIL &&
-		!pathkeys_contained_in(root->sort_pathkeys, root->group_pathkeys))
+	if (query->groupClause != NIL && root->sort_pathkeys != NIL &&
+		!list_member_ptr(root->group_pathkeys, linitial(root->sort_pathkeys)))
 		return false;
 	return root->query_pathkeys == NIL || order_is_available(root);
 }

@@ -36,6 +36,7 @@
  * its pages, but a search waits for memory at each step.
  */
 #define PROCESSOR_CACHE_PAGES (16.0 * 1024 * 1024 / BLCKSZ)
+#define SCAN_MISS_NS 600.0
 #define INDEX_MISS_NS 600.0
 #define FETCH_MISS_NS 900.0
 
@@ -90,7 +91,7 @@ measure_table(Relation table)
 			: MaxHeapTuplesPerPage / 4.0;
 
 	return (Costs){pages * (SCAN_PAGE_NS + Max(rows_per_page, 0) * SCAN_ROW_NS +
-							uncached * SCAN_READ_NS),
+							far * SCAN_MISS_NS + uncached * SCAN_READ_NS),
 				   INDEX_PAGE_NS + far * INDEX_MISS_NS,
 				   FETCH_PAGE_NS + far * FETCH_MISS_NS +
 					   uncached * FETCH_READ_NS};

@@ -20,9 +20,7 @@
 #include "compat.h"
 #include "planner/agg/candidate.h"
 #include "planner/input_cost.h"
-
-/* add_path() takes costs that are this close to be the same. */
-#define COST_FUZZ 1.01
+#include "planner/query_level.h"
 
 /* How many times the expected number of groups may have to be sorted. */
 #define SORT_MARGIN 3
@@ -66,28 +64,14 @@ is_special(const Path *path)
 		   IsA(path, AppendPath);
 }
 
-/*
- * Above a costly input, all ways to aggregate cost about the same, and
- * add_path() would prefer one that happens to be sorted.  So those that are no
- * cheaper than ours, and have no order or early start that is of use, go first.
- */
 static void
-remove_rivals(const AggCandidate *candidate, const Path *ours)
+remove_rivals(RelOptInfo *output)
 {
-	RelOptInfo *output = candidate->output;
 	ListCell *cell;
 
 	foreach(cell, output->pathlist)
-	{
-		const Path *rival = lfirst(cell);
-		bool is_tie = rival->total_cost >= ours->total_cost &&
-					  rival->total_cost <= ours->total_cost * COST_FUZZ &&
-					  (!output->consider_startup ||
-					   rival->startup_cost * COST_FUZZ >= ours->startup_cost);
-
-		if (hashrel_force ? !is_special(rival) : is_tie)
+		if (!is_special(lfirst(cell)))
 			output->pathlist = foreach_delete_current(output->pathlist, cell);
-	}
 }
 
 /* Core's Gathers point to its partial paths, so none of them may be freed. */
@@ -207,7 +191,18 @@ offer_paths(const AggCandidate *candidate)
 		if (at_worst > rival->total_cost)
 			return at_worst;
 	}
-	remove_rivals(candidate, path);
+	if (hashrel_force)
+		remove_rivals(output);
+	else if (!output->consider_startup || !may_stop_early(root))
+	{
+		/* "ordered" has this level's order; an outer one may want another. */
+		KeptTies kept =
+			root->parent_root != NULL ? KEEP_SORTED_AND_EARLY : KEEP_NONE;
+
+		remove_ties(output, path, kept);
+		if (ordered != NULL)
+			remove_ties(output, ordered, kept);
+	}
 	if (ordered != NULL)
 		add_path(output, ordered);
 

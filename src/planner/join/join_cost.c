@@ -48,6 +48,9 @@
 #define SETUP_OPS 400
 #define SHARED_SETUP_OPS 8000
 
+/* Beside a stream that costs this much, the set-up must not tip the choice. */
+#define NEGLIGIBLE_SETUP_OPS 2000000
+
 /* What the smallest join costs, beyond its children. */
 Cost
 cost_of_setup(void)
@@ -193,10 +196,8 @@ cost_path(Path *path, const Candidate *candidate, const Path *stream,
 
 	path->rows = clamp_row_est(candidate->joinrel->rows / divisor);
 
-	/* Rows may be collected by all participants, but only one indexes them. */
+	/* Participants share the work, but not evenly. */
 	startup = stream->startup_cost + cost_of_input(candidate->root, build) +
-			  (path->parallel_workers > 0 ? SHARED_SETUP_OPS : SETUP_OPS) *
-				  cpu_operator_cost +
 			  (build->rows + candidate->rel[BUILD]->rows) / 2 * build_ops *
 				  cpu_operator_cost +
 			  build->rows * (candidate->key_cost +
@@ -206,6 +207,9 @@ cost_path(Path *path, const Candidate *candidate, const Path *stream,
 			  candidate->key_expressions[BUILD].startup +
 			  candidate->join_quals.startup + candidate->output_quals.startup +
 			  target->cost.startup;
+	if (stream_cost < NEGLIGIBLE_SETUP_OPS * cpu_operator_cost)
+		startup += (path->parallel_workers > 0 ? SHARED_SETUP_OPS : SETUP_OPS) *
+				   cpu_operator_cost;
 
 	run = stream_cost - stream->startup_cost +
 		  stream->rows * ((PROBE_OPS + miss_ops) * cpu_operator_cost +

@@ -16,6 +16,7 @@
 
 #include "access/table.h"
 #include "access/tableam.h"
+#include "catalog/pg_am.h"
 #include "executor/nodeHash.h"
 #include "miscadmin.h"
 #include "optimizer/clauses.h"
@@ -41,6 +42,9 @@
 
 /* Core's hash join may cost this many times hash_join_floor(). */
 #define HASH_JOIN_MARGIN 1.5
+
+/* A loop over a whole index may cost this share of a scan. */
+#define WHOLE_INDEX_SHARE 0.6
 
 /* Keeps a cost just ahead of the rival's, beyond add_path()'s fuzz. */
 #define AHEAD_OF_RIVAL 0.985
@@ -138,6 +142,34 @@ stream_for_lookups(const Candidate *candidate, Path *inner)
 }
 
 /*
+ * Without its first column, an index is read from end to end for each outer
+ * row, unless core can skip through it.  If that already costs nearly a scan,
+ * the stream to use in its place.
+ */
+static Path *
+stream_for_whole_index(const Candidate *candidate, Path *inner, Cost loop_cost,
+					   int workers)
+{
+	const IndexPath *theirs = index_path_of(inner);
+	RelOptInfo *rel = inner->parent;
+	Path *scan;
+
+	if (theirs == NULL || theirs->path.parent != rel || !enable_seqscan ||
+		theirs->indexinfo->relam != BTREE_AM_OID ||
+		(theirs->indexclauses != NIL &&
+		 linitial_node(IndexClause, theirs->indexclauses)->indexcol == 0) ||
+		theirs->indextotalcost <
+			theirs->indexinfo->tuples * cpu_index_tuple_cost)
+		return NULL;
+	scan = create_seqscan_path(candidate->root, rel, NULL, workers);
+	return loop_cost > WHOLE_INDEX_SHARE *
+						   cost_of_input(candidate->root, scan) &&
+				   scan_can_look_up(candidate->root, scan)
+			   ? scan
+			   : NULL;
+}
+
+/*
  * In a parallel plan, each participant can do as the loop does: take a share of
  * the outer rows, and the whole inner side.  But should they come to scan, it
  * is better that they share one relation and one scan.  A shared relation that
@@ -200,31 +232,36 @@ static Path *
 replace_loop(Candidate candidate, const JoinPath *loop)
 {
 	Path *outer = loop->outerjoinpath;
-	Path *stream = loop->innerjoinpath;
-	bool looks_up = stream->param_info != NULL;
+	Path *inner = loop->innerjoinpath;
+	bool looks_up = inner->param_info != NULL;
+	Path *stream = NULL;
 	Cost loop_cost = loop->path.total_cost - outer->total_cost;
 	Path path = loop->path;
 	Path *shared = NULL;
 
-	if (is_surely_short(candidate.root, outer, stream))
+	if (is_surely_short(candidate.root, outer, inner))
 		return NULL;
 	candidate.kind = kind_for_loop(loop->jointype);
-	candidate.rel[STREAM] = stream->parent;
+	candidate.rel[STREAM] = inner->parent;
 	candidate.rel[BUILD] = outer->parent;
 	if (check_candidate(&candidate) != OUTCOME_OFFERED)
 		return NULL;
 
-	if (looks_up)
-		stream = stream_for_lookups(&candidate, stream);
-	else if (IsA(stream, MaterialPath))
-		stream = ((MaterialPath *) stream)->subpath;
 	cost_measure(&candidate);
+	if (!looks_up)
+		stream = IsA(inner, MaterialPath) ? ((MaterialPath *) inner)->subpath
+										  : inner;
+	else if ((stream = stream_for_lookups(&candidate, inner)) != NULL)
+		shared = shared_stream(&candidate, path.parallel_workers);
+	else if (path.parallel_workers == 0)
+		stream = stream_for_whole_index(&candidate, inner, loop_cost, 0);
+	else if (enable_parallel_hash)
+		shared = stream_for_whole_index(&candidate, inner, loop_cost,
+										path.parallel_workers);
+	if (shared != NULL)
+		stream = shared;
 	if (stream == NULL || exceeds_threshold(&candidate))
 		return NULL;
-
-	if (looks_up &&
-		(shared = shared_stream(&candidate, path.parallel_workers)) != NULL)
-		stream = shared;
 	candidate.loop_role = shared != NULL ? LOOP_LIKELY : LOOP_REPLACED;
 
 	path.parallel_aware = path.parallel_workers > 0;

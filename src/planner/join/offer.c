@@ -63,6 +63,11 @@ offer_path(const Candidate *candidate, Path *stream, Path *build, bool partial,
 		   (Verdict){OUTCOME_OFFERED, partial, candidate->relation_bytes,
 					 .total_cost = path.total_cost});
 
+	path.parallel_safe = joinrel->consider_parallel && stream->parallel_safe &&
+						 build->parallel_safe;
+	if (!partial && !candidate->keeps_cores_choice &&
+		candidate->subplan == NULL)
+		remove_ties(joinrel, &path, KEEP_SORTED);
 	if (!path_is_promising(joinrel, &path, partial))
 		return;
 	if (partial)

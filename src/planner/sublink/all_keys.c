@@ -24,8 +24,10 @@
 #include "optimizer/plancat.h"
 #include "optimizer/tlist.h"
 #include "parser/parsetree.h"
+#include "storage/bufmgr.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
+#include "utils/rel.h"
 #include "utils/syscache.h"
 
 #include "agg/accumulator.h"
@@ -350,9 +352,34 @@ row_of_no_group(const AllKeys *all)
 	return make_scan_targetlist(row);
 }
 
+/* The pages of TOAST that grouping the table may have to read. */
+static double
+toast_pages(const AllKeys *all, Relation table)
+{
+	List *read =
+		pull_var_clause((Node *) list_make2(all->columns, all->fixed), 0);
+	ListCell *cell;
+
+	if (!OidIsValid(table->rd_rel->reltoastrelid))
+		return 0;
+	foreach(cell, read)
+	{
+		if (get_typlen(lfirst_node(Var, cell)->vartype) == -1)
+		{
+			Relation toast =
+				table_open(table->rd_rel->reltoastrelid, AccessShareLock);
+			BlockNumber pages = RelationGetNumberOfBlocks(toast);
+
+			table_close(toast, AccessShareLock);
+			return pages;
+		}
+	}
+	return 0;
+}
+
 /* Fill in the description's work, and return the plan that does it. */
 static Plan *
-plan_all_groups(const AllKeys *all, GroupsDesc *desc, double sure_calls)
+plan_all_groups(const AllKeys *all, GroupsDesc *desc)
 {
 	Index relid = ((const Scan *) all->scan)->scanrelid;
 	Relation table = table_open(
@@ -362,20 +389,21 @@ plan_all_groups(const AllKeys *all, GroupsDesc *desc, double sure_calls)
 	double visible;
 	double groups;
 	double bytes;
+	double work;
 
 	estimate_rel_size(table, NULL, &pages, &rows, &visible);
+	work = (pages + toast_pages(all, table)) * PAGE_WORK + rows * ROW_WORK;
 	table_close(table, NoLock);
 	groups = clamp_row_est(rows / all->scan->plan_rows);
 	bytes = groups * (STORED_ROW_OVERHEAD +
 					  (double) sizeof(Datum) * list_length(group_columns(all)));
 
 	desc->grouping_work =
-		(int) Min(1 + pages * PAGE_WORK + rows * ROW_WORK + groups * GROUP_WORK,
-				  PG_INT32_MAX);
+		(int) Min(1 + work + groups * GROUP_WORK, PG_INT32_MAX);
+	desc->table_pages = (int) Min(1.0 + pages, PG_INT32_MAX);
 	desc->search_work = bytes > (double) get_hash_memory_limit()
 							? SEARCH_WORK_ON_DISK
 							: SEARCH_WORK;
-	desc->sure_calls = (int) Min(sure_calls, PG_INT32_MAX);
 	if (hashrel_force)
 	{
 		desc->grouping_work = 1;
@@ -428,9 +456,9 @@ aggregated_input(Plan *plan, List **outputs)
 	return plan;
 }
 
-/* "caller" is a node that has the correlated "subplan" in an expression. */
+/* "subplan" is correlated. */
 void
-hash_all_keys(Repeats *repeats, const SubPlan *subplan, const Plan *caller)
+hash_all_keys(Repeats *repeats, const SubPlan *subplan)
 {
 	Plan **place = repeats_subplan_place(repeats, subplan->plan_id);
 	Plan *top = *place;
@@ -448,7 +476,9 @@ hash_all_keys(Repeats *repeats, const SubPlan *subplan, const Plan *caller)
 	if (repeats->hides_rows || !enable_seqscan || !enable_hashagg ||
 		!hashrel_enable_aggregate || top->initPlan != NIL ||
 		index_conditions(all.scan) == NIL || !repeats_may_consider(repeats) ||
-		repeats_is_volatile(repeats, outputs) || !examine_conditions(&all))
+		repeats_is_volatile(repeats,
+							list_make2(outputs, all.scan->targetlist)) ||
+		!examine_conditions(&all))
 		return;
 	outputs = (List *) refer_to_table((Node *) outputs, &all);
 	if (has_unfit_aggregate((Node *) outputs, &all))
@@ -461,9 +491,8 @@ hash_all_keys(Repeats *repeats, const SubPlan *subplan, const Plan *caller)
 	desc.projection = (List *) refer_to_listing(linitial(outputs), &result);
 	desc.groups.having = (List *) refer_to_listing(lsecond(outputs), &result);
 	desc.groups.no_group = all.scan != top ? row_of_no_group(&all) : NIL;
-	desc.groups.caller_id = caller->plan_node_id;
-	grouping =
-		plan_all_groups(&all, &desc.groups, count_sure_calls(subplan, caller));
+	describe_calls(&desc, repeats, subplan->plan_id);
+	grouping = plan_all_groups(&all, &desc.groups);
 
 	cover = repeats_cover(repeats, place);
 	cover->scan.plan.righttree = grouping;

@@ -9,7 +9,9 @@
 
 #include "catalog/pg_type.h"
 #include "nodes/nodeFuncs.h"
-#include "optimizer/clauses.h"
+#include "optimizer/optimizer.h"
+#include "parser/parsetree.h"
+#include "utils/syscache.h"
 
 #include "base/infallible.h"
 #include "planner/sublink/repeats.h"
@@ -24,42 +26,11 @@ lacks_statistics(Node *node, void *context)
 			: !IsA(node, NullTest) && !IsA(node, RelabelType) &&
 				  !IsA(node, List))
 		return true;
+
+	/* Statistics say nothing of one column against another. */
+	if (IsA(node, OpExpr) && list_length(pull_var_clause(node, 0)) > 1)
+		return true;
 	return expression_tree_walker(node, lacks_statistics, context);
-}
-
-/* Do the node's rows come from one scan, by conditions on plain columns? */
-static bool
-rows_are_known(const Plan *plan, const Plan *caller)
-{
-	ListCell *cell;
-
-	while (plan->lefttree != NULL && plan->qual == NIL &&
-		   (IsA(plan, Sort) || IsA(plan, Result) || IsA(plan, Gather) ||
-			IsA(plan, GatherMerge)))
-		plan = plan->lefttree;
-
-	/* The caller's own subqueries can only make the estimate lower. */
-	foreach(cell, plan->qual)
-		if (!(plan == caller && cell == list_last_cell(plan->qual) &&
-			  contain_subplans(lfirst(cell))) &&
-			lacks_statistics(lfirst(cell), NULL))
-			return false;
-	switch (nodeTag(plan))
-	{
-		case T_SeqScan:
-			return true;
-		case T_IndexScan:
-			return !lacks_statistics(
-				(Node *) ((const IndexScan *) plan)->indexqual, NULL);
-		case T_IndexOnlyScan:
-			return !lacks_statistics(
-				(Node *) ((const IndexOnlyScan *) plan)->indexqual, NULL);
-		case T_BitmapHeapScan:
-			return !lacks_statistics(
-				(Node *) ((const BitmapHeapScan *) plan)->bitmapqualorig, NULL);
-		default:
-			return false;
-	}
 }
 
 typedef struct CallSearch
@@ -68,9 +39,7 @@ typedef struct CallSearch
 	bool in_aggregate;
 } CallSearch;
 
-/*
- * Looks only where a subquery is called whenever the expression is evaluated.
- */
+/* Looks only where every evaluation of the expression makes the call. */
 static bool
 find_call(Node *node, void *context)
 {
@@ -95,12 +64,51 @@ find_call(Node *node, void *context)
 	return search->in_aggregate;
 }
 
-/*
- * The calls that "caller", which has the subplan among its expressions, will
- * make if all its rows are fetched.  Zero if that is a guess.
- */
-double
-count_sure_calls(const SubPlan *subplan, const Plan *caller)
+/* ANALYZE covers all columns, so the first can speak for them. */
+static bool
+is_analyzed(const Repeats *repeats, const Scan *scan)
+{
+	Oid table = rt_fetch(scan->scanrelid, repeats->statement->rtable)->relid;
+
+	return SearchSysCacheExists3(STATRELATTINH, ObjectIdGetDatum(table),
+								 Int16GetDatum(1), BoolGetDatum(false));
+}
+
+/* Do the node's rows come from one scan, by conditions on plain columns? */
+static bool
+rows_are_known(const Repeats *repeats, const Plan *plan, const SubPlan *subplan)
+{
+	CallSearch search = {subplan};
+	List *conditions;
+
+	while (plan->lefttree != NULL && plan->qual == NIL &&
+		   (IsA(plan, Sort) || IsA(plan, Result) || IsA(plan, Gather) ||
+			IsA(plan, GatherMerge)))
+		plan = plan->lefttree;
+
+	/* The condition that makes the call only lowers the estimate. */
+	conditions = list_copy(plan->qual);
+	if (conditions != NIL && find_call(llast(conditions), &search))
+		conditions = list_delete_last(conditions);
+
+	if (IsA(plan, IndexScan))
+		conditions =
+			list_concat(conditions, ((const IndexScan *) plan)->indexqual);
+	else if (IsA(plan, IndexOnlyScan))
+		conditions =
+			list_concat(conditions, ((const IndexOnlyScan *) plan)->indexqual);
+	else if (IsA(plan, BitmapHeapScan))
+		conditions = list_concat(
+			conditions, ((const BitmapHeapScan *) plan)->bitmapqualorig);
+	else if (!IsA(plan, SeqScan))
+		return false;
+	return !lacks_statistics((Node *) conditions, NULL) &&
+		   is_analyzed(repeats, (const Scan *) plan);
+}
+
+/* Zero if that is a guess. */
+static double
+count_calls(const Repeats *repeats, const SubPlan *subplan, const Plan *caller)
 {
 	CallSearch search = {subplan};
 	const Plan *rows = caller;
@@ -110,5 +118,24 @@ count_sure_calls(const SubPlan *subplan, const Plan *caller)
 		return 0;
 	if (search.in_aggregate && caller->lefttree != NULL)
 		rows = caller->lefttree;
-	return rows_are_known(rows, caller) ? rows->plan_rows : 0;
+	return rows_are_known(repeats, rows, subplan) ? rows->plan_rows : 0;
+}
+
+/* For a node that is run once in each call of a subplan. */
+void
+describe_calls(RescanDesc *desc, const Repeats *repeats, int plan_id)
+{
+	ListCell *subplan;
+	ListCell *caller;
+
+	forboth(subplan, repeats->references, caller, repeats->callers)
+	{
+		if (lfirst_node(SubPlan, subplan)->plan_id != plan_id)
+			continue;
+		desc->sure_calls =
+			(int) Min(count_calls(repeats, lfirst(subplan), lfirst(caller)),
+					  PG_INT32_MAX);
+		desc->caller_id = ((const Plan *) lfirst(caller))->plan_node_id;
+		return;
+	}
 }

@@ -204,6 +204,10 @@ hash_scan(Repeats *repeats, Plan **place, const Plan *parent)
 		(List *) refer_to_input((Node *) used_targetlist(scan, parent), input);
 	if (parent != NULL && (IsA(parent, Append) || IsA(parent, MergeAppend)))
 		desc.memory_share = list_length(plan_children(parent));
+	else if (repeats->plan_id > 0 &&
+			 (parent == NULL ||
+			  parent == *repeats_subplan_place(repeats, repeats->plan_id)))
+		describe_calls(&desc, repeats, repeats->plan_id);
 
 	cover = repeats_cover(repeats, place);
 	cover->scan.plan.righttree = input;

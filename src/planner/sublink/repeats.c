@@ -348,18 +348,20 @@ speed_up_repeats(PlannedStmt *statement, bool has_policies)
 	survey_plans(&repeats, statement_plans(statement));
 	if (enable_hashjoin)
 	{
-		ListCell *subplan;
-		ListCell *caller;
+		ListCell *cell;
 
 		/* A second reference finds our node on top, and leaves it alone. */
-		forboth(subplan, repeats.references, caller, repeats.callers)
-			if (lfirst_node(SubPlan, subplan)->parParam != NIL)
-				hash_all_keys(&repeats, lfirst(subplan), lfirst(caller));
+		foreach(cell, repeats.references)
+			if (lfirst_node(SubPlan, cell)->parParam != NIL)
+				hash_all_keys(&repeats, lfirst(cell));
 		hash_rescans(&repeats, &statement->planTree, NULL, false);
-		for (int id = 1; id <= nsubplans; id++)
-			if (*repeats_subplan_place(&repeats, id) != NULL)
-				hash_rescans(&repeats, repeats_subplan_place(&repeats, id),
-							 NULL, false);
+		while (++repeats.plan_id <= nsubplans)
+		{
+			Plan **place = repeats_subplan_place(&repeats, repeats.plan_id);
+
+			if (*place != NULL)
+				hash_rescans(&repeats, place, NULL, false);
+		}
 	}
 	cover_subplans(&repeats);
 }

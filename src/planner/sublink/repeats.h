@@ -22,6 +22,7 @@ typedef struct Repeats
 	List *callers;		/* the node that has each of those */
 	Bitmapset *varying; /* the parameters that are set for each outer row */
 	bool hides_rows;	/* by a row-level policy or a security barrier */
+	int plan_id;		/* of the subplan that is being visited, or zero */
 	int last_node_id;
 	int nconsidered;
 } Repeats;
@@ -35,11 +36,11 @@ extern Plan **repeats_subplan_place(const Repeats *repeats, int plan_id);
 extern Param *make_exec_param(int id, const Node *value);
 
 /* all_keys.c */
-extern void hash_all_keys(Repeats *repeats, const SubPlan *subplan,
-						  const Plan *caller);
+extern void hash_all_keys(Repeats *repeats, const SubPlan *subplan);
 
 /* calls.c */
-extern double count_sure_calls(const SubPlan *subplan, const Plan *caller);
+extern void describe_calls(RescanDesc *desc, const Repeats *repeats,
+						   int plan_id);
 
 /* correlated_scan.c */
 extern void hash_scan(Repeats *repeats, Plan **place, const Plan *parent);
