@@ -1,27 +1,25 @@
-"""SVG charts on logarithmic scales: bars of speed-ups, and lines of times."""
+"""SVG charts on logarithmic scales: dots of speed-ups, and lines of times."""
 
 import math
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from html import escape
 from pathlib import Path
+from statistics import geometric_mean
 
 from measure import Comparison
-from report import summary, times
+from report import times, with_ratio
 
-PANELS_ACROSS = 2
-PANEL_WIDTH = 560
-LABEL_WIDTH = 230
-PLOT_WIDTH = 280
-ROW_HEIGHT = 16
-HEAD_HEIGHT = 48
-FOOT_HEIGHT = 26
-CAPTION_HEIGHT = 30
 INK, FAINT_INK, GRID = "#1f2328", "#59636e", "#d8dee4"
 FASTER, SLOWER, NOT_USED = "#336791", "#c4432b", "#9aa4ae"
-CAPTION = (
-    "Speed-up over stock PostgreSQL, on a logarithmic scale."
-    " Blue: faster. Red: slower. Grey: the planner did not use hashrel."
+
+DOT_PLOT_LEFT, DOT_PLOT_WIDTH = 250, 480
+DOT_PLOT_TOP, DOT_ROW_HEIGHT = 60, 22
+FIGURE_WIDTH = 56
+FOOT_HEIGHT = 26
+DOT_CAPTION = (
+    "Speed-up over stock PostgreSQL: a dot for each query, a bar at the geometric mean.",
+    "Blue: faster. Red: slower. Grey: the planner did not use hashrel.",
 )
 
 LINE_PANEL_WIDTH = 340
@@ -37,16 +35,20 @@ LINE_STYLES = {
 Points = Mapping[int, Mapping[str, float]]  # x -> the name of a line -> y
 
 
-class Scale:
-    def __init__(self, ratios: Sequence[float]) -> None:
-        # Room on the left keeps the bars of slower queries clear of the names.
-        self.low = min(-1, math.floor(math.log2(min(ratios))))
-        self.high = max(1, math.ceil(math.log2(max(ratios))))
-        self.ticks = [2.0**power for power in range(self.low, self.high + 1)]
+class LogAxis:
+    """An axis of whole powers of the base, drawn from start over length pixels."""
 
-    def x(self, ratio: float) -> float:
-        share = (math.log2(ratio) - self.low) / (self.high - self.low)
-        return round(LABEL_WIDTH + share * PLOT_WIDTH, 1)
+    def __init__(
+        self, values: Sequence[float], base: float, start: int, length: int
+    ) -> None:
+        self.low = math.floor(math.log(min(values), base))
+        self.high = max(self.low + 1, math.ceil(math.log(max(values), base)))
+        self.ticks = [base**power for power in range(self.low, self.high + 1)]
+        self.base, self.start, self.length = base, start, length
+
+    def position(self, value: float) -> float:
+        share = (math.log(value, self.base) - self.low) / (self.high - self.low)
+        return round(self.start + share * self.length, 1)
 
 
 def text(
@@ -66,25 +68,6 @@ def box(x: float, y: float, width: float, height: float, fill: str) -> str:
     return f'<rect x="{x:g}" y="{y:g}" {size} fill="{fill}"/>'
 
 
-def panel(title: str, results: Sequence[Comparison], scale: Scale) -> Iterator[str]:
-    height = len(results) * ROW_HEIGHT
-    yield text(12, 22, title, size=13)
-    yield text(12, 38, summary(results), FAINT_INK)
-    for tick in scale.ticks:
-        x = scale.x(tick)
-        yield box(x - 0.5, HEAD_HEIGHT, 1, height, INK if tick == 1 else GRID)
-        yield text(x, HEAD_HEIGHT + height + 13, f"{tick:g}x", FAINT_INK, "middle")
-    for row, result in enumerate(results):
-        y = HEAD_HEIGHT + row * ROW_HEIGHT
-        left, right = sorted([scale.x(1), scale.x(result.ratio)])
-        colour = FASTER if result.ratio >= 1 else SLOWER
-        yield text(LABEL_WIDTH - 6, y + 12, result.name, anchor="end")
-        yield box(
-            left, y + 3, right - left, 11, colour if result.node_used else NOT_USED
-        )
-        yield text(right + 4, y + 12, times(result.ratio))
-
-
 def write_svg(path: Path, width: int, height: int, parts: Sequence[str]) -> None:
     opening = (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}"'
@@ -96,34 +79,54 @@ def write_svg(path: Path, width: int, height: int, parts: Sequence[str]) -> None
     print(f"chart: {path}", file=sys.stderr)
 
 
-def write_bar_chart(path: Path, panels: Mapping[str, Sequence[Comparison]]) -> None:
-    scale = Scale([result.ratio for results in panels.values() for result in results])
-    titles = list(panels)
-    parts = [text(12, 20, CAPTION, FAINT_INK)]
-    top = CAPTION_HEIGHT
-    for first in range(0, len(titles), PANELS_ACROSS):
-        band = titles[first : first + PANELS_ACROSS]
-        for column, title in enumerate(band):
-            parts.append(f'<g transform="translate({column * PANEL_WIDTH} {top})">')
-            parts.extend(panel(title, panels[title], scale))
-            parts.append("</g>")
-        longest = max(len(panels[title]) for title in band)
-        top += HEAD_HEIGHT + longest * ROW_HEIGHT + FOOT_HEIGHT
-    write_svg(path, PANELS_ACROSS * PANEL_WIDTH, top, parts)
+def dot(x: float, y: float, result: Comparison) -> str:
+    colour = FASTER if result.ratio >= 1 else SLOWER
+    style = f'fill="{colour if result.node_used else NOT_USED}" fill-opacity="0.6"'
+    label = f"<title>{escape(result.name)}: {times(result.ratio)}</title>"
+    return f'<circle cx="{x:g}" cy="{y:g}" r="4" {style}>{label}</circle>'
 
 
-class Decades:
-    """An axis of whole powers of ten, drawn from start over length pixels."""
+def figures(y: float, words: Sequence[str], fill: str = INK) -> Iterator[str]:
+    for column, word in enumerate(words, 1):
+        x = DOT_PLOT_LEFT + DOT_PLOT_WIDTH + column * FIGURE_WIDTH
+        yield text(x, y, word, fill, "end", 12)
 
-    def __init__(self, values: Sequence[float], start: int, length: int) -> None:
-        self.low = math.floor(math.log10(min(values)))
-        self.high = max(self.low + 1, math.ceil(math.log10(max(values))))
-        self.ticks = [10.0**power for power in range(self.low, self.high + 1)]
-        self.start, self.length = start, length
 
-    def position(self, value: float) -> float:
-        share = (math.log10(value) - self.low) / (self.high - self.low)
-        return round(self.start + share * self.length, 1)
+def dot_row(
+    title: str, results: Sequence[Comparison], axis: LogAxis, y: float
+) -> Iterator[str]:
+    ratios = [result.ratio for result in results]
+    mean = geometric_mean(ratios)
+    yield text(DOT_PLOT_LEFT - 10, y + 4, title, anchor="end", size=12)
+    for result in results:
+        yield dot(axis.position(result.ratio), y, result)
+    yield box(axis.position(mean) - 1, y - 8, 2, 16, INK)
+    yield from figures(y + 4, [times(mean), times(min(ratios))])
+
+
+def write_dot_chart(path: Path, tables: Mapping[str, Sequence[Comparison]]) -> None:
+    rows = {title: with_ratio(results) for title, results in tables.items()}
+    rows = {title: results for title, results in rows.items() if results}
+    ratios = [result.ratio for results in rows.values() for result in results]
+    axis = LogAxis([1, *ratios], 2.0, DOT_PLOT_LEFT, DOT_PLOT_WIDTH)
+    height = len(rows) * DOT_ROW_HEIGHT
+
+    parts = [
+        text(12, 20 + 16 * number, words, FAINT_INK, size=12)
+        for number, words in enumerate(DOT_CAPTION)
+    ]
+    parts.extend(figures(DOT_PLOT_TOP - 6, ["mean", "worst"], FAINT_INK))
+    for tick in axis.ticks:
+        x = axis.position(tick)
+        parts += [
+            box(x - 0.5, DOT_PLOT_TOP, 1, height, INK if tick == 1 else GRID),
+            text(x, DOT_PLOT_TOP + height + 15, f"{tick:g}x", FAINT_INK, "middle"),
+        ]
+    for number, (title, results) in enumerate(rows.items()):
+        y = DOT_PLOT_TOP + (number + 0.5) * DOT_ROW_HEIGHT
+        parts.extend(dot_row(title, results, axis, y))
+    width = DOT_PLOT_LEFT + DOT_PLOT_WIDTH + 2 * FIGURE_WIDTH + 12
+    write_svg(path, width, DOT_PLOT_TOP + height + FOOT_HEIGHT, parts)
 
 
 def tick_label(value: float) -> str:
@@ -138,7 +141,7 @@ def line(name: str, corners: Sequence[tuple[float, float]]) -> str:
     return f'<polyline points="{points}" fill="none" {LINE_STYLES[name]}/>'
 
 
-def line_panel(title: str, points: Points, xs: Decades, ys: Decades) -> Iterator[str]:
+def line_panel(title: str, points: Points, xs: LogAxis, ys: LogAxis) -> Iterator[str]:
     yield text(LINE_PLOT_LEFT, LINE_PLOT_TOP - 10, title, size=13)
     for tick in xs.ticks:
         x = xs.position(tick)
@@ -157,8 +160,9 @@ def line_panel(title: str, points: Points, xs: Decades, ys: Decades) -> Iterator
 def write_line_chart(path: Path, caption: str, panels: Mapping[str, Points]) -> None:
     every = [point for points in panels.values() for point in points.items()]
     bottom = LINE_PLOT_TOP + LINE_PLOT_HEIGHT
-    xs = Decades([x for x, _ in every], LINE_PLOT_LEFT, LINE_PLOT_WIDTH)
-    ys = Decades([y for _, at in every for y in at.values()], bottom, -LINE_PLOT_HEIGHT)
+    xs = LogAxis([x for x, _ in every], 10.0, LINE_PLOT_LEFT, LINE_PLOT_WIDTH)
+    every_y = [y for _, at in every for y in at.values()]
+    ys = LogAxis(every_y, 10.0, bottom, -LINE_PLOT_HEIGHT)
     parts = [text(12, 20, caption, FAINT_INK)]
     for column, name in enumerate(LINE_STYLES):
         left = 12 + 120 * column

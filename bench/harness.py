@@ -31,7 +31,7 @@ class Harness:
     overrides: Settings
     count_instructions: bool
     chart: Path
-    panels: dict[str, list[Comparison]] = field(default_factory=dict)
+    tables: dict[str, list[Comparison]] = field(default_factory=dict)
     failures: list[str] = field(default_factory=list)
     matched: bool = False  # whether --only and --table selected anything
 
@@ -88,5 +88,5 @@ class Harness:
     ) -> None:
         """Print a table, and keep it for the chart."""
         if results:
-            self.panels[title] = list(results.values())
-            print_comparisons(title, self.panels[title], extra or {})
+            self.tables[title] = list(results.values())
+            print_comparisons(title, self.tables[title], extra or {})

@@ -52,9 +52,13 @@ def notes(*results: Comparison) -> str:
     return ", ".join(remark for remark, applies in remarks.items() if applies)
 
 
+def with_ratio(results: Sequence[Comparison]) -> list[Comparison]:
+    """A query that stock does not finish has no ratio."""
+    return [result for result in results if not result.stock.timed_out]
+
+
 def summary(results: Sequence[Comparison]) -> str:
-    """A query that stock does not finish has no ratio, and is left out."""
-    results = [result for result in results if not result.stock.timed_out]
+    results = with_ratio(results)
     if not results:
         return "Stock finishes none."
     worst = min(results, key=lambda result: result.ratio)

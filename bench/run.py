@@ -13,7 +13,7 @@ import sys
 import time
 from pathlib import Path
 
-from chart import write_bar_chart
+from chart import write_dot_chart
 from datasets import BUILD_DIR, FULL_ROWS, load_if_absent
 from duck import DuckDBMissingError
 from harness import Harness
@@ -176,8 +176,8 @@ def main() -> int:
 
     if (arguments.only or arguments.table) and not harness.matched:
         harness.fail("--only and --table select no query")
-    if harness.panels:
-        write_bar_chart(arguments.chart, harness.panels)
+    if harness.tables:
+        write_dot_chart(arguments.chart, harness.tables)
     if harness.failures:
         print("\n### Failures\n")
         print("\n".join(f"- {failure.splitlines()[0]}" for failure in harness.failures))

@@ -12,7 +12,6 @@ from harness import DEFAULTS, Harness
 from measure import OFF, ON, Comparison, Side
 from psql import Session, Settings
 from queries import Query, preamble, read_queries
-from report import print_comparisons
 
 FILES = sorted((SQL_DIR / "pitfalls").glob("*.sql"))
 DATABASE = "hashrel_pitfalls"
@@ -49,11 +48,11 @@ def measure(harness: Harness, file: Path, query: Query) -> Comparison:
 
 def run(harness: Harness) -> None:
     title = "Pitfalls, default settings"
-    results = []
+    results = {}
     with connect(*datasets(harness.rows)):
         for file in FILES:
             for query in harness.select(title, read_queries(file)):
                 attempt = partial(measure, harness, file, query)
                 if result := harness.checked(title, query, attempt):
-                    results.append(result)
-    print_comparisons(title, results, {})
+                    results[result.name] = result
+    harness.publish(title, results)

@@ -6,7 +6,6 @@ from harness import ONE_WORKER, Harness
 from measure import switch_hashrel
 from psql import Session
 from queries import Query
-from report import print_comparisons
 from tpc_data import TPCDS
 
 SETTINGS = {**ONE_WORKER, "random_page_cost": "1.1", "statement_timeout": "15s"}
@@ -35,4 +34,4 @@ def run(harness: Harness) -> None:
                 checked[name] = "same" if agrees else "DIFFER"
                 if not agrees:
                     harness.fail(f"{title}: {name}: the rows differ from DuckDB's")
-    print_comparisons(title, list(results.values()), {"DuckDB's rows": checked})
+    harness.publish(title, results, {"DuckDB's rows": checked})
