@@ -55,7 +55,7 @@ FROM unnest(ARRAY[
 
 -- Workers would run ahead of a LIMIT, and be started for each outer row.
 SELECT verify_place(query) FROM unnest(ARRAY[
-  'SELECT 1 / (SELECT count(*) FROM small WHERE id = l.id) FROM large l LIMIT 300',
+  'SELECT (SELECT count(*) < 2 FROM small WHERE id = l.id) FROM large l LIMIT 300',
   'SELECT n, (SELECT sum((SELECT n + count(*) FROM small WHERE k = l.k)) FROM large l) FROM generate_series(1, 2) n'
 ]) query;
 

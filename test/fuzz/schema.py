@@ -151,12 +151,18 @@ def filtered_view(rng: Random, base: Table, script: list[str]) -> Table:
 GROUPED_VIEWS = (
     "SELECT {k}, max(id) AS id, count(*) AS n FROM {t} GROUP BY 1",
     "SELECT {k}, max(id) AS id, count(*) AS n FROM {t} GROUP BY 1",
-    "SELECT {k}, percentile_disc(0.5) WITHIN GROUP (ORDER BY id) AS id, "
-    "count(*) AS n FROM {t} GROUP BY 1",
-    "SELECT DISTINCT ON ({k}) {k}, id, count(*) OVER (PARTITION BY {k}) AS n "
-    "FROM {t} ORDER BY {k}, id",
-    "SELECT * FROM (SELECT {k}, id, row_number() OVER (PARTITION BY {k} ORDER BY id) "
-    "AS n FROM {t}) w WHERE n = 1",
+    (
+        "SELECT {k}, percentile_disc(0.5) WITHIN GROUP (ORDER BY id) AS id, "
+        "count(*) AS n FROM {t} GROUP BY 1"
+    ),
+    (
+        "SELECT DISTINCT ON ({k}) {k}, id, count(*) OVER (PARTITION BY {k}) AS n "
+        "FROM {t} ORDER BY {k}, id"
+    ),
+    (
+        "SELECT * FROM (SELECT {k}, id, row_number() OVER (PARTITION BY {k} ORDER BY id) "
+        "AS n FROM {t}) w WHERE n = 1"
+    ),
 )
 
 
