@@ -113,17 +113,23 @@ RESET enable_mergejoin;
 \set one_row 'FROM large b WHERE b.id + 0 = b.id AND b.v + 0 = b.v'
 SELECT verify('SELECT l.* FROM (SELECT b.id, b.k ' || :'one_row' || ') l JOIN small s USING (k)');
 
--- Such a join does not spill, but takes its build side a memoryful at a time.
+-- Such a join takes its build side a memoryful at a time.
 SET work_mem = '64kB';
-SELECT verify(format('SELECT b.code, s.v FROM item b %s JOIN item s ON s.id = b.id + 9
-                      WHERE b.id + 0 = b.id AND b.v + 0 = b.v', type),
-              'Stream Access', 'Spilled', 'Within Budget'),
+CREATE TABLE padded (id int PRIMARY KEY, v int) WITH (fillfactor = 10);
+INSERT INTO padded SELECT id, v FROM item;
+VACUUM ANALYZE padded;
+\set in_rounds '''Stream Access'', ''Spilled'', ''Within Budget'''
+SELECT verify(format('SELECT b.code, s.v FROM item b %s JOIN padded s ON s.id = b.id + 9
+                      WHERE b.id + 0 = b.id AND b.v + 0 = b.v', type), :in_rounds),
        (top_join()->'Builds')::int > 1
 FROM unnest(ARRAY['INNER', 'LEFT']) type;
--- If round after round has to scan, the rest is spilled after all.
+-- If a memoryful is worth a scan, it spills instead, unless the table's
+-- conditions may fail on the rows that no key asks for.
 CREATE INDEX ON large (id);
 SELECT verify('SELECT b.code, s.v FROM item b JOIN large s ON s.id = b.id * 37 % 7000
-               WHERE b.id + 0 = b.id AND b.v + 0 = b.v', 'Stream Access', 'Spilled');
+               WHERE b.id + 0 = b.id AND b.v + 0 = b.v' || condition, :in_rounds),
+       (top_join()->'Builds')::int > 1
+FROM unnest(ARRAY['', ' AND 7000 / (s.id - 7000) < 0']) condition;
 RESET work_mem;
 
 -- Participants share out the keys.

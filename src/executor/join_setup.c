@@ -14,6 +14,7 @@
 #include "optimizer/optimizer.h"
 #include "utils/lsyscache.h"
 
+#include "base/effects.h"
 #include "base/infallible.h"
 #include "base/privileges.h"
 #include "executor/demand.h"
@@ -219,6 +220,19 @@ should_try_stream_first(const JoinNode *join)
 	return stream->startup_cost < build->total_cost && !build_is_trivial(join);
 }
 
+/*
+ * A spilled join has no runtime filter, so the stream's conditions see rows
+ * that a nested loop would never fetch.  Any that may fail may be costly too.
+ */
+static bool
+stream_is_harmless(const JoinNode *join)
+{
+	const PlanState *stream = node_child(&join->node, STREAM);
+
+	return plan_effects(stream->plan, stream->state->es_plannedstmt->subplans,
+						NULL) == EFFECTS_NONE;
+}
+
 /* Fill in a JoinNode whose description has been loaded. */
 void
 join_set_up(JoinNode *join)
@@ -272,7 +286,8 @@ join_set_up(JoinNode *join)
 	if (desc->replaces_loop && desc->lookup_indexes != NIL)
 	{
 		join->rounds =
-			rounds_create(spec->input[BUILD].source, join->joiner, spec->stats);
+			rounds_create(spec->input[BUILD].source, join->joiner, spec->stats,
+						  desc->lookup_indexes, stream_is_harmless(join));
 		spec->input[BUILD].source = &join->rounds->source;
 	}
 	spec->stats->has_filter = lend_keys_to_stream(join);

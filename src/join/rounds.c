@@ -6,17 +6,42 @@
  * nested loop must not: its stream may be vastly larger than even an oversized
  * build side.  It joins a memoryful of build rows at a time instead, each with
  * the whole stream.  Every such round chooses between lookups and a scan, so
- * none costs more than the loop would have.
+ * none costs more than the loop would have.  Once the build rows are worth a
+ * scan, the last round takes all the rest: their finished relation often fits,
+ * and if not, spilling is cheaper than further scans.
  *
  * This is right for the kinds of join that a nested loop can do, with its outer
  * side as our build side: what they emit for a build row depends on no other.
  */
 #include "postgres.h"
 
+#include "access/table.h"
+#include "storage/bufmgr.h"
+
+#include "filter/runtime_filter.h"
 #include "join/rounds.h"
 
-/* Spilling costs about this many scans.  After those, the rest may spill. */
-#define MAX_SCAN_ROUNDS 3
+/* The loop takes longer for so many keys than a scan takes for a page. */
+#define KEYS_WORTH_A_PAGE 3
+
+static bool
+is_worth_a_scan(const Rounds *rounds)
+{
+	int64 pages = 0;
+	ListCell *cell;
+
+	if (rounds->has_scanned)
+		return true;
+	foreach(cell, rounds->indexes)
+	{
+		Relation table =
+			table_open(((LookupIndex *) lfirst(cell))->table, AccessShareLock);
+
+		pages += RelationGetNumberOfBlocks(table);
+		table_close(table, AccessShareLock);
+	}
+	return rounds->nrows >= pages * KEYS_WORTH_A_PAGE;
+}
 
 static int
 rounds_next(Source *source, Demand demand)
@@ -24,8 +49,12 @@ rounds_next(Source *source, Demand demand)
 	Rounds *rounds = (Rounds *) source;
 	int count;
 
-	rounds->has_more = rounds->nrows > 0 && rounds->nscans < MAX_SCAN_ROUNDS &&
-					   joiner_is_nearly_full(rounds->joiner, rounds->nrows);
+	if (rounds->nrows > 0 && !rounds->is_last &&
+		joiner_is_nearly_full(rounds->joiner, rounds->nrows))
+	{
+		rounds->is_last = rounds->may_spill && is_worth_a_scan(rounds);
+		rounds->has_more = !rounds->is_last;
+	}
 	if (rounds->has_more)
 		return 0;
 	count = source_next(rounds->input, demand);
@@ -46,8 +75,8 @@ rounds_reset(Source *source)
 {
 	Rounds *rounds = (Rounds *) source;
 
-	rounds->nrows = rounds->nrounds = rounds->nscans = 0;
-	rounds->has_more = false;
+	rounds->nrows = rounds->nrounds = 0;
+	rounds->has_more = rounds->has_scanned = rounds->is_last = false;
 	rounds->lookups_seen = rounds->stats->access.times_looked_up;
 	source_reset(rounds->input);
 }
@@ -67,7 +96,8 @@ static const SourceOps rounds_ops = {.next = rounds_next,
 
 /* The joiner must not share its relation.  Its build source is the result's. */
 Rounds *
-rounds_create(Source *input, const Joiner *joiner, const JoinStats *stats)
+rounds_create(Source *input, const Joiner *joiner, const JoinStats *stats,
+			  List *indexes, bool may_spill)
 {
 	Rounds *rounds = palloc0(sizeof(Rounds));
 
@@ -75,6 +105,8 @@ rounds_create(Source *input, const Joiner *joiner, const JoinStats *stats)
 	rounds->input = input;
 	rounds->joiner = joiner;
 	rounds->stats = stats;
+	rounds->indexes = indexes;
+	rounds->may_spill = may_spill;
 	return rounds;
 }
 
@@ -86,7 +118,7 @@ rounds_advance(Rounds *rounds)
 
 	Assert(rounds->has_more);
 	rounds->nrounds++;
-	rounds->nscans += lookups == rounds->lookups_seen;
+	rounds->has_scanned |= lookups == rounds->lookups_seen;
 	rounds->lookups_seen = lookups;
 	rounds->nrows = 0;
 	rounds->has_more = false;

@@ -13,15 +13,19 @@ typedef struct Rounds
 	Source *input;
 	const Joiner *joiner;
 	const JoinStats *stats;
-	int64 nrows;   /* in this round */
-	bool has_more; /* this round has ended before the input did */
-	int nrounds;   /* before this one */
-	int nscans;	   /* of those, the ones that made no lookups */
+	List *indexes; /* of LookupIndex, for the stream's tables */
+	bool may_spill;
+	int64 nrows;	  /* in this round */
+	bool has_more;	  /* this round has ended before the input did */
+	bool is_last;	  /* it takes all the rest, and spills if need be */
+	int nrounds;	  /* before this one */
+	bool has_scanned; /* one of those made no lookups */
 	int64 lookups_seen;
 } Rounds;
 
 extern Rounds *rounds_create(Source *input, const Joiner *joiner,
-							 const JoinStats *stats);
+							 const JoinStats *stats, List *indexes,
+							 bool may_spill);
 extern void rounds_advance(Rounds *rounds);
 
 #endif

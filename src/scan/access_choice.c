@@ -24,8 +24,8 @@
 #include "scan/access_choice.h"
 
 /* Rough nanoseconds, for pages in shared buffers; see docs/performance.md. */
-#define SCAN_PAGE_NS 700.0
-#define SCAN_ROW_NS 9.0
+#define SCAN_PAGE_NS 500.0
+#define SCAN_ROW_NS 7.0
 #define KEY_NS 70.0
 #define INDEX_PAGE_NS 200.0
 #define FETCH_PAGE_NS 350.0
