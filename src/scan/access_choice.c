@@ -31,6 +31,10 @@
 #define FETCH_PAGE_NS 350.0
 #define FETCH_ROW_NS 70.0
 
+/* Rows often alternate between a few pages, which are quick to return to. */
+#define RECENT_PAGES 61
+#define RETURN_NS 120.0
+
 /*
  * What it adds that a page is not in the processor's cache.  A scan prefetches
  * its pages, but a search waits for memory at each step.
@@ -112,16 +116,19 @@ sample_stretch(IndexWalk *walk, int most_rows, Costs costs, double limit)
 {
 	const int64 pages_before = count_pages_visited();
 	BlockNumber last_block = InvalidBlockNumber;
+	BlockNumber recent[RECENT_PAGES];
 	double cost = (double) (walk->end_key - walk->next_key) * KEY_NS;
 
+	memset(recent, 0xFF, sizeof(recent)); /* InvalidBlockNumber */
 	while (cost <= limit && index_walk_next(walk))
 	{
 		BlockNumber block = ItemPointerGetBlockNumber(&walk->scan->xs_heaptid);
 
 		cost += FETCH_ROW_NS;
 		if (block != last_block && index_walk_needs_heap(walk))
-			cost += costs.fetch_page;
-		last_block = block;
+			cost += recent[block % RECENT_PAGES] == block ? RETURN_NS
+														  : costs.fetch_page;
+		last_block = recent[block % RECENT_PAGES] = block;
 		if (walk->key_by_key && walk->entries_found == most_rows)
 			index_walk_skip_key(walk);
 	}

@@ -175,6 +175,8 @@ stream_for_whole_index(const Candidate *candidate, Path *inner, Cost loop_cost,
  * is better that they share one relation and one scan.  A shared relation that
  * outgrows its memory is spilled, not joined in rounds, so we go that way only
  * if the table is no slower to read than a memoryful of keys is to look up.
+ * Nor if it is so small that one participant would read it all, and be left
+ * alone with the work above the join.
  */
 static Path *
 shared_stream(const Candidate *candidate, int workers)
@@ -187,7 +189,7 @@ shared_stream(const Candidate *candidate, int workers)
 	if (workers == 0 || !enable_parallel_hash ||
 		candidate->peak_bytes > budget ||
 		planner_rt_fetch(rel->relid, candidate->root)->inh ||
-		rel->pages > rows_that_fit)
+		rel->pages > rows_that_fit || rel->pages < min_parallel_table_scan_size)
 		return NULL;
 	return create_seqscan_path(candidate->root, rel, NULL, workers);
 }
