@@ -132,6 +132,16 @@ SELECT verify('SELECT b.code, s.v FROM item b JOIN large s ON s.id = b.id * 37 %
 FROM unnest(ARRAY['', ' AND 7000 / (s.id - 7000) < 0']) condition;
 RESET work_mem;
 
+-- A loop over strings stays, if they are certain to be too few for a scan.
+ALTER TABLE padded ADD code text UNIQUE;
+UPDATE padded SET code = 'code ' || id;
+CREATE TABLE some_items AS SELECT id, code FROM item WHERE id % 160 = 0;
+VACUUM ANALYZE padded, some_items;
+SELECT verify('SELECT s.v FROM some_items b JOIN padded s ON ' || condition, 'Stream Access')
+FROM unnest(ARRAY['s.id = b.id', 's.code = b.code']) condition;
+SELECT verify('SELECT s.v FROM unnest(ARRAY(SELECT code FROM some_items)) b (code)
+               JOIN padded s USING (code)', 'Stream Access', 'Index Lookups');
+
 -- Participants share out the keys.
 SET hashrel.force = on;
 CALL prefer_parallel_plans();

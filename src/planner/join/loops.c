@@ -19,12 +19,14 @@
 #include "catalog/pg_am.h"
 #include "executor/nodeHash.h"
 #include "miscadmin.h"
+#include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/paths.h"
 #include "parser/parsetree.h"
+#include "utils/lsyscache.h"
 
 #include "base/infallible.h"
 #include "plan/pipeline_member.h"
@@ -36,6 +38,9 @@
 /* With this much work in a loop, setting up the join is lost in the total. */
 #define LOOKUPS_WORTH_SETUP 200
 #define PAIRS_WORTH_SETUP 5000
+
+/* So many lookups take at most as long as scanning one page. */
+#define LOOKUPS_PER_SCANNED_PAGE 0.5
 
 /* Our lookups' cost, as a share of that of core's loop. */
 #define LOOKUP_SHARE 0.8
@@ -229,6 +234,26 @@ is_surely_short(PlannerInfo *root, Path *outer, Path *inner)
 						 rows * inner->parent->tuples < PAIRS_WORTH_SETUP);
 }
 
+/*
+ * Keys such as strings have to be copied and hashed, so we take longer than the
+ * loop to look them up.  We gain only if there may be enough for a scan.
+ */
+static bool
+has_surely_few_strings(const Candidate *candidate, Path *outer)
+{
+	ListCell *cell;
+
+	foreach(cell, candidate->clauses.keys)
+	{
+		const KeyDesc *key = lfirst(cell);
+
+		if (!get_typbyval(exprType((Node *) key->expr[STREAM])))
+			return most_rows(candidate->root, outer) <
+				   candidate->rel[STREAM]->pages * LOOKUPS_PER_SCANNED_PAGE;
+	}
+	return false;
+}
+
 /* Returns our path for the same join, or NULL if the loop should stay. */
 static Path *
 replace_loop(Candidate candidate, const JoinPath *loop)
@@ -246,7 +271,8 @@ replace_loop(Candidate candidate, const JoinPath *loop)
 	candidate.kind = kind_for_loop(loop->jointype);
 	candidate.rel[STREAM] = inner->parent;
 	candidate.rel[BUILD] = outer->parent;
-	if (check_candidate(&candidate) != OUTCOME_OFFERED)
+	if (check_candidate(&candidate) != OUTCOME_OFFERED ||
+		(looks_up && has_surely_few_strings(&candidate, outer)))
 		return NULL;
 
 	cost_measure(&candidate);
