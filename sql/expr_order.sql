@@ -40,6 +40,21 @@ END $$;
 SELECT count_calls($$(SELECT nextval('calls') + s.id) > 0$$);
 SELECT count_calls($$EXISTS (SELECT FROM generate_series(1, 1 + 0 * nextval('calls') * s.id) OFFSET 0)$$);
 
+-- Also in a partition that has no partner, and beside an input that a filter empties.
+CREATE TABLE parted (id int, v int) PARTITION BY LIST (v);
+CREATE TABLE parted_low PARTITION OF parted FOR VALUES IN (0, 1, 2, 3, 4);
+CREATE TABLE parted_high PARTITION OF parted FOR VALUES IN (5, 6);
+INSERT INTO parted SELECT id, v FROM large;
+ANALYZE parted;
+SELECT FROM setval('calls', 1);
+SELECT executed($$SELECT count(*) FROM parted p JOIN small b USING (v)
+  WHERE (SELECT nextval('calls') + p.id) > 0$$), currval('calls') - 1;
+SET join_collapse_limit = 1;
+SELECT FROM setval('calls', 1);
+SELECT executed($$SELECT count(*) FROM s JOIN small b USING (k) JOIN (VALUES (-1), (-2)) n (id) ON n.id = b.id
+  WHERE (SELECT nextval('calls') + s.id) > 0$$), currval('calls') - 1;
+RESET join_collapse_limit;
+
 -- Under a LIMIT, a row that would fail is never reached.
 SELECT verify('SELECT s.id FROM s JOIN small b ON s.kind = b.id WHERE 100 / (s.id - 500) <= 0 LIMIT 5');
 SELECT verify('SELECT s.id FROM s JOIN small b ON s.kind + 0 / (s.id - 501) = b.id LIMIT 5');

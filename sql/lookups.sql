@@ -120,7 +120,7 @@ INSERT INTO padded SELECT id, v FROM item;
 VACUUM ANALYZE padded;
 \set in_rounds '''Stream Access'', ''Spilled'', ''Within Budget'''
 SELECT verify(format('SELECT b.code, s.v FROM item b %s JOIN padded s ON s.id = b.id + 9
-                      WHERE b.id + 0 = b.id AND b.v + 0 = b.v', type), :in_rounds),
+                      WHERE b.id %% 10 = 0 AND b.v + 0 = b.v', type), :in_rounds),
        (top_join()->'Builds')::int > 1
 FROM unnest(ARRAY['INNER', 'LEFT']) type;
 -- If a memoryful is worth a scan, it spills instead, unless the table's
@@ -130,6 +130,10 @@ SELECT verify('SELECT b.code, s.v FROM item b JOIN large s ON s.id = b.id * 37 %
                WHERE b.id + 0 = b.id AND b.v + 0 = b.v' || condition, :in_rounds),
        (top_join()->'Builds')::int > 1
 FROM unnest(ARRAY['', ' AND 7000 / (s.id - 7000) < 0']) condition;
+-- Repeated keys and NULLs are worth nothing.
+SELECT verify(format('SELECT b.code, s.v FROM item b LEFT JOIN large s ON s.id = %s
+                      WHERE b.id + 0 = b.id AND b.v + 0 = b.v', key), 'Stream Access', 'Spilled')
+FROM unnest(ARRAY['b.id / 39999', 'CASE WHEN b.id > 39990 THEN 7 END']) key;
 RESET work_mem;
 
 -- A loop over strings stays, if they are certain to be too few for a scan.
@@ -141,6 +145,18 @@ SELECT verify('SELECT s.v FROM some_items b JOIN padded s ON ' || condition, 'St
 FROM unnest(ARRAY['s.id = b.id', 's.code = b.code']) condition;
 SELECT verify('SELECT s.v FROM unnest(ARRAY(SELECT code FROM some_items)) b (code)
                JOIN padded s USING (code)', 'Stream Access', 'Index Lookups');
+
+-- So does one whose keys make no runtime filter, if a condition may fail.
+CREATE TABLE tagged (tag jsonb PRIMARY KEY, v int);
+INSERT INTO tagged SELECT to_jsonb(id), id FROM large;
+ANALYZE tagged;
+CREATE FUNCTION costly(int) RETURNS bool LANGUAGE plpgsql STABLE COST 1000 AS $$
+BEGIN
+  RETURN 1 / ($1 - 1) >= 0;
+END $$;
+SELECT verify('SELECT s.v FROM item b JOIN tagged s ON s.tag = to_jsonb(b.id + 1)
+               WHERE b.id + 0 = b.id AND b.v + 0 = b.v' || condition)
+FROM unnest(ARRAY['', ' AND costly(s.v)']) condition;
 
 -- Participants share out the keys.
 SET hashrel.force = on;

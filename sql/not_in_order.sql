@@ -66,6 +66,7 @@ BEGIN
 END $$;
 CREATE VIEW volatile AS SELECT count_calls(condition) FROM unnest(ARRAY[
   'id NOT IN (SELECT id FROM large WHERE id > 10) AND called(v)',
+  'id NOT IN (SELECT id FROM small) AND k NOT IN (SELECT k FROM small WHERE called(id)) AND id::numeric = 0.5',
   'called(v) AND k <> ALL (SELECT k FROM small WHERE id > 99)',
   'k NOT IN (SELECT k FROM small WHERE (SELECT called(id)))']) condition;
 TABLE volatile;

@@ -38,3 +38,11 @@ INSERT INTO pages SELECT id, id % 3, repeat('x', 4000) FROM generate_series(1, 4
 ANALYZE pages;
 SELECT verify($$SELECT id, length(body) FROM pages
   WHERE (id, part) NOT IN (SELECT k - 350, v + 2 FROM small)$$, 'Spilled');
+
+-- The sample is the first to read the files of a spilled list.
+CALL prefer_parallel_plans();
+SET work_mem = '64kB';
+CREATE TABLE long_list AS SELECT id, md5(id::text) AS code FROM large;
+CREATE TABLE no_codes AS SELECT id * 100 AS id, NULL::text AS code FROM small;
+ANALYZE long_list, no_codes;
+SELECT verify('SELECT id FROM no_codes WHERE (id, code) NOT IN (TABLE long_list)', 'Spilled');

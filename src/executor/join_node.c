@@ -124,7 +124,9 @@ join_push_filter(Source *source, RuntimeFilter *filter, const int *columns,
 	if (desc->kind != KIND_INNER &&
 		desc->kind != (side == STREAM ? KIND_SEMI : KIND_RIGHT_SEMI))
 		return false;
-	if (desc->behind_barrier[side] ||
+
+	/* If the filter emptied one input, the other would not be read. */
+	if (desc->behind_barrier[side] || desc->has_volatile ||
 		(join->residual != NULL &&
 		 sieve_hazard(join->residual) == HAZARD_VOLATILE))
 		return false;

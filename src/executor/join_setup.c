@@ -286,7 +286,7 @@ join_set_up(JoinNode *join)
 	if (desc->replaces_loop && desc->lookup_indexes != NIL)
 	{
 		join->rounds =
-			rounds_create(spec->input[BUILD].source, join->joiner, spec->stats,
+			rounds_create(spec->input[BUILD].source, join->joiner,
 						  desc->lookup_indexes, stream_is_harmless(join));
 		spec->input[BUILD].source = &join->rounds->source;
 	}

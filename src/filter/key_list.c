@@ -1,10 +1,10 @@
 /*
  * key_list.c
- *	  A runtime filter's distinct keys, ready to be looked up in an index.
+ *	  A runtime filter's distinct keys, in the order of an index.
  *
  * Sorted keys meet the index's pages in order, and often the table's too.
  * They must be distinct, or a row would be fetched twice.  All participants of
- * a parallel scan arrive at the same sorted list, so they can share it out by
+ * a parallel join arrive at the same list, so they can share it out by
  * position.
  *
  * The filter keeps the last list, since the next partition will want the same.
@@ -18,9 +18,6 @@
 
 #include "base/bitset.h"
 #include "filter/key_list.h"
-
-/* The pages that so few keys lead to stay cached, in whatever order. */
-#define MAX_UNSORTED_STRINGS 4096
 
 static int
 compare_entries(const void *left, const void *right, void *arg)
@@ -104,23 +101,10 @@ list_suits(const KeyList *list, const LookupIndex *lookup, Relation index)
 	return true;
 }
 
-/* Sorting those can take half as long as looking them up. */
-static bool
-has_few_distinct_strings(const RuntimeFilter *filter)
-{
-	const HashedRelation *relation = &filter->view->relation;
-
-	return relation->kind == RELATION_BYTES && filter->keys->count == 1 &&
-		   relation->unique && relation->nrows <= MAX_UNSORTED_STRINGS;
-}
-
 static KeyList *
 make_list(const RuntimeFilter *filter, const LookupIndex *lookup,
 		  Relation index)
 {
-	MemoryContext caller = MemoryContextSwitchTo(
-		AllocSetContextCreate(GetMemoryChunkContext(filter->indexes),
-							  "hashrel key list", ALLOCSET_DEFAULT_SIZES));
 	KeyList *list = palloc0(sizeof(KeyList));
 
 	list->memory = CurrentMemoryContext;
@@ -137,17 +121,10 @@ make_list(const RuntimeFilter *filter, const LookupIndex *lookup,
 		PrepareSortSupportFromOrderingOp(list->operators[c], &list->orders[c]);
 	}
 	collect_entries(list, filter->view);
-	MemoryContextSwitchTo(caller);
-	return list;
-}
-
-static void
-sort_list(KeyList *list)
-{
 	qsort_interruptible(list->values, list->count, list->width * sizeof(Datum),
 						compare_entries, list);
 	remove_duplicates(list);
-	list->is_sorted = true;
+	return list;
 }
 
 /*
@@ -155,23 +132,24 @@ sort_list(KeyList *list)
  * list is valid until the view is withdrawn, or the next call for the filter.
  */
 const KeyList *
-key_list_for(RuntimeFilter *filter, const LookupIndex *lookup, Relation index,
-			 bool is_shared)
+key_list_for(RuntimeFilter *filter, const LookupIndex *lookup, Relation index)
 {
 	KeyList *list = filter->key_list;
+	MemoryContext caller;
 
 	Assert(filter->view != NULL);
-	if (list == NULL || list->epoch != filter->epoch ||
-		!list_suits(list, lookup, index))
-	{
-		if (list != NULL)
-			MemoryContextDelete(list->memory);
-		filter->key_list = NULL;
-		filter->key_list = list = make_list(filter, lookup, index);
-	}
-	if (!list->is_sorted && (is_shared || !has_few_distinct_strings(filter)))
-		sort_list(list);
-	return list;
+	if (list != NULL && list->epoch == filter->epoch &&
+		list_suits(list, lookup, index))
+		return list;
+	if (list != NULL)
+		MemoryContextDelete(list->memory);
+	filter->key_list = NULL;
+	caller = MemoryContextSwitchTo(
+		AllocSetContextCreate(GetMemoryChunkContext(filter->indexes),
+							  "hashrel key list", ALLOCSET_DEFAULT_SIZES));
+	filter->key_list = make_list(filter, lookup, index);
+	MemoryContextSwitchTo(caller);
+	return filter->key_list;
 }
 
 /*

@@ -1,6 +1,6 @@
 /*
  * key_list.h
- *	  A runtime filter's distinct keys, ready to be looked up in an index.
+ *	  A runtime filter's distinct keys, in the order of an index.
  */
 #ifndef HASHREL_KEY_LIST_H
 #define HASHREL_KEY_LIST_H
@@ -14,7 +14,6 @@ typedef struct KeyList
 	int64 count;
 	int width;	   /* how many of the join's keys make one entry */
 	Datum *values; /* entry by entry, in the stream side's types */
-	bool is_sorted;
 
 	/* What the list was made of, and for. */
 	int64 epoch;
@@ -27,8 +26,7 @@ typedef struct KeyList
 } KeyList;
 
 extern const KeyList *key_list_for(RuntimeFilter *filter,
-								   const LookupIndex *lookup, Relation index,
-								   bool is_shared);
+								   const LookupIndex *lookup, Relation index);
 extern bool key_is_settled(const RuntimeFilter *filter, const KeyList *list,
 						   int64 entry);
 

@@ -24,6 +24,7 @@
 #include "utils/builtins.h"
 #include "utils/guc.h"
 
+#include "base/exclusion.h"
 #include "compat.h"
 #include "inspect/statement.h"
 
@@ -165,6 +166,7 @@ static void
 find_queries(Statement *statement, Query *query)
 {
 	Node *utility = query->utilityStmt;
+	ListCell *cell;
 
 	check_stack_depth();
 	if (statement->command == CMDTAG_UNKNOWN ||
@@ -187,6 +189,11 @@ find_queries(Statement *statement, Query *query)
 		find_refresh_queries(statement, (RefreshMatViewStmt *) utility);
 	else
 		statement->is_planless = true;
+
+	/* The planner would learn this from the running command. */
+	if (query_is_excluded(query))
+		foreach(cell, statement->queries)
+			lfirst_node(Query, cell)->queryId = query->queryId;
 }
 
 /* The first argument of a function that takes a statement. */

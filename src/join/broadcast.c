@@ -177,6 +177,7 @@ collect(Broadcast *broadcast)
 	bool stop_at_null = is_simple_not_in(spec->kind, spec->keys->count);
 	int count;
 
+	broadcast->collecting = spool;
 	while (!broadcast_is_void(broadcast) &&
 		   !(stop_at_null && spool->saw_keyless) &&
 		   (count = source_next(source, DEMAND_ALL_ROWS)) > 0)
@@ -189,6 +190,7 @@ collect(Broadcast *broadcast)
 		else if (spool->writer == NULL && shared->spilled)
 			spool_to_disk(spool);
 	}
+	broadcast->collecting = NULL;
 
 	SpinLockAcquire(&shared->mutex);
 	row_store_hand_over(&spool->store, shared->relation.records);

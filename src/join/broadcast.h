@@ -19,7 +19,8 @@ typedef struct Broadcast
 	Arena relation_arena;
 	Arena local_arena; /* backend memory, on the same budget */
 	SpillFiles *files;
-	bool awaited; /* others will wait for broadcast_finish_probing() */
+	Spool *collecting; /* while we read the build side */
+	bool awaited;	   /* others will wait for broadcast_finish_probing() */
 	bool has_left;
 	bool left_last;
 } Broadcast;

@@ -334,6 +334,13 @@ joiner_is_nearly_full(const Joiner *joiner, int64 nrows)
 		   arena->budget->limit / 4 + (Size) nrows * INDEX_BYTES_PER_ROW;
 }
 
+/* While rows are being collected: about how many distinct keys have they? */
+int64
+joiner_estimate_keys(const Joiner *joiner)
+{
+	return spool_estimate_keys(joiner->broadcast.collecting);
+}
+
 /* Could another run over the stream use the relation of the last one? */
 bool
 joiner_has_reusable_relation(const Joiner *joiner)

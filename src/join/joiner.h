@@ -19,6 +19,7 @@ extern bool joiner_push_own_filter(Joiner *joiner);
 
 extern void joiner_start(Joiner *joiner, SharedBuild *shared, dsa_area *dsa);
 extern bool joiner_is_nearly_full(const Joiner *joiner, int64 nrows);
+extern int64 joiner_estimate_keys(const Joiner *joiner);
 extern bool joiner_has_reusable_relation(const Joiner *joiner);
 extern void joiner_discard(Joiner *joiner);
 

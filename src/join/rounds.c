@@ -6,7 +6,7 @@
  * nested loop must not: its stream may be vastly larger than even an oversized
  * build side.  It joins a memoryful of build rows at a time instead, each with
  * the whole stream.  Every such round chooses between lookups and a scan, so
- * none costs more than the loop would have.  Once the build rows are worth a
+ * none costs more than the loop would have.  Once the keys have been worth a
  * scan, the last round takes all the rest: their finished relation often fits,
  * and if not, spilling is cheaper than further scans.
  *
@@ -24,23 +24,28 @@
 /* The loop takes longer for so many keys than a scan takes for a page. */
 #define KEYS_WORTH_A_PAGE 3
 
+static int64
+count_pages(Oid table)
+{
+	Relation relation = table_open(table, AccessShareLock);
+	Oid toast = relation->rd_rel->reltoastrelid;
+	int64 pages = RelationGetNumberOfBlocks(relation);
+
+	table_close(relation, AccessShareLock);
+	return pages + (OidIsValid(toast) ? count_pages(toast) : 0);
+}
+
+/* Call this once for each round that fills its memory. */
 static bool
-is_worth_a_scan(const Rounds *rounds)
+keys_are_worth_a_scan(Rounds *rounds)
 {
 	int64 pages = 0;
 	ListCell *cell;
 
-	if (rounds->has_scanned)
-		return true;
 	foreach(cell, rounds->indexes)
-	{
-		Relation table =
-			table_open(((LookupIndex *) lfirst(cell))->table, AccessShareLock);
-
-		pages += RelationGetNumberOfBlocks(table);
-		table_close(table, AccessShareLock);
-	}
-	return rounds->nrows >= pages * KEYS_WORTH_A_PAGE;
+		pages += count_pages(((LookupIndex *) lfirst(cell))->table);
+	rounds->nkeys += joiner_estimate_keys(rounds->joiner);
+	return rounds->nkeys >= pages * KEYS_WORTH_A_PAGE;
 }
 
 static int
@@ -52,7 +57,7 @@ rounds_next(Source *source, Demand demand)
 	if (rounds->nrows > 0 && !rounds->is_last &&
 		joiner_is_nearly_full(rounds->joiner, rounds->nrows))
 	{
-		rounds->is_last = rounds->may_spill && is_worth_a_scan(rounds);
+		rounds->is_last = rounds->may_spill && keys_are_worth_a_scan(rounds);
 		rounds->has_more = !rounds->is_last;
 	}
 	if (rounds->has_more)
@@ -76,8 +81,8 @@ rounds_reset(Source *source)
 	Rounds *rounds = (Rounds *) source;
 
 	rounds->nrows = rounds->nrounds = 0;
-	rounds->has_more = rounds->has_scanned = rounds->is_last = false;
-	rounds->lookups_seen = rounds->stats->access.times_looked_up;
+	rounds->has_more = rounds->is_last = false;
+	rounds->nkeys = 0;
 	source_reset(rounds->input);
 }
 
@@ -96,15 +101,14 @@ static const SourceOps rounds_ops = {.next = rounds_next,
 
 /* The joiner must not share its relation.  Its build source is the result's. */
 Rounds *
-rounds_create(Source *input, const Joiner *joiner, const JoinStats *stats,
-			  List *indexes, bool may_spill)
+rounds_create(Source *input, const Joiner *joiner, List *indexes,
+			  bool may_spill)
 {
 	Rounds *rounds = palloc0(sizeof(Rounds));
 
 	rounds->source.ops = &rounds_ops;
 	rounds->input = input;
 	rounds->joiner = joiner;
-	rounds->stats = stats;
 	rounds->indexes = indexes;
 	rounds->may_spill = may_spill;
 	return rounds;
@@ -114,12 +118,8 @@ rounds_create(Source *input, const Joiner *joiner, const JoinStats *stats,
 void
 rounds_advance(Rounds *rounds)
 {
-	int64 lookups = rounds->stats->access.times_looked_up;
-
 	Assert(rounds->has_more);
 	rounds->nrounds++;
-	rounds->has_scanned |= lookups == rounds->lookups_seen;
-	rounds->lookups_seen = lookups;
 	rounds->nrows = 0;
 	rounds->has_more = false;
 }

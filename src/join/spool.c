@@ -8,6 +8,8 @@
  */
 #include "postgres.h"
 
+#include "common/hashfn.h"
+#include "lib/hyperloglog.h"
 #include "utils/memutils.h"
 
 #include "join/spool.h"
@@ -184,4 +186,30 @@ spool_end(Spool *spool)
 	pfree(spool->field_values);
 	pfree(spool->vectors);
 	pfree(spool);
+}
+
+/* About how many distinct keys the rows in memory have. */
+int64
+spool_estimate_keys(const Spool *spool)
+{
+	ChunkCursor cursor =
+		chunk_cursor(&spool->store.lists[ROWS_KEYED], spool->store.arena);
+	const char *fields[BATCH_ROWS];
+	hyperLogLogState counter;
+	int64 estimate;
+	int count;
+
+	initHyperLogLogError(&counter, 0.05);
+	while ((count = chunk_cursor_next(&cursor, spool->buckets.layout, fields)) >
+		   0)
+		for (int i = 0; i < count; i++)
+		{
+			uint64 word = record_word(fields[i]);
+
+			addHyperLogLog(&counter, hash_bytes((const unsigned char *) &word,
+												sizeof(word)));
+		}
+	estimate = (int64) estimateHyperLogLog(&counter);
+	freeHyperLogLog(&counter);
+	return estimate;
 }

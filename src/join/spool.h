@@ -43,6 +43,7 @@ extern Spool *spool_begin(const KeySet *keys, Side side, const int *key_columns,
 extern void spool_to_disk(Spool *spool);
 extern void spool_add(Spool *spool, Source *source, const RowIndex *rows,
 					  int count);
+extern int64 spool_estimate_keys(const Spool *spool);
 extern void spool_end(Spool *spool);
 
 #endif

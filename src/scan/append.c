@@ -4,12 +4,14 @@
  *
  * The Append's own choose_next_subplan() says which child is next, so core
  * still does its pruning and shares the children among workers.  On top of
- * that we skip partitions in which no runtime filter would leave a row.
+ * that we skip partitions in which no runtime filter would leave a row, unless
+ * reading them calls a volatile function.
  */
 #include "postgres.h"
 
 #include "executor/executor.h"
 
+#include "base/effects.h"
 #include "filter/partition_reach.h"
 #include "scan/scan.h"
 #include "scan/stand_in.h"
@@ -117,10 +119,13 @@ append_push_filter(Source *source, RuntimeFilter *filter, const int *columns,
 				   int ncolumns)
 {
 	AppendSource *append = (AppendSource *) source;
+	const PlanState *node = &append->node->ps;
 	PushedFilter *pushed = palloc(sizeof(PushedFilter));
 
 	*pushed = (PushedFilter){.filter = filter, .columns = columns, .epoch = -1};
-	append->filters = lappend(append->filters, pushed);
+	if (plan_effects(node->plan, node->state->es_plannedstmt->subplans, NULL) !=
+		EFFECTS_VOLATILE)
+		append->filters = lappend(append->filters, pushed);
 	for (int child = 0; child < append->node->as_nplans; child++)
 		source_push_filter(append->children[child], filter, columns, ncolumns);
 	return true;

@@ -70,8 +70,7 @@ index_walk_begin(ScanState *node, const LookupOffer *offer)
 	bool one_entry_each = index->rd_index->indisunique &&
 						  width == IndexRelationGetNumberOfKeyAttributes(index);
 
-	walk->list = key_list_for(offer->filter, lookup, index,
-							  node->ps.plan->parallel_aware);
+	walk->list = key_list_for(offer->filter, lookup, index);
 	walk->key_by_key = width > 1 ||
 					   (one_match_is_enough(offer) && !one_entry_each) ||
 					   !keys_share_pages(offer, index);

@@ -16,6 +16,7 @@
 
 #include "access/parallel.h"
 #include "miscadmin.h"
+#include "utils/memutils.h"
 
 #include "compat.h"
 #include "store/spill_file.h"
@@ -96,9 +97,13 @@ static BufFile *
 open_file(SpillFiles *files, int file, bool create)
 {
 	char name[16];
+	MemoryContext caller;
 
 	if (files->files[file] != NULL)
 		return files->files[file];
+
+	/* The first reader's memory may not last as long as the file. */
+	caller = MemoryContextSwitchTo(GetMemoryChunkContext(files));
 	snprintf(name, sizeof(name), "%d", file);
 	if (files->fileset == NULL)
 		files->files[file] = BufFileCreateTemp(false);
@@ -107,6 +112,7 @@ open_file(SpillFiles *files, int file, bool create)
 	else
 		files->files[file] =
 			BufFileOpenFileSet(files->fileset, name, O_RDONLY, false);
+	MemoryContextSwitchTo(caller);
 	return files->files[file];
 }
 

@@ -1,6 +1,6 @@
 """Join trees, their inputs, and the subquery conditions that become joins."""
 
-from dataclasses import replace
+from dataclasses import replace, replace
 from itertools import count
 from random import Random
 
@@ -47,6 +47,7 @@ class JoinBuilder:
         self.conditions = Conditions(rng)
         self.null_safe_share = rng.choices((0, 0.3, 0.9), (75, 15, 10))[0]
         self.has_null_safe_full_join = False
+        self.has_guarded_columns = False
         self.largest_input = 0
         self.ctes: list[str] = []
         self.cte_tables: list[Table] = []
@@ -106,6 +107,7 @@ class JoinBuilder:
     def subquery(self, max_rows: int, depth: int) -> Table:
         rng, chance = self.rng, self.rng.random()
         if chance < 0.1:
+            self.has_guarded_columns = True
             return subqueries.guarded(rng, self.random_scan(max_rows))
         source = self.tree(rng.choice((1, 1, 1, 2)), max_rows, depth - 1)
         where = self.where(source, max_rows, depth - 1)
@@ -208,6 +210,9 @@ class JoinBuilder:
 
         only_hashrel_can = kind == "FULL" and all(key.is_null_safe for key in keys)
         self.has_null_safe_full_join |= only_hashrel_can
+        if only_hashrel_can:
+            # Nobody can hash a name under a nondeterministic collation.
+            keys = [replace(key, template="{}") for key in keys]
         must_hash = only_hashrel_can or left.rows * right.rows > NESTED_LOOP_PAIRS
         terms = [key.condition(rng, must_hash) for key in keys]
         if others:

@@ -5,7 +5,9 @@ index may evaluate a condition for other rows.  Putting our node in the place of
 Hash Join, or turning a subplan into a join, must not.
 """
 
+import re
 from collections.abc import Iterator
+from itertools import combinations
 from typing import Any
 
 Node = dict[str, Any]
@@ -88,7 +90,19 @@ def names(plan: Node) -> set[str]:
     return {node["Subplan Name"] for node in all_nodes(plan) if is_subplan(node)}
 
 
+def subplan_pairs(plan: Node) -> set[tuple[str, str]]:
+    """Each two subplans in one node's conditions, in order.  Their costs decide it."""
+    return {
+        pair
+        for node in all_nodes(plan)
+        for pair in combinations(re.findall(r"SubPlan \d+", node.get("Filter", "")), 2)
+    }
+
+
 def have_same_shape(stock: Node, ours: Node) -> bool:
+    new_pairs = subplan_pairs(ours) - subplan_pairs(stock)
+    if subplan_pairs(stock) & {(second, first) for first, second in new_pairs}:
+        return False
     nodes = [*all_nodes(stock), *all_nodes(ours)]
     is_parallel = any(method(node).startswith("Gather") for node in nodes)
     for tree in (stock, *filter(is_subplan, all_nodes(stock))):

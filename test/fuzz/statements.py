@@ -78,11 +78,13 @@ class Draft:
             prepare = ("DEALLOCATE ALL", f"PREPARE q({types}) AS {text}")
             return Statement(f"EXECUTE q({values})", self.before + prepare, self.after)
 
+        # Under grouping sets such a column costs nothing, and may precede its guard.
+        is_unguarded = builder.has_guarded_columns and "grouping sets" in builder.traits
         return Query(
             statement(as_tested(sql)),
             statement(as_reference(sql)),
             self.settings,
-            self.errors,
+            Errors.BY_PLAN if is_unguarded else self.errors,
             self.written,
             self.hides_rows,
             frozenset(builder.traits),

@@ -36,6 +36,7 @@ typedef struct Candidate
 	double relation_bytes;
 	double peak_bytes;
 	double build_row_bytes;
+	bool has_opaque_key;
 	Cost key_cost; /* for hashing one row's keys, or comparing two */
 	QualCost key_expressions[NUM_SIDES];
 	QualCost join_quals;

@@ -128,6 +128,7 @@ cost_measure(Candidate *candidate)
 				.left;
 
 		all_long &= form_is_long(form);
+		candidate->has_opaque_key |= form == FORM_OPAQUE;
 		if (!form_is_long(form))
 			candidate->key_cost +=
 				(form == FORM_OPAQUE ? OPAQUE_KEY_OPS : BYTES_KEY_OPS) *

@@ -25,6 +25,7 @@
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/paths.h"
+#include "optimizer/restrictinfo.h"
 #include "parser/parsetree.h"
 #include "utils/lsyscache.h"
 
@@ -128,6 +129,14 @@ lookups_can_match(PlannerInfo *root, RelOptInfo *rel, List *keys,
 		   1 + 1.5 * theirs->indexselectivity * theirs->path.parent->tuples;
 }
 
+/* Such conditions, which may be costly too, must see only rows with a key. */
+static bool
+has_fallible_conditions(const RelOptInfo *rel)
+{
+	return !expression_is_infallible(
+		(Node *) extract_actual_clauses(rel->baserestrictinfo, false));
+}
+
 /* The scan to stream in place of an index loop's inner side, or NULL. */
 static Path *
 stream_for_lookups(const Candidate *candidate, Path *inner)
@@ -140,6 +149,11 @@ stream_for_lookups(const Candidate *candidate, Path *inner)
 	if (theirs == NULL || !IS_SIMPLE_REL(rel) || !enable_seqscan ||
 		is_partitioned_by_key(rel, candidate->clauses.keys) ||
 		!lookups_can_match(root, rel, candidate->clauses.keys, theirs))
+		return NULL;
+
+	/* Without a runtime filter, a scan would test the conditions on all rows.
+	 */
+	if (candidate->has_opaque_key && has_fallible_conditions(rel))
 		return NULL;
 	if (theirs->path.parent == rel && scan->pathtype != T_SeqScan)
 		scan = create_seqscan_path(root, rel, NULL, 0);
@@ -192,7 +206,7 @@ shared_stream(const Candidate *candidate, int workers)
 		budget / candidate->peak_bytes * candidate->rel[BUILD]->rows;
 
 	if (workers == 0 || !enable_parallel_hash ||
-		candidate->peak_bytes > budget ||
+		candidate->peak_bytes > budget || has_fallible_conditions(rel) ||
 		planner_rt_fetch(rel->relid, candidate->root)->inh ||
 		rel->pages > rows_that_fit || rel->pages < min_parallel_table_scan_size)
 		return NULL;

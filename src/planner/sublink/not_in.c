@@ -284,6 +284,7 @@ static Refusal
 consider_not_in(NotIn *not_in, List *ordered, int n, int max_joins)
 {
 	Refusal refusal = check_level(not_in);
+	bool may_overtake = true;
 
 	if (refusal != REFUSAL_NONE)
 		return refusal;
@@ -295,10 +296,15 @@ consider_not_in(NotIn *not_in, List *ordered, int n, int max_joins)
 	{
 		RestrictInfo *restriction = list_nth(ordered, i);
 
-		if (i < n || (i > n && may_go_first(restriction, list_nth(ordered, n))))
+		if (i < n || (i > n && may_overtake &&
+					  may_go_first(restriction, list_nth(ordered, n))))
 			not_in->earlier = lappend(not_in->earlier, restriction);
 		else if (i > n)
+		{
 			not_in->later = lappend(not_in->later, restriction);
+			may_overtake &= !expression_is_volatile(
+				restriction->clause, not_in->root->glob->subplans);
+		}
 	}
 
 	refusal = check_stream(not_in);

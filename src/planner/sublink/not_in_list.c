@@ -133,13 +133,18 @@ decorrelate(NotInList *list)
 			return REFUSAL_CORRELATION;
 	}
 
-	/* create_plan() expects the columns to be the PlannerInfo's own. */
+	/*
+	 * create_plan() expects the columns to be the PlannerInfo's own, and
+	 * examine_variable() looks for their statistics through its Query.
+	 */
 	subroot = palloc(sizeof(PlannerInfo));
 	*subroot = *list->subroot;
+	subroot->parse = palloc(sizeof(Query));
+	*subroot->parse = *list->subroot->parse;
 	list->subroot = subroot;
 	list->rows = partway_rel(subroot, rel, others,
 							 list_make2(list->outputs, list->correlations));
-	subroot->processed_tlist =
+	subroot->parse->targetList = subroot->processed_tlist =
 		make_tlist_from_pathtarget(list->rows->reltarget);
 	set_cheapest(list->rows);
 	list->path = list->rows->cheapest_total_path;
