@@ -1,6 +1,6 @@
 """Join trees, their inputs, and the subquery conditions that become joins."""
 
-from dataclasses import replace, replace
+from dataclasses import replace
 from itertools import count
 from random import Random
 
