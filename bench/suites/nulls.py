@@ -16,7 +16,7 @@ def run(harness: Harness) -> None:
     for work_mem in ("128MB", "4MB"):
         settings = {**ONE_WORKER, "work_mem": work_mem}
         with connect(small) as session:
-            title = f"NULL-aware joins against rewrites, work_mem {work_mem}"
+            title = f"Nulls against rewrites, {work_mem}"
             harness.publish(title, harness.compare(title, session, queries, settings))
         title = f"Growth at 1 / 10 times the rows, NULL-aware, work_mem {work_mem}"
         print_growth(harness, title, queries, settings)
