@@ -9,6 +9,7 @@
 #include "postgres.h"
 
 #include "nodes/extensible.h"
+#include "utils/lsyscache.h"
 
 #include "plan/join_desc.h"
 
@@ -135,6 +136,7 @@ join_desc_load(const CustomScan *scan)
 		key->expr[BUILD] = lsecond(exprs);
 		key->clause = lthird(exprs);
 		key->opno = linitial_oid(facts);
+		key->function = get_opcode(key->opno);
 		key->collation = lsecond_oid(facts);
 		key->null_rule = (NullRule) lthird_oid(facts);
 		key->stream_is_left = lfourth_oid(facts);

@@ -16,6 +16,7 @@
 typedef struct KeyDesc
 {
 	Oid opno;
+	Oid function; /* the operator's */
 	Oid collation;
 	NullRule null_rule;
 	bool stream_is_left;

@@ -74,18 +74,29 @@ make_scan_targetlist(List *columns)
 	return targetlist;
 }
 
-/*
- * A walker for what cannot be listed.  EXPLAIN finds the field names of a
- * subquery's record column through the plan's children, which it does not know
- * how to do for a CustomScan.
- */
-bool
-has_anonymous_record(Node *node, void *context)
+static bool
+uses_anonymous_record(Node *node, void *context)
 {
 	if (node == NULL)
 		return false;
 	if (IsA(node, Var))
 		return ((Var *) node)->vartype == RECORDOID &&
 			   ((Var *) node)->varattno > 0;
-	return expression_tree_walker(node, has_anonymous_record, context);
+	return expression_tree_walker(node, uses_anonymous_record, context);
+}
+
+/*
+ * Has a target something that cannot be listed?  EXPLAIN finds the field names
+ * of a subquery's record column through the plan's children, which it does not
+ * know how to do for a CustomScan.
+ */
+bool
+has_anonymous_record(const PathTarget *target)
+{
+	ListCell *cell;
+
+	foreach(cell, target->exprs)
+		if (uses_anonymous_record(lfirst(cell), NULL))
+			return true;
+	return false;
 }

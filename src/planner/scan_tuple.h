@@ -10,6 +10,6 @@
 extern Expr *find_column(List *columns, const Expr *wanted);
 extern Node *refer_to_columns(Node *node, void *columns);
 extern List *make_scan_targetlist(List *columns);
-extern bool has_anonymous_record(Node *node, void *context);
+extern bool has_anonymous_record(const PathTarget *target);
 
 #endif

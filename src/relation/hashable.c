@@ -83,7 +83,10 @@ hash_agrees(Oid type, Oid collation)
 	}
 }
 
-/* The operator must be binary, and op_hashjoinable() must have accepted it. */
+/*
+ * The operator must be binary and have its opfuncid set, and op_hashjoinable()
+ * must have accepted it.
+ */
 bool
 equality_is_hashable(const OpExpr *equality)
 {
@@ -91,8 +94,7 @@ equality_is_hashable(const OpExpr *equality)
 	Oid left_hash;
 	Oid right_hash;
 
-	if (equality_forms(get_opcode(equality->opno), collation).left !=
-		FORM_OPAQUE)
+	if (equality_forms(equality->opfuncid, collation).left != FORM_OPAQUE)
 		return true;
 	return get_op_hash_functions(equality->opno, &left_hash, &right_hash) &&
 		   hash_agrees(exprType(linitial(equality->args)), collation) &&

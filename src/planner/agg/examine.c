@@ -293,7 +293,7 @@ examine_query(const AggCandidate *candidate, const Path *input)
 	/* EXPLAIN could not show these as columns of our scan tuple. */
 	if (candidate->is_distinct && query->hasWindowFuncs)
 		return AGG_OUTCOME_WINDOW;
-	if (has_anonymous_record((Node *) input->pathtarget->exprs, NULL))
+	if (has_anonymous_record(input->pathtarget))
 		return AGG_OUTCOME_RECORD_COLUMN;
 	if (list_length(candidate->clauses) > MAX_KEYS_AND_AGGREGATES)
 		return AGG_OUTCOME_TOO_WIDE;

@@ -106,11 +106,13 @@ make_key(PlannerInfo *root, RestrictInfo *restriction, const RelOptInfo *stream,
 	/* The built-in hashable operators are all strict. */
 	if (equality->opno >= FirstGenbkiObjectId && !op_strict(equality->opno))
 		return NULL;
+	set_opfuncid(equality);
 	if (!equality_is_hashable(equality))
 		return NULL;
 
 	key = palloc(sizeof(KeyDesc));
 	key->opno = equality->opno;
+	key->function = equality->opfuncid;
 	key->collation = equality->inputcollid;
 	key->null_rule = rule;
 	key->stream_is_left = stream_is_left;

@@ -20,7 +20,6 @@
 #include "optimizer/optimizer.h"
 #include "optimizer/paths.h"
 #include "optimizer/tlist.h"
-#include "utils/lsyscache.h"
 #include "utils/selfuncs.h"
 
 #include "base/infallible.h"
@@ -209,7 +208,7 @@ replace_ordered_rows(Rebuild *rebuild, Path *ordered)
 	rebuild->input = filterable_rows(
 		root, is_sort ? ((SortPath *) ordered)->subpath : ordered);
 	if (!can_sort(root, rebuild->input, ordered->pathkeys) ||
-		has_anonymous_record((Node *) ordered->pathtarget->exprs, NULL))
+		has_anonymous_record(ordered->pathtarget))
 		return NULL;
 	input = input_path_create(root, rebuild->input);
 	input->pathtarget = ordered->pathtarget;
@@ -259,8 +258,7 @@ key_columns(const Candidate *candidate)
 		const Var *var = (const Var *) strip_relabel(key->expr[STREAM]);
 
 		if (!IsA(var, Var) || var->varattno < 1 ||
-			equality_forms(get_opcode(key->opno), key->collation).left ==
-				FORM_OPAQUE)
+			equality_forms(key->function, key->collation).left == FORM_OPAQUE)
 			return NIL;
 		columns =
 			lappend(columns, list_nth(subquery->targetList, var->varattno - 1));

@@ -13,7 +13,6 @@
 #include "executor/nodeHash.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
-#include "utils/lsyscache.h"
 
 #include "planner/input_cost.h"
 #include "planner/join/candidate.h"
@@ -118,14 +117,7 @@ cost_measure(Candidate *candidate)
 	foreach(cell, keys)
 	{
 		KeyDesc *key = lfirst(cell);
-		Oid function = IsA(key->clause, OpExpr)
-						   ? ((OpExpr *) key->clause)->opfuncid
-						   : InvalidOid;
-		KeyForm form =
-			equality_forms(OidIsValid(function) ? function
-												: get_opcode(key->opno),
-						   key->collation)
-				.left;
+		KeyForm form = equality_forms(key->function, key->collation).left;
 
 		all_long &= form_is_long(form);
 		candidate->has_opaque_key |= form == FORM_OPAQUE;

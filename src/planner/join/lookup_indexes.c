@@ -35,7 +35,7 @@ typedef struct Search
 static bool
 key_can_be_listed(const KeyDesc *key)
 {
-	OperandForms forms = equality_forms(get_opcode(key->opno), key->collation);
+	OperandForms forms = equality_forms(key->function, key->collation);
 	Oid left;
 	Oid right;
 

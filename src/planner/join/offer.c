@@ -172,8 +172,7 @@ check_candidate(Candidate *candidate)
 		candidate->rel[BUILD]->cheapest_total_path->param_info != NULL)
 		return OUTCOME_LATERAL;
 	for (int side = 0; side < NUM_SIDES; side++)
-		if (has_anonymous_record(
-				(Node *) candidate->rel[side]->reltarget->exprs, NULL))
+		if (has_anonymous_record(candidate->rel[side]->reltarget))
 			return OUTCOME_RECORD_COLUMN;
 	candidate->clauses = classify_clauses(
 		candidate->root, candidate->restrictions, candidate->kind,
