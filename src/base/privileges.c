@@ -31,7 +31,7 @@ check_execute(Oid function, Oid role, ObjectType type)
 
 /* The same for the current user and the function of an operator. */
 void
-check_equality_permission(Oid equality)
+check_equality_permission(Oid function)
 {
-	check_execute(get_opcode(equality), GetUserId(), OBJECT_FUNCTION);
+	check_execute(function, GetUserId(), OBJECT_FUNCTION);
 }

@@ -8,6 +8,6 @@
 #include "nodes/parsenodes.h"
 
 extern void check_execute(Oid function, Oid role, ObjectType type);
-extern void check_equality_permission(Oid equality);
+extern void check_equality_permission(Oid function);
 
 #endif

@@ -12,6 +12,7 @@
 #include "executor/nodeHash.h"
 #include "miscadmin.h"
 #include "optimizer/clauses.h"
+#include "utils/lsyscache.h"
 
 #include "agg/accumulator.h"
 #include "agg/top.h"
@@ -125,7 +126,7 @@ agg_begin(BatchNode *node)
 	TupleDesc outputs = scan->ss_ScanTupleSlot->tts_tupleDescriptor;
 
 	for (int k = 0; k < desc->nkeys; k++)
-		check_equality_permission(desc->keys[k].equality);
+		check_equality_permission(get_opcode(desc->keys[k].equality));
 	agg->source.ops = &agg_ops;
 	agg->spec = (AggSpec){
 		.node = &scan->ps,

@@ -83,8 +83,8 @@ create_keys(const JoinDesc *desc)
 	{
 		KeyDesc *key = list_nth(desc->keys, k);
 
-		check_equality_permission(key->opno);
-		key_init(&keys[k], key->opno, key->collation, key->expr,
+		check_equality_permission(key->function);
+		key_init(&keys[k], key->opno, key->function, key->collation, key->expr,
 				 key->stream_is_left, key->null_rule);
 	}
 	return key_set_create(keys, count, desc->collide_hashes);

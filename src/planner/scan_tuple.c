@@ -95,6 +95,7 @@ has_anonymous_record(const PathTarget *target)
 {
 	ListCell *cell;
 
+	/* Cheaper than walking the list, and every pair of relations asks. */
 	foreach(cell, target->exprs)
 		if (uses_anonymous_record(lfirst(cell), NULL))
 			return true;

@@ -88,15 +88,14 @@ prepare_hash_call(Key *key, Side side, Oid function, Expr *operand)
 
 /*
  * Fill in a zeroed key for an operator that equality_is_hashable() accepts.
- * "operands" has the expression of each side.
+ * "function" is the operator's, and "operands" has the expression of each side.
  */
 void
-key_init(Key *key, Oid opno, Oid collation, Expr *const *operands,
+key_init(Key *key, Oid opno, Oid function, Oid collation, Expr *const *operands,
 		 bool stream_is_left, NullRule null_rule)
 {
 	Side left = stream_is_left ? STREAM : BUILD;
 	Side right = stream_is_left ? BUILD : STREAM;
-	Oid function = get_opcode(opno);
 	OperandForms forms = equality_forms(function, collation);
 	Oid hash[NUM_SIDES];
 

@@ -65,8 +65,9 @@ typedef struct KeyPacking
 	uint64 word_limit; /* all packed words are below this */
 } KeyPacking;
 
-extern void key_init(Key *key, Oid opno, Oid collation, Expr *const *operands,
-					 bool stream_is_left, NullRule null_rule);
+extern void key_init(Key *key, Oid opno, Oid function, Oid collation,
+					 Expr *const *operands, bool stream_is_left,
+					 NullRule null_rule);
 extern KeySet *key_set_create(Key *keys, int count, bool collide_hashes);
 extern bool key_set_has_opaque(const KeySet *set);
 
