@@ -59,6 +59,23 @@ SELECT verify_place(query) FROM unnest(ARRAY[
   'SELECT n, (SELECT sum((SELECT n + count(*) FROM small WHERE k = l.k)) FROM large l) FROM generate_series(1, 2) n'
 ]) query;
 
+-- After a sort, core computes the select list only for the rows and groups
+-- that are read.  This subquery has a second row for others.
+SET enable_hashagg = off;
+SELECT verify_place(replace(query, '?', '(SELECT v FROM small WHERE k = l.k)'))
+FROM unnest(ARRAY[
+  'SELECT id, ? FROM large l ORDER BY id LIMIT 340',
+  'SELECT * FROM (SELECT id, ? FROM large l ORDER BY id) s LIMIT 340',
+  'SELECT k, sum(?) FROM large l GROUP BY k ORDER BY k LIMIT 340']) query;
+RESET enable_hashagg;
+
+-- What the sort needs is computed for all of them.
+SELECT verify_place(replace(query, '?', '(SELECT count(*) FROM small WHERE k = l.k)'))
+FROM unnest(ARRAY[
+  'SELECT id, ? FROM large l ORDER BY 2, 1 LIMIT 5',
+  'SELECT k, sum(?) FROM large l GROUP BY k ORDER BY count(*), k LIMIT 5',
+  'SELECT sum(?) FROM large l LIMIT 1']) query;
+
 -- A second row is an error there too.
 SELECT sum((SELECT id FROM small WHERE k = l.k)) FROM large l;
 

@@ -98,19 +98,28 @@ is_correlated(const PlannerInfo *root)
 	return false;
 }
 
+/* Might some of this query level's rows never be asked for? */
+bool
+may_be_read_in_part(const PlannerInfo *root)
+{
+	return root->tuple_fraction > 0 || reader_may_stop_early(root);
+}
+
+/* Is there only one group, or are the groups sorted by something else? */
+bool
+makes_all_groups_first(const PlannerInfo *root)
+{
+	if (root->parse->groupClause == NIL)
+		return root->parse->hasAggs;
+	return root->sort_pathkeys != NIL &&
+		   !list_member_ptr(root->group_pathkeys,
+							linitial(root->sort_pathkeys));
+}
+
 /* Might this query level end long before its joins have? */
 bool
 may_stop_early(const PlannerInfo *root)
 {
-	const Query *query = root->parse;
-
-	if ((root->tuple_fraction <= 0 && !reader_may_stop_early(root)) ||
-		(query->hasAggs && query->groupClause == NIL))
-		return false;
-
-	/* Groups that are sorted by something else must all be made first. */
-	if (query->groupClause != NIL && root->sort_pathkeys != NIL &&
-		!list_member_ptr(root->group_pathkeys, linitial(root->sort_pathkeys)))
-		return false;
-	return root->query_pathkeys == NIL || order_is_available(root);
+	return may_be_read_in_part(root) && !makes_all_groups_first(root) &&
+		   (root->query_pathkeys == NIL || order_is_available(root));
 }

@@ -19,6 +19,7 @@
 #include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
 #include "optimizer/cost.h"
+#include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/paths.h"
 #include "parser/parsetree.h"
@@ -326,6 +327,30 @@ in_workers_allow_join(PlannerInfo *root, RelOptInfo *joinrel,
 		joinrel->consider_parallel = true;
 }
 
+/*
+ * The parts of the select list that core computes for every row.  Under a
+ * LIMIT the others wait until after the sort, and workers would run ahead into
+ * errors that the leader never reaches.
+ */
+static List *
+computed_for_all_rows(const PlannerInfo *root)
+{
+	List *parts = NIL;
+	ListCell *cell;
+
+	if (!may_be_read_in_part(root))
+		return root->processed_tlist;
+	foreach(cell, root->processed_tlist)
+		if (lfirst_node(TargetEntry, cell)->ressortgroupref != 0)
+			parts = lappend(parts, lfirst(cell));
+	if (!makes_all_groups_first(root))
+		return parts;
+	return list_concat(parts, pull_var_clause((Node *) root->processed_tlist,
+											  PVC_INCLUDE_AGGREGATES |
+												  PVC_RECURSE_WINDOWFUNCS |
+												  PVC_INCLUDE_PLACEHOLDERS));
+}
+
 /* Core looks at the select list when it has the paths of all the tables. */
 void
 in_workers_allow_select_list(PlannerInfo *root, const RelOptInfo *rel)
@@ -333,5 +358,5 @@ in_workers_allow_select_list(PlannerInfo *root, const RelOptInfo *rel)
 	if (rel->consider_parallel && rel->pathlist != NIL &&
 		bms_is_subset(root->all_baserels, rel->relids) &&
 		has_many_rows(root, rel))
-		mark_everywhere(root, root->processed_tlist);
+		mark_everywhere(root, computed_for_all_rows(root));
 }
