@@ -40,6 +40,22 @@ END $$;
 SELECT verify('SELECT n, count(*) FROM (SELECT count(*) AS n FROM facts GROUP BY k) s GROUP BY n');
 SELECT count(*) FROM nodes() node WHERE node->>'Node Type' LIKE 'Gather%';
 
+-- A costly select list waits for the LIMIT, so it must run in the leader.
+CREATE FUNCTION process(int) RETURNS int LANGUAGE plpgsql PARALLEL SAFE STABLE AS $$
+BEGIN
+  RETURN pg_backend_pid();
+END $$;
+SET parallel_leader_participation = off;
+SET parallel_tuple_cost = 0.03;
+SELECT verify(query) FROM unnest(ARRAY[
+  'SELECT process(k), count(*) FROM facts GROUP BY k ORDER BY k LIMIT 4',
+  'SELECT process(k) FROM facts GROUP BY k ORDER BY sum(k), k LIMIT 4',
+  'SELECT process(k) FROM (SELECT k, sum(k) FROM facts GROUP BY k) s ORDER BY sum LIMIT 4',
+  'SELECT process(s.k) FROM (SELECT k, sum(k) FROM facts GROUP BY k) s
+     JOIN small ON small.id = sum ORDER BY v LIMIT 4']) query;
+SET parallel_tuple_cost = 0;
+RESET parallel_leader_participation;
+
 -- An aggregate that collects its rows stays in one process.
 SELECT planned('SELECT g, array_agg(id) FROM facts GROUP BY g');
 

@@ -59,6 +59,9 @@ extern void agg_cost_measure(AggCandidate *candidate);
 extern void agg_cost_path(Path *path, const AggCandidate *candidate,
 						  const Path *input);
 
+/* postponed.c */
+extern void keep_postponed_in_leader(PlannerInfo *root, RelOptInfo *ordered);
+
 /* path_to_plan.c */
 extern Path *agg_candidate_path(const AggCandidate *candidate, Path *input,
 								bool partial);

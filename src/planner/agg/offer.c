@@ -281,6 +281,8 @@ offer_aggregate(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input,
 			.input_target = input->cheapest_total_path->pathtarget,
 			.target = input->cheapest_total_path->pathtarget,
 			.clauses = distinct_clauses(root)});
+	else if (stage == UPPERREL_ORDERED)
+		keep_postponed_in_leader(root, output);
 }
 
 void
