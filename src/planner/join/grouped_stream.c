@@ -231,9 +231,9 @@ rebuild_path(Rebuild *rebuild, Path *path)
 		return replace_aggregate(rebuild, path);
 	if (rebuild->needs_order && !leads_to_groups(path))
 		return replace_ordered_rows(rebuild, path);
-	if (works_on_groups(path) && !groups_by_keys(rebuild, path))
+	if (input_place(path, &size) == NULL ||
+		(works_on_groups(path) && !groups_by_keys(rebuild, path)))
 		return NULL;
-	input_place(path, &size);
 	copy = memcpy(palloc(size), path, size);
 	input = input_place(copy, &size);
 	if ((*input = rebuild_path(rebuild, *input)) == NULL)
