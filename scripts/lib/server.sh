@@ -73,7 +73,8 @@ stop_server() {
 	fi >&2
 	if grep -aq VALGRIND-BEGIN "$log"; then
 		echo "Valgrind found errors. The first of them:"
-		sed -n '/VALGRIND-BEGIN/,/VALGRIND-END/p' "$log" | head -n 150
+		awk '/VALGRIND-BEGIN/,/VALGRIND-END/ { print; if (++lines == 150) exit }' "$log"
+		grep -a -m 3 'Valgrind detected' "$log"
 		status=1
 	fi >&2
 	if [[ -n ${HASHREL_KEEP_LOG:-} ]]; then
