@@ -44,10 +44,11 @@ SELECT verify_place(query) FROM unnest(ARRAY[
 SELECT verify_place('SELECT sum((SELECT n FROM (SELECT count(*) AS n FROM small WHERE k = l.k) s)) FROM large l');
 
 -- Core must still know the copies of a subquery for the same expression.
+-- The total is left out: before 18 its HAVING sees whichever row came first.
 SELECT verify_place(replace(query, '?', '(SELECT v FROM small WHERE k = l.k AND id = l.k - 350)'))
 FROM unnest(ARRAY[
   'SELECT ?, count(*) FROM large l GROUP BY 1 ORDER BY 1',
-  'SELECT ?, count(*) FROM large l GROUP BY ROLLUP (1) HAVING ? > 0',
+  'SELECT ?, count(*) FROM large l GROUP BY ROLLUP (1) HAVING ? > 0 AND count(*) < 6000',
   'SELECT DISTINCT ? FROM large l ORDER BY 1',
   'SELECT DISTINCT ON (?) id FROM large l ORDER BY ?, id',
   'SELECT id, rank() OVER (PARTITION BY ? ORDER BY id) FROM large l',
