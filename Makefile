@@ -40,6 +40,12 @@ override VPATH :=
 vpath %.c $(top)
 vpath %.control $(top)
 
+# Plans name the build that made them; see src/plan/registry.c.
+sources = $(addprefix $(top)/,$(call files,src/*.[ch] src/*/*.[ch] src/*/*/*.[ch]))
+src/plan/registry.o: $(sources)
+src/plan/registry.o: override CPPFLAGS += \
+	-DHASHREL_BUILD='"$(firstword $(shell cat $(sources) | cksum))"'
+
 $(OBJS): $(top)/Makefile | object-folders
 -include $(OBJS:.o=.d)
 

@@ -53,7 +53,7 @@ SELECT verify('SELECT i.*, count(*), count(DISTINCT v) AS vs FROM items i JOIN l
 SELECT verify('SELECT DISTINCT g, word FROM facts');
 SELECT verify('SELECT DISTINCT count(*), max(g) FROM facts GROUP BY k');
 SELECT verify('SELECT DISTINCT generate_series(0, g) FROM facts');
-SELECT verify('SELECT DISTINCT 1 AS one FROM facts');
+SELECT verify('SELECT DISTINCT 1 AS one FROM facts') LIKE 'rows as stock: 1 %';
 SELECT verify('SELECT f, count(*) FROM small f GROUP BY f');
 
 -- A key that is computed above a join, an Append or a subquery's outer join.

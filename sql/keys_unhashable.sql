@@ -47,11 +47,11 @@ BEGIN
     ASSERT verify_null_safe(key) = declined, key;
   END LOOP;
 
-  -- Here it is a join filter, whose cost needs the statistics of the correlation.
+  -- The same holds for the list of a NOT IN.
   CREATE TABLE named AS SELECT id, k, v, ('n' || v)::label AS label FROM small;
   ASSERT verify($q$SELECT id FROM named s WHERE label NOT IN
     (SELECT label FROM named l WHERE l.id = s.k)$q$)
-    LIKE 'rows as stock: % [Anti]';
+    LIKE 'rows as stock: % [no hashrel]';
 END $$;
 \endif
 

@@ -23,7 +23,7 @@ $$;
 -- Keys without rows, and NULL keys, get each aggregate's value on no rows.
 SELECT * FROM verify_values(
   '(SELECT count(*) FROM sale WHERE k = o.k)',
-  '(SELECT row(count(price), sum(id), avg(price), min(free), bool_or(v = 3)) FROM sale WHERE k = o.k)::text',
+  '(SELECT row(count(price), sum(id), avg(price), min(price), bool_or(v = 3)) FROM sale WHERE k = o.k)::text',
   '(SELECT coalesce(sum(v * price - 1.5), o.id) FROM sale WHERE k = o.k AND id > 9000)',
   '(SELECT count(*) FILTER (WHERE id > 5000) FROM sale WHERE k = o.k AND v = o.v)',
   '(SELECT count(*) FROM sale WHERE k = o.k AND v < 3 HAVING count(*) <> o.v)',
@@ -38,6 +38,7 @@ SELECT * FROM verify_values(
   '(SELECT sum(1 / (id - 2000)) FROM sale WHERE k = o.k)',
   '(SELECT count(*) FROM sale WHERE k = o.k AND 1 / (id - 2000) = 0)',
   '(SELECT sum(free) FROM sale WHERE k = o.k)',
+  '(SELECT min(free) FROM sale WHERE k = o.k)',
   '(SELECT round(sum(f)) FROM sale WHERE k = o.k)',
   '(SELECT count(*) FROM sale WHERE k = o.k AND v > o.v)',
   '(SELECT count(*) FILTER (WHERE v > o.v) FROM sale WHERE k = o.k)',

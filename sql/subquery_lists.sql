@@ -65,7 +65,7 @@ SELECT verify_repeats('SELECT ARRAY(SELECT id FROM long_list b WHERE b.k = o.id)
 
 -- Each worker hashes for itself.
 SET work_mem = '4MB';
-SELECT verify_plans('SELECT count(*), sum(b.id) FROM large s LEFT JOIN o b ON s.k = b.k OR s.id = b.id WHERE s.id < 1500');
+SELECT verify_plans('SELECT count(*), sum(b.id) FROM large s LEFT JOIN o b ON s.k = b.k OR s.id = b.id WHERE s.id < 500');
 SELECT plans_with('HashedRescan') LIKE '%parallel%';
 TRUNCATE verified_plans;
 SELECT verify_plans('SELECT count(*) FROM large WHERE v = 0 OR k <> ALL (SELECT k FROM small WHERE id < 100)');

@@ -21,6 +21,7 @@
 #include "pgstat.h"
 #include "storage/buffile.h"
 #include "utils/acl.h"
+#include "utils/datetime.h"
 #include "utils/guc_tables.h"
 #include "utils/rel.h"
 
@@ -84,6 +85,23 @@ BufFileReadExact(BufFile *file, void *data, size_t size)
 						errmsg("could not read from temporary file")));
 }
 #endif
+
+/* Returns TZ, DTZ, DYNTZ or UNKNOWN_FIELD.  The first two set *offset. */
+static inline int
+decode_zone_abbreviation(char *lowercase, int *offset)
+{
+	pg_tz *zone;
+#if PG_VERSION_NUM >= 160000
+	DateTimeErrorExtra extra;
+	int type;
+
+	return DecodeTimezoneAbbrev(0, lowercase, &type, offset, &zone, &extra) == 0
+			   ? type
+			   : DYNTZ;
+#else
+	return DecodeTimezoneAbbrev(0, lowercase, offset, &zone);
+#endif
+}
 
 /* pgstat_count_heap_getnext(), many times over. */
 static inline void
@@ -214,16 +232,6 @@ explain_qualifies_columns(const ExplainState *es)
 	return es->verbose || es->rtable_size > 1;
 #else
 	return es->verbose || list_length(es->rtable) > 1;
-#endif
-}
-
-static inline int
-plan_disabled_nodes(const Plan *plan)
-{
-#if PG_VERSION_NUM >= 180000
-	return plan->disabled_nodes;
-#else
-	return 0;
 #endif
 }
 

@@ -7,26 +7,23 @@
 #include "fmgr.h"
 #include "utils/plancache.h"
 
+#include "base/activation.h"
 #include "base/exclusion.h"
 #include "base/settings.h"
 #include "batch/vector.h"
 #include "compat.h"
 #include "executor/agg_node.h"
-#include "executor/demand.h"
 #include "executor/input_node.h"
 #include "executor/join_node.h"
 #include "executor/subquery.h"
-#include "inspect/preload.h"
-#include "planner/agg/offer.h"
-#include "planner/join/offer.h"
-#include "planner/sublink/statement.h"
+#include "hooks.h"
 
 PG_MODULE_MAGIC;
 
 void
 _PG_init(void)
 {
-	preload_note_loading();
+	activation_note_loading();
 	exclusion_define_setting();
 	settings_define();
 	vector_initialize();
@@ -35,13 +32,7 @@ _PG_init(void)
 	hashed_rescan_register();
 	agg_node_register();
 	input_node_register();
-	offer_install_hook();
-	agg_offer_install_hook();
-	sublink_install_hooks();
-	demand_install_hook();
-
-	/* Last, so that it runs first and can switch off the others. */
-	exclusion_install_hook();
+	hooks_install();
 
 	/* Statements prepared before a LOAD get the benefit too. */
 	ResetPlanCache();

@@ -69,7 +69,8 @@ struct Accumulator
 typedef enum Merging
 {
 	MERGING_IMPOSSIBLE,
-	MERGING_INEXACT, /* as in core's parallel plans: rounding may differ */
+	MERGING_INEXACT,  /* as in core's parallel plans: rounding may differ */
+	MERGING_IN_ORDER, /* exact, if the later rows' state comes second */
 	MERGING_EXACT
 } Merging;
 
@@ -77,7 +78,7 @@ typedef struct AggregateTraits
 {
 	bool has_kernel; /* else its transition function is called for each row */
 	bool can_be_distinct; /* the order of its input makes no difference */
-	bool is_volatile;
+	bool heeds_row_order; /* its result may depend on the order of the scan */
 	Merging merging;
 } AggregateTraits;
 

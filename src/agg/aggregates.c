@@ -22,6 +22,7 @@
 #include "agg/accumulator.h"
 #include "base/privileges.h"
 #include "compat.h"
+#include "rules/equality.h"
 
 typedef struct Recipe
 {
@@ -124,8 +125,7 @@ merging_of_transition(const Aggref *aggref, Form_pg_aggregate form)
 	if (!OidIsValid(form->aggcombinefn))
 		return MERGING_IMPOSSIBLE;
 	if (aggref->aggtranstype != INTERNALOID)
-		return built_in && OidIsValid(form->aggsortop) ? MERGING_EXACT
-													   : MERGING_INEXACT;
+		return aggregate_is_extreme(aggref) ? MERGING_EXACT : MERGING_INEXACT;
 	if (!OidIsValid(form->aggserialfn) || !OidIsValid(form->aggdeserialfn))
 		return MERGING_IMPOSSIBLE;
 	if (!built_in)
@@ -136,13 +136,6 @@ merging_of_transition(const Aggref *aggref, Form_pg_aggregate form)
 				   form->aggserialfn == F_NUMERIC_POLY_SERIALIZE
 			   ? MERGING_EXACT
 			   : MERGING_IMPOSSIBLE;
-}
-
-static bool
-is_volatile(Oid function)
-{
-	return OidIsValid(function) &&
-		   func_volatile(function) == PROVOLATILE_VOLATILE;
 }
 
 AggregateTraits
@@ -161,12 +154,24 @@ aggregate_traits(const Aggref *aggref)
 		Form_pg_aggregate form = (Form_pg_aggregate) GETSTRUCT(tuple);
 
 		traits.merging = merging_of_transition(aggref, form);
-		traits.is_volatile =
-			is_volatile(form->aggtransfn) || is_volatile(form->aggfinalfn);
+
 		ReleaseSysCache(tuple);
 	}
 	traits.can_be_distinct =
 		traits.merging == MERGING_EXACT && list_length(aggref->args) == 1;
+
+	/* Which of 1.0 and 1.00 is kept shows in the result of all but count(). */
+	if (traits.can_be_distinct && aggref->aggfnoid != F_COUNT_ANY &&
+		(aggref->aggdistinct != NIL || aggregate_is_extreme(aggref)) &&
+		!equal_values_are_identical(
+			(Node *) linitial_node(TargetEntry, aggref->args)->expr))
+	{
+		traits.can_be_distinct = false;
+		traits.merging = MERGING_IN_ORDER;
+	}
+	traits.heeds_row_order = traits.merging != MERGING_EXACT &&
+							 aggref->aggorder == NIL &&
+							 aggref->aggdistinct == NIL;
 	return traits;
 }
 

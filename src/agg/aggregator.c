@@ -35,6 +35,10 @@
 /* However many groupers share the budget, each gets this much. */
 #define MIN_GROUPER_BYTES (32 * 1024)
 
+/* What core writes for a spilled row besides its values: a hash and a header.
+ */
+#define CORE_ROW_OVERHEAD 20
+
 enum
 {
 	PHASE_INPUT,
@@ -112,36 +116,49 @@ needs_rows_in_order(const AggSpec *spec)
 	if (spec->parallel || spec->nkeys == 0)
 		return false;
 	foreach(cell, spec->aggregates)
-		if (aggregate_traits(lfirst(cell)).merging != MERGING_EXACT)
+		if (aggregate_traits(lfirst(cell)).merging < MERGING_IN_ORDER)
 			return true;
 	return false;
 }
 
-/* Rows come back through the same accumulators, from a second evaluator. */
+/*
+ * Let the grouper set rows aside, if it must or if they may take less room than
+ * their groups.  They come back through the same accumulators, from a second
+ * evaluator.
+ */
 static void
-prepare_to_spill_rows(Aggregator *self)
+prepare_to_spill_rows(Aggregator *self, Grouper *grouper)
 {
 	const AggSpec *spec = self->spec;
-	GroupLayout *layout = layout_for_keys(NULL, 0, 1, spec->columns, false);
-	GroupBatch *rows = group_batch_create(layout);
-	GroupLayout unused = {0};
+	RowSpill spill = {self->feed, .row_bytes = CORE_ROW_OVERHEAD,
+					  .is_required = needs_rows_in_order(spec)};
 	Bitmapset *columns = bms_add_members(
 		expression_columns(spec->aggregates, 0, spec->columns->natts),
 		spec->kept);
+	GroupLayout unused = {0};
+	GroupLayout *layout;
 	ListCell *cell;
 
-	Assert(self->finest == NULL && self->distincts == NIL);
 	for (int k = 0; k < spec->nkeys; k++)
 		columns = bms_add_member(columns, spec->keys[k].column);
+	spill.row_bytes += (double) sizeof(Datum) * bms_num_members(columns);
+	if (!spill.is_required && !self->layout->has_opaque_states &&
+		self->layout->size <= 2 * spill.row_bytes)
+		return;
+
+	layout = layout_for_keys(NULL, 0, 1, spec->columns, false);
 	for (int c = -1; (c = bms_next_member(columns, c)) >= 0;)
 		layout_keep_column(layout, spec->columns, c);
+	spill.rows = group_batch_create(layout);
 
 	/* The same calls give its results the same numbers. */
-	self->spilled_feed = feed_create(spec->node, &rows->source);
+	spill.feed = self->spilled_feed =
+		feed_create(spec->node, &spill.rows->source);
 	foreach(cell, spec->aggregates)
-		feed_add_aggregate(self->spilled_feed, &unused, lfirst(cell));
-	self->spilled_feed->accumulators = self->feed->accumulators;
-	grouper_spill_rows(self->totals, rows, self->spilled_feed);
+		if (lfirst_node(Aggref, cell)->aggdistinct == NIL)
+			feed_add_aggregate(spill.feed, &unused, lfirst(cell));
+	spill.feed->accumulators = self->feed->accumulators;
+	grouper_spill_rows(grouper, spill);
 }
 
 /* This must be called while the spec's node is being initialized. */
@@ -177,8 +194,9 @@ aggregator_create(const AggSpec *spec)
 	if (has_sets(spec))
 		self->finest =
 			grouper_create(spec, self->layout, share, spec->expected_groups);
-	if (needs_rows_in_order(spec))
-		prepare_to_spill_rows(self);
+	if (spec->nkeys > 0)
+		prepare_to_spill_rows(self,
+							  has_sets(spec) ? self->finest : self->totals);
 	self->results = results_create(spec, self->totals, self->aggregates);
 	return self;
 }

@@ -21,11 +21,15 @@
 #include "agg/buckets_state.h"
 #include "agg/packing.h"
 #include "base/hash.h"
+#include "store/arena.h"
 
 #define MIN_BUCKETS 4
 #define FIRST_BUFFER_BYTES 512
 #define USUAL_BLOCK_BYTES 16384
 #define MAX_BLOCK_BYTES 65536
+
+/* So wide a group is likely a pivot's, of whose states most have no rows. */
+#define MIN_SQUEEZED_GROUP_BYTES 256
 
 /* We aim for buckets whose table stays in the processor's cache. */
 #define CACHED_BUCKET_BYTES (512 * 1024)
@@ -96,13 +100,12 @@ directory_size(int nblocks)
 }
 
 static Buckets *
-allocate_buckets(const GroupLayout *layout, int nbuckets, int depth,
-				 Size memory_limit, AggStats *stats)
+allocate_buckets(int nbuckets, int depth, Size memory_limit, AggStats *stats)
 {
 	Buckets *self = palloc0(sizeof(Buckets));
 
 	Assert(nbuckets > 0 && nbuckets <= MAX_BUCKETS);
-	self->layout = layout;
+
 	self->nbuckets = nbuckets;
 	self->depth = depth;
 	self->seed = hash_spread(depth + 1);
@@ -121,11 +124,9 @@ allocate_buckets(const GroupLayout *layout, int nbuckets, int depth,
 
 /* Buckets for this process alone.  They live in the current context. */
 Buckets *
-buckets_create(const GroupLayout *layout, int nbuckets, int depth,
-			   Size memory_limit, AggStats *stats)
+buckets_create(int nbuckets, int depth, Size memory_limit, AggStats *stats)
 {
-	Buckets *self =
-		allocate_buckets(layout, nbuckets, depth, memory_limit, stats);
+	Buckets *self = allocate_buckets(nbuckets, depth, memory_limit, stats);
 
 	self->files = spill_files_private(&stats->disk_bytes);
 	return self;
@@ -133,11 +134,11 @@ buckets_create(const GroupLayout *layout, int nbuckets, int depth,
 
 /* This process's access to an exchange. */
 Buckets *
-buckets_join(const GroupLayout *layout, Exchange *exchange, dsa_area *dsa,
-			 Size memory_limit, AggStats *stats)
+buckets_join(Exchange *exchange, dsa_area *dsa, Size memory_limit,
+			 AggStats *stats)
 {
 	Buckets *self =
-		allocate_buckets(layout, exchange->nbuckets, 0, memory_limit, stats);
+		allocate_buckets(exchange->nbuckets, 0, memory_limit, stats);
 
 	self->exchange = exchange;
 	self->dsa = dsa;
@@ -152,7 +153,8 @@ void
 buckets_allow_memory(Buckets *buckets, Size bytes)
 {
 	Assert(buckets->exchange != NULL);
-	buckets->memory_allowed = bytes;
+	buckets->memory_allowed = Min(bytes, shared_memory_allowance() /
+											 buckets->exchange->nparticipants);
 }
 
 static DirectoryEntry *
@@ -174,9 +176,31 @@ add_entry(Buckets *self, int bucket)
 	open->previous = number;
 	self->directory->blocks[number] = (DirectoryEntry){
 		.address = {.bytes = (int64) open->bytes, .count = open->count},
+		.bytes = open->bytes,
 		.memory = InvalidDsaPointer,
+		.contents = self->contents,
 		.next = NO_BLOCK};
 	return &self->directory->blocks[number];
+}
+
+static BlockAddress
+write_to_disk(Buckets *self, const OpenBlock *open)
+{
+	MemoryContext caller = MemoryContextSwitchTo(self->context);
+	char *squeezed =
+		self->squeezes ? palloc_extended(open->bytes, MCXT_ALLOC_HUGE) : NULL;
+	Size bytes = self->squeezes
+					 ? squeeze_block(open->groups, open->bytes, squeezed)
+					 : open->bytes;
+	Chain alone = {0};
+
+	chain_append(self->files, &alone,
+				 bytes < open->bytes ? squeezed : open->groups, bytes,
+				 open->count);
+	if (squeezed != NULL)
+		pfree(squeezed);
+	MemoryContextSwitchTo(caller);
+	return alone.newest;
 }
 
 static void
@@ -190,22 +214,13 @@ write_block(Buckets *self, int bucket)
 	entry = add_entry(self, bucket);
 	if (self->memory_used + open->bytes <= self->memory_allowed)
 	{
-		entry->memory =
-			dsa_allocate_extended(self->dsa, open->bytes, DSA_ALLOC_HUGE);
+		entry->memory = shared_memory_alloc(self->dsa, open->bytes);
 		memcpy(dsa_get_address(self->dsa, entry->memory), open->groups,
 			   open->bytes);
 		self->memory_used += open->bytes;
 	}
 	else
-	{
-		MemoryContext caller = MemoryContextSwitchTo(self->context);
-		Chain alone = {0};
-
-		chain_append(self->files, &alone, open->groups, open->bytes,
-					 open->count);
-		entry->address = alone.newest;
-		MemoryContextSwitchTo(caller);
-	}
+		entry->address = write_to_disk(self, open);
 	open->bytes = 0;
 	open->count = 0;
 }
@@ -244,10 +259,15 @@ make_room(Buckets *self, int bucket, Size bytes)
 
 /* hashes[i] is that of the keys of groups[i]. */
 void
-buckets_add(Buckets *buckets, char *const *groups, const uint64 *hashes,
-			int count)
+buckets_add(Buckets *buckets, Contents contents, const GroupLayout *of_groups,
+			char *const *groups, const uint64 *hashes, int count)
 {
-	const GroupLayout layout = *buckets->layout;
+	const GroupLayout layout = *of_groups;
+
+	for (int b = 0; contents != buckets->contents && b < buckets->nbuckets; b++)
+		write_block(buckets, b);
+	buckets->contents = contents;
+	buckets->squeezes = layout.size >= MIN_SQUEEZED_GROUP_BYTES;
 
 	for (int i = 0; i < count; i++)
 	{
@@ -303,7 +323,7 @@ buckets_stop_writing(Buckets *buckets)
 		return;
 
 	size = directory_size(buckets->directory->nblocks);
-	published = dsa_allocate_extended(buckets->dsa, size, DSA_ALLOC_HUGE);
+	published = shared_memory_alloc(buckets->dsa, size);
 	memcpy(dsa_get_address(buckets->dsa, published), buckets->directory, size);
 	Assert(ParallelWorkerNumber + 1 < buckets->exchange->nparticipants);
 	buckets->exchange->directories[ParallelWorkerNumber + 1] = published;

@@ -24,6 +24,13 @@ typedef struct Exchange
 
 typedef struct Buckets Buckets;
 
+/* A bucket can hold both, each in a layout of its own. */
+typedef enum Contents
+{
+	CONTENTS_GROUPS,
+	CONTENTS_ROWS
+} Contents;
+
 extern Size buckets_reserve(Size memory_limit);
 extern int buckets_needed(Size memory_limit, double data_bytes, int at_least);
 
@@ -32,17 +39,19 @@ extern void exchange_init(Exchange *exchange, int nparticipants, int nbuckets,
 						  dsm_segment *segment);
 extern void exchange_reset(Exchange *exchange, dsa_area *dsa);
 
-extern Buckets *buckets_create(const GroupLayout *layout, int nbuckets,
-							   int depth, Size memory_limit, AggStats *stats);
-extern Buckets *buckets_join(const GroupLayout *layout, Exchange *exchange,
-							 dsa_area *dsa, Size memory_limit, AggStats *stats);
+extern Buckets *buckets_create(int nbuckets, int depth, Size memory_limit,
+							   AggStats *stats);
+extern Buckets *buckets_join(Exchange *exchange, dsa_area *dsa,
+							 Size memory_limit, AggStats *stats);
 extern void buckets_allow_memory(Buckets *buckets, Size bytes);
-extern void buckets_add(Buckets *buckets, char *const *groups,
+extern void buckets_add(Buckets *buckets, Contents contents,
+						const GroupLayout *layout, char *const *groups,
 						const uint64 *hashes, int count);
 extern void buckets_stop_writing(Buckets *buckets);
 
 extern bool buckets_claim(Buckets *buckets, int64 *bytes);
-extern bool buckets_read(Buckets *buckets, GroupBatch *batch);
+extern GroupBatch *buckets_read(Buckets *buckets, GroupBatch *groups,
+								GroupBatch *rows);
 
 extern int buckets_depth(const Buckets *buckets);
 extern Size buckets_bytes(const Buckets *buckets);

@@ -43,7 +43,7 @@ measure_bucket(Buckets *self)
 		for (int b = directory->first[self->bucket]; b != NO_BLOCK;
 			 b = directory->blocks[b].next)
 		{
-			bytes += directory->blocks[b].address.bytes;
+			bytes += (int64) directory->blocks[b].bytes;
 			on_disk |= !DsaPointerIsValid(directory->blocks[b].memory);
 		}
 	}
@@ -88,9 +88,10 @@ load_next_block(Buckets *self)
 	entry = &directory_of(self, self->writer)->blocks[self->next_block];
 	self->next_block = entry->next;
 
-	if (self->current.capacity < (Size) entry->address.bytes)
+	self->contents = entry->contents;
+	if (self->current.capacity < entry->bytes)
 		resize_block(self, &self->current,
-					 Max((Size) entry->address.bytes, self->block_bytes));
+					 Max(entry->bytes, self->block_bytes));
 	if (DsaPointerIsValid(entry->memory))
 	{
 		memcpy(self->current.groups, dsa_get_address(self->dsa, entry->memory),
@@ -103,7 +104,16 @@ load_next_block(Buckets *self)
 		MemoryContext caller = MemoryContextSwitchTo(self->context);
 		BlockAddress address = entry->address;
 
-		chain_read(self->files, &address, self->current.groups);
+		if ((Size) address.bytes == entry->bytes)
+			chain_read(self->files, &address, self->current.groups);
+		else
+		{
+			char *squeezed = palloc_extended(address.bytes, MCXT_ALLOC_HUGE);
+
+			chain_read(self->files, &address, squeezed);
+			unsqueeze_block(squeezed, self->current.groups, entry->bytes);
+			pfree(squeezed);
+		}
 		MemoryContextSwitchTo(caller);
 	}
 	self->current.count = entry->address.count;
@@ -112,27 +122,27 @@ load_next_block(Buckets *self)
 }
 
 /*
- * Fill a batch with the next groups of the claimed bucket, or return false at
- * its end.  They last until the next call.
+ * Fill one of the batches with what comes next in the claimed bucket, and
+ * return it, or NULL at the bucket's end.  That lasts until the next call.
  */
-bool
-buckets_read(Buckets *buckets, GroupBatch *batch)
+GroupBatch *
+buckets_read(Buckets *buckets, GroupBatch *groups, GroupBatch *rows)
 {
-	const GroupLayout *layout = buckets->layout;
+	GroupBatch *batch;
 
-	Assert(batch->layout == layout);
 	CHECK_FOR_INTERRUPTS();
 	if (buckets->current.count == 0 && !load_next_block(buckets))
 	{
 		resize_block(buckets, &buckets->current, 0);
-		return false;
+		return NULL;
 	}
+	batch = buckets->contents == CONTENTS_GROUPS ? groups : rows;
 	batch->count = Min(buckets->current.count, BATCH_ROWS);
 	buckets->current.count -= batch->count;
 	for (int i = 0; i < batch->count; i++)
 	{
 		batch->groups[i] = buckets->cursor;
-		buckets->cursor = group_unpack(layout, buckets->cursor);
+		buckets->cursor = group_unpack(batch->layout, buckets->cursor);
 	}
-	return true;
+	return batch;
 }

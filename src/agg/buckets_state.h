@@ -14,7 +14,9 @@
 typedef struct DirectoryEntry
 {
 	BlockAddress address; /* only its size is set if the block is in memory */
+	Size bytes;			  /* more than that if the block is squeezed */
 	dsa_pointer memory;
+	Contents contents;
 	int next; /* the bucket's next block */
 } DirectoryEntry;
 
@@ -36,7 +38,7 @@ typedef struct OpenBlock
 
 struct Buckets
 {
-	const GroupLayout *layout;
+	Contents contents; /* of the open blocks, or of the one being read */
 	int nbuckets;
 	int depth; /* each depth has its own hash function */
 	uint64 seed;
@@ -49,6 +51,7 @@ struct Buckets
 
 	/* Writing. */
 	OpenBlock *open; /* NULL once we have stopped */
+	bool squeezes;	 /* the open blocks, on their way to disk */
 	Size block_bytes;
 	Size buffer_bytes;
 	int directory_capacity;

@@ -16,6 +16,20 @@ displaces(const Accumulator *self, int comparison_with_best)
 								: comparison_with_best <= 0;
 }
 
+/* Replace the misfit by a copy of "numeric", or by none if that is zero. */
+static void
+set_misfit(DecimalState *state, Datum numeric, ExprContext *memory)
+{
+	MemoryContext caller = MemoryContextSwitchTo(memory->ecxt_per_tuple_memory);
+
+	if (state->misfit != (Datum) 0)
+		pfree(DatumGetPointer(state->misfit));
+	state->misfit = numeric == (Datum) 0
+						? (Datum) 0
+						: PointerGetDatum(PG_DETOAST_DATUM_COPY(numeric));
+	MemoryContextSwitchTo(caller);
+}
+
 static pg_noinline void
 offer_unlike(const Accumulator *self, char *group, DecimalState offer,
 			 Scales of_offer, ExprContext *memory)
@@ -94,6 +108,21 @@ merge_extremes(Accumulator *self, char *const *others, const Targets *targets)
 					  *SCALES_OF(self, others[i]), targets->memory);
 }
 
+static void
+finish_extremes(Accumulator *self, const Targets *targets, Vector *result)
+{
+	for (int i = 0; i < targets->count; i++)
+	{
+		const DecimalState *state = STATE_OF(self, targets->groups[i]);
+		Scales scales = *SCALES_OF(self, targets->groups[i]);
+
+		result->values[i] = scales.shown > 0
+								? value_to_datum(state->value, scales)
+								: state->misfit;
+		result->isnull[i] = result->values[i] == (Datum) 0;
+	}
+}
+
 const AccumulatorOps decimal_extreme_ops = {
 	DECIMAL_STATE, .argument_form = RESULT_DECIMALS, .add = add_to_extremes,
-	.merge = merge_extremes};
+	.merge = merge_extremes, .finish = finish_extremes};

@@ -54,15 +54,9 @@ scales_at(const Decimals *decimals, int i)
 					(decimals_display_scale(decimals, i) + 1) * !absent};
 }
 
-/* decimal_sums.c */
-extern void set_misfit(DecimalState *state, Datum numeric, ExprContext *memory);
-extern void finish_decimals(Accumulator *self, const Targets *targets,
-							Vector *result);
-
 /* What the AccumulatorOps with such a state have in common. */
 #define DECIMAL_STATE \
 	.state_bytes = sizeof(DecimalState), .flag_bytes = sizeof(Scales), \
-	.reference_offset = offsetof(DecimalState, misfit), \
-	.finish = finish_decimals
+	.reference_offset = offsetof(DecimalState, misfit)
 
 #endif

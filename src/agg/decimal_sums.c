@@ -5,33 +5,73 @@
 #include "postgres.h"
 
 #include "utils/fmgrprotos.h"
+#include "utils/numeric.h"
 
 #include "agg/decimal_state.h"
 
-/* Replace the misfit by a copy of "numeric", or by none if that is zero. */
-void
-set_misfit(DecimalState *state, Datum numeric, ExprContext *memory)
+/*
+ * What does not fit in a sum's integer.  Core fails only if the total is too
+ * large for a numeric, so a running total that is must be kept as well.  It is
+ * "numeric" plus "carries" times the power of ten at which numerics end.
+ */
+typedef struct MisfitSum
 {
-	MemoryContext caller = MemoryContextSwitchTo(memory->ecxt_per_tuple_memory);
+	int32 vl_len_;
+	int32 carries;
+	char numeric[FLEXIBLE_ARRAY_MEMBER];
+} MisfitSum;
 
-	if (state->misfit != (Datum) 0)
-		pfree(DatumGetPointer(state->misfit));
-	state->misfit = numeric == (Datum) 0
-						? (Datum) 0
-						: PointerGetDatum(PG_DETOAST_DATUM_COPY(numeric));
-	MemoryContextSwitchTo(caller);
+/* A whole carry is not a numeric.  "sign" is that of the result. */
+static Numeric
+half_carry(int sign)
+{
+	return DatumGetNumeric(DirectFunctionCall3(
+		numeric_in, CStringGetDatum(sign > 0 ? "5e131071" : "-5e131071"),
+		ObjectIdGetDatum(InvalidOid), Int32GetDatum(-1)));
+}
+
+static Numeric
+add_with_carry(Numeric a, Numeric b, int32 *carries)
+{
+	bool overflows = false;
+	Numeric sum = numeric_add_opt_error(a, b, &overflows);
+	int sign;
+
+	if (likely(!overflows))
+		return sum;
+	sign = DatumGetInt32(DirectFunctionCall2(
+		numeric_cmp, NumericGetDatum(a), NumericGetDatum(int64_to_numeric(0))));
+	*carries += sign > 0 ? 1 : -1;
+	return numeric_add_opt_error(
+		numeric_sub_opt_error(a, half_carry(sign), NULL),
+		numeric_sub_opt_error(b, half_carry(sign), NULL), NULL);
 }
 
 static pg_noinline void
+add_carried_misfit(DecimalState *state, Numeric numeric, int32 carries,
+				   ExprContext *memory)
+{
+	MisfitSum *old = (MisfitSum *) DatumGetPointer(state->misfit);
+	Numeric sum =
+		old == NULL ? numeric
+					: add_with_carry((Numeric) old->numeric, numeric, &carries);
+	Size size = offsetof(MisfitSum, numeric) + VARSIZE(sum);
+	MisfitSum *misfit = MemoryContextAlloc(memory->ecxt_per_tuple_memory, size);
+
+	SET_VARSIZE(misfit, size);
+	misfit->carries = carries + (old != NULL ? old->carries : 0);
+	memcpy(misfit->numeric, sum, VARSIZE(sum));
+	state->misfit = PointerGetDatum(misfit);
+	if (old == NULL)
+		return;
+	pfree(old);
+	pfree(sum);
+}
+
+static void
 add_misfit(DecimalState *state, Datum numeric, ExprContext *memory)
 {
-	Datum sum = state->misfit == (Datum) 0
-					? numeric
-					: DirectFunctionCall2(numeric_add, state->misfit, numeric);
-
-	set_misfit(state, sum, memory);
-	if (sum != numeric)
-		pfree(DatumGetPointer(sum));
+	add_carried_misfit(state, DatumGetNumeric(numeric), 0, memory);
 }
 
 static pg_noinline void
@@ -254,41 +294,57 @@ merge_sums(Accumulator *self, char *const *others, const Targets *targets)
 	for (int i = 0; i < targets->count; i++)
 	{
 		const DecimalState *other = STATE_OF(&local, others[i]);
+		MisfitSum *misfit = (MisfitSum *) DatumGetPointer(other->misfit);
 
 		add_to_sum(&local, targets->groups[i], other->value,
 				   *SCALES_OF(&local, others[i]), targets->memory);
-		if (unlikely(other->misfit != (Datum) 0))
-			add_misfit(STATE_OF(self, targets->groups[i]), other->misfit,
-					   targets->memory);
+		if (unlikely(misfit != NULL))
+			add_carried_misfit(STATE_OF(self, targets->groups[i]),
+							   (Numeric) misfit->numeric, misfit->carries,
+							   targets->memory);
 	}
 }
 
-/* An extreme never has both a value and a misfit, so this serves it too. */
-void
-finish_decimals(Accumulator *self, const Targets *targets, Vector *result)
+/* "value" may be zero for none.  This fails if the total is too large. */
+static Datum
+total_with_misfit(MisfitSum *misfit, Datum value)
+{
+	Numeric total = (Numeric) misfit->numeric;
+	int32 carries = misfit->carries;
+
+	if (value != (Datum) 0)
+		total = add_with_carry(total, DatumGetNumeric(value), &carries);
+
+	/* No numeric makes up for a second carry. */
+	for (int half = 0; half < 2 * Min(abs(carries), 2); half++)
+		total = numeric_add_opt_error(total, half_carry(carries), NULL);
+	return NumericGetDatum(total);
+}
+
+static void
+finish_sums(Accumulator *self, const Targets *targets, Vector *result)
 {
 	for (int i = 0; i < targets->count; i++)
 	{
 		const DecimalState *state = STATE_OF(self, targets->groups[i]);
 		Scales scales = *SCALES_OF(self, targets->groups[i]);
-		Datum numeric = state->misfit;
+		Datum numeric =
+			scales.shown > 0 ? value_to_datum(state->value, scales) : (Datum) 0;
 
-		if (scales.shown > 0)
-		{
-			numeric = value_to_datum(state->value, scales);
-			if (state->misfit != (Datum) 0)
-				numeric =
-					DirectFunctionCall2(numeric_add, state->misfit, numeric);
-		}
+		if (state->misfit != (Datum) 0)
+			numeric = total_with_misfit(
+				(MisfitSum *) DatumGetPointer(state->misfit), numeric);
 		result->values[i] = numeric;
 		result->isnull[i] = numeric == (Datum) 0;
 	}
 }
 
 const AccumulatorOps bigint_sum_ops = {
-	DECIMAL_STATE, .argument_form = RESULT_TYPED, .add = add_bigints,
-	.add_to_first = add_bigints_to_first, .merge = merge_sums};
+	DECIMAL_STATE,		 .argument_form = RESULT_TYPED,
+	.add = add_bigints,	 .add_to_first = add_bigints_to_first,
+	.merge = merge_sums, .finish = finish_sums};
 
 const AccumulatorOps decimal_sum_ops = {
-	DECIMAL_STATE, .argument_form = RESULT_DECIMALS, .add = add_numerics,
-	.add_to_first = add_numerics_to_first, .merge = merge_sums};
+	DECIMAL_STATE,		 .argument_form = RESULT_DECIMALS,
+	.add = add_numerics, .add_to_first = add_numerics_to_first,
+	.merge = merge_sums, .finish = finish_sums};

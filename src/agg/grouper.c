@@ -5,14 +5,15 @@
  * Rows, or groups from elsewhere, are added to a table.  When that is full,
  * one of two things happens.
  *
- * If states can be merged, the table is "flushed": its groups go to buckets and
- * it starts afresh.  A group may so be written several times, but rows that
+ * Usually the table is "flushed": its groups go to buckets and it starts
+ * afresh.  A group may so be written several times, but rows that
  * come in clusters shrink on the way.  In a parallel query the table is always
  * flushed at the end, to buckets that all participants share.
  *
- * Otherwise the table is "frozen": it keeps its groups and takes no new ones.
- * What it turns away goes to buckets as it is, in its order.  So each group
- * still meets its rows one by one, as floats and unknown aggregates require.
+ * If states cannot be merged, or take more room than their rows, the table is
+ * "frozen": it keeps its groups and takes no new ones.  What it turns away goes
+ * to buckets as it is, in its order.  So each group still meets its rows one by
+ * one, as floats and unknown aggregates require.
  *
  * After the input, the groups in the table are returned, and then each bucket
  * is read into the empty table and returned in its turn.  If a bucket fills the
@@ -28,6 +29,9 @@
 
 /* Shared buckets should be enough to keep everyone busy until the end. */
 #define BUCKETS_PER_PARTICIPANT 8
+
+/* Groups are flushed if that writes at most this much more than their rows. */
+#define FLUSH_ALLOWANCE 1.5
 
 /* See prepare_next_fill(). */
 #define MIN_ROWS_PER_FLUSHED_GROUP 1.3
@@ -48,16 +52,11 @@ grouper_create(const AggSpec *spec, const GroupLayout *layout,
 	return self;
 }
 
-/*
- * Never merge states.  Rows for which there is no room are stored in the layout
- * of "rows", and later added by a feed that reads that batch.
- */
 void
-grouper_spill_rows(Grouper *self, GroupBatch *rows, Feed *feed)
+grouper_spill_rows(Grouper *self, RowSpill spill)
 {
-	Assert(feed->source == &rows->source);
-	self->spilled_rows = rows;
-	self->spilled_feed = feed;
+	Assert(spill.feed->source == &spill.rows->source);
+	self->row_spill = spill;
 }
 
 /* How many buckets an exchange for this grouper should have. */
@@ -79,11 +78,20 @@ table_limit(const Grouper *self)
 		   Max(self->memory_limit / 16, ALLOCSET_DEFAULT_INITSIZE);
 }
 
+/* Wide groups leave room for their copies in an exchange, to stay off disk. */
+static Size
+input_table_limit(const Grouper *self)
+{
+	return self->exchange != NULL && self->row_spill.rows != NULL
+			   ? table_limit(self) / 2
+			   : table_limit(self);
+}
+
 /* With an exchange, others may add the rest of the input, and claim buckets. */
 void
 grouper_start(Grouper *self, Exchange *exchange, dsa_area *dsa)
 {
-	Assert(exchange == NULL || self->spilled_rows == NULL);
+	Assert(exchange == NULL || !self->row_spill.is_required);
 	if (self->table == NULL)
 	{
 		EState *estate = self->spec->node->state;
@@ -99,15 +107,15 @@ grouper_start(Grouper *self, Exchange *exchange, dsa_area *dsa)
 	}
 	Assert(self->table->ngroups == 0 && self->overflow == NULL &&
 		   self->waiting == NIL);
-	self->table->memory_limit = table_limit(self);
+	self->exchange = exchange;
+	self->table->memory_limit = input_table_limit(self);
 	origin_map_start(&self->origin_map, self->layout,
 					 buckets_reserve(self->memory_limit));
-	self->exchange = exchange;
 	self->dsa = dsa;
 	self->depth = 0;
 	self->rows_in_table = 0;
 	self->small_fills_left = 0;
-	self->frozen = self->used_buckets = false;
+	self->frozen = self->has_flushed = self->used_buckets = false;
 	self->next_group = 0;
 }
 
@@ -131,8 +139,7 @@ note_memory(Grouper *self)
 static void
 open_overflow(Grouper *self)
 {
-	const GroupLayout *layout =
-		self->spilled_rows != NULL ? self->spilled_rows->layout : self->layout;
+
 	MemoryContext caller;
 
 	if (self->overflow != NULL)
@@ -141,7 +148,7 @@ open_overflow(Grouper *self)
 	origin_map_stop(&self->origin_map);
 	self->used_buckets = true;
 	if (self->exchange != NULL && self->depth == 0)
-		self->overflow = buckets_join(layout, self->exchange, self->dsa,
+		self->overflow = buckets_join(self->exchange, self->dsa,
 									  self->memory_limit, self->spec->stats);
 	else
 	{
@@ -150,7 +157,7 @@ open_overflow(Grouper *self)
 			self->depth == 0 ? (double) MaxAllocSize : self->bucket_bytes;
 
 		self->overflow =
-			buckets_create(layout, buckets_needed(self->memory_limit, bytes, 1),
+			buckets_create(buckets_needed(self->memory_limit, bytes, 1),
 						   self->depth, self->memory_limit, self->spec->stats);
 	}
 	MemoryContextSwitchTo(caller);
@@ -181,13 +188,16 @@ flush_table(Grouper *self)
 
 	Assert(self->depth == 0 && CurrentMemoryContext == self->scratch);
 	open_overflow(self);
+	self->has_flushed = true;
+	self->frozen = false;
 	for (uint32 first = 0; first < self->table->ngroups; first += batch->count)
 	{
 		CHECK_FOR_INTERRUPTS();
 		table_list_groups(self->table, first, batch);
 		grouper_seal(self, batch);
 		hash_groups(self->layout, batch->groups, batch->count, hashes);
-		buckets_add(self->overflow, batch->groups, hashes, batch->count);
+		buckets_add(self->overflow, CONTENTS_GROUPS, self->layout,
+					batch->groups, hashes, batch->count);
 		MemoryContextReset(self->scratch);
 	}
 	note_memory(self);
@@ -208,8 +218,9 @@ prepare_next_fill(Grouper *self)
 	else if (self->rows_in_table < table->ngroups * MIN_ROWS_PER_FLUSHED_GROUP)
 		self->small_fills_left =
 			SMALL_FILLS_PER_LARGE * (limit / CACHED_TABLE_BYTES);
-	table->memory_limit =
-		self->small_fills_left > 0 ? CACHED_TABLE_BYTES : table_limit(self);
+	table->memory_limit = self->small_fills_left > 0
+							  ? Min(CACHED_TABLE_BYTES, limit)
+							  : input_table_limit(self);
 	self->rows_in_table = 0;
 	if (table->memory_limit < limit)
 		table_release(table);
@@ -217,33 +228,53 @@ prepare_next_fill(Grouper *self)
 		table_clear(table);
 }
 
-/* Returns how many of "wanted" rows may be looked up next: at least one. */
+/* Can a frozen table set aside what comes from "feed"?  NULL stands for groups.
+ */
+static bool
+can_turn_away(const Grouper *self, const Feed *feed)
+{
+	return self->depth > 0 || (feed != NULL && feed == self->row_spill.input);
+}
+
+static bool
+should_freeze(const Grouper *self)
+{
+	const RowSpill *spill = &self->row_spill;
+
+	return self->depth > 0 || spill->is_required ||
+		   (double) table_used_bytes(self->table) >
+			   self->rows_in_table * spill->row_bytes * FLUSH_ALLOWANCE;
+}
+
+/*
+ * Returns how many of "wanted" rows of a feed may be looked up next: at least
+ * one.  Without a feed they are groups.
+ */
 int
-grouper_make_room(Grouper *self, int wanted)
+grouper_make_room(Grouper *self, const Feed *feed, int wanted)
 {
 	int room;
 
 	CHECK_FOR_INTERRUPTS();
 	MemoryContextReset(self->scratch);
-	if (self->frozen)
-		return wanted;
-	room = table_make_room(self->table, wanted);
-	if (room > 0)
+	if (!self->frozen && (room = table_make_room(self->table, wanted)) > 0)
 	{
 		self->rows_in_table += room;
 		return room;
 	}
-
-	if (self->depth > 0 || self->spilled_rows != NULL)
+	if (can_turn_away(self, feed) && (self->frozen || should_freeze(self)))
 	{
 		open_overflow(self);
 		self->frozen = true;
 		return wanted;
 	}
+
+	Assert(!self->row_spill.is_required);
 	flush_table(self);
 	prepare_next_fill(self);
 	room = table_make_room(self->table, wanted);
 	Assert(room > 0);
+	self->rows_in_table = room;
 	return room;
 }
 
@@ -252,15 +283,13 @@ static void
 flush_to_exchange(Grouper *self)
 {
 	Size table = table_bytes(self->table);
-	Size needed = table + Min(table, buckets_reserve(self->memory_limit));
+	Size reserve = buckets_reserve(self->memory_limit);
+	Size needed =
+		table + (self->overflow != NULL ? reserve : Min(table, reserve));
 	Size spare = self->memory_limit - Min(needed, self->memory_limit);
 
-	if (self->overflow == NULL)
-	{
-		open_overflow(self);
-		buckets_allow_memory(self->overflow,
-							 Min(spare, self->memory_limit / 2));
-	}
+	open_overflow(self);
+	buckets_allow_memory(self->overflow, Min(spare, self->memory_limit / 2));
 	flush_table(self);
 }
 
@@ -290,7 +319,7 @@ grouper_end_input(Grouper *self)
 
 	if (self->exchange != NULL)
 		flush_to_exchange(self);
-	else if (self->overflow != NULL && !self->frozen)
+	else if (self->has_flushed)
 		flush_table(self);
 	MemoryContextSwitchTo(caller);
 
@@ -308,7 +337,8 @@ grouper_end_input(Grouper *self)
 static bool
 read_next_bucket(Grouper *self)
 {
-	GroupBatch *rows = self->spilled_rows;
+	const RowSpill *spill = &self->row_spill;
+	GroupBatch *batch;
 	Buckets *buckets;
 	int64 bytes;
 
@@ -326,12 +356,12 @@ read_next_bucket(Grouper *self)
 	self->bucket_bytes = (double) bytes;
 	self->frozen = false;
 	self->next_group = 0;
-	while (buckets_read(buckets, rows != NULL ? rows : self->batch))
+	while ((batch = buckets_read(buckets, self->batch, spill->rows)) != NULL)
 	{
-		if (rows != NULL)
-			grouper_add_rows(self, self->spilled_feed, all_rows, rows->count);
+		if (batch == spill->rows)
+			grouper_add_rows(self, spill->feed, all_rows, batch->count);
 		else
-			grouper_add_groups(self, self->batch);
+			grouper_add_groups(self, batch);
 	}
 	close_overflow(self);
 	return true;

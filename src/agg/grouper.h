@@ -10,9 +10,19 @@
 
 typedef struct Grouper Grouper;
 
+/* How a grouper can set rows aside, instead of groups. */
+typedef struct RowSpill
+{
+	const Feed *input; /* whose rows those are */
+	GroupBatch *rows;  /* their layout, and the source of ... */
+	Feed *feed;		   /* ... this, which adds them later */
+	double row_bytes;  /* about what core would write for each */
+	bool is_required;  /* states must never be merged */
+} RowSpill;
+
 extern Grouper *grouper_create(const AggSpec *spec, const GroupLayout *layout,
 							   Size memory_limit, double expected_groups);
-extern void grouper_spill_rows(Grouper *self, GroupBatch *rows, Feed *feed);
+extern void grouper_spill_rows(Grouper *self, RowSpill spill);
 extern int grouper_exchange_buckets(const Grouper *self, int nparticipants);
 
 extern void grouper_start(Grouper *self, Exchange *exchange, dsa_area *dsa);

@@ -13,7 +13,7 @@
 static void
 store_rows(Grouper *self, const RowIndex *positions, int count, char **stored)
 {
-	const GroupLayout *layout = self->spilled_rows->layout;
+	const GroupLayout *layout = self->row_spill.rows->layout;
 	char *rows = palloc0((Size) count * layout->size);
 	Vector vector;
 	ListCell *cell;
@@ -74,7 +74,12 @@ find_or_spill(Grouper *self, char *const *others, char **groups, RowIndex *rows)
 			spilled[m] = others[keys->rows[missing[m]]];
 		keys->hashes[m] = keys->hashes[missing[m]];
 	}
-	buckets_add(self->overflow, spilled, keys->hashes, nmissing);
+	if (others == NULL)
+		buckets_add(self->overflow, CONTENTS_ROWS, self->row_spill.rows->layout,
+					spilled, keys->hashes, nmissing);
+	else
+		buckets_add(self->overflow, CONTENTS_GROUPS, self->layout, spilled,
+					keys->hashes, nmissing);
 	return nfound;
 }
 
@@ -150,7 +155,7 @@ grouper_add_rows(Grouper *self, Feed *feed, const RowIndex *rows, int count)
 
 	while (count > 0)
 	{
-		int slice = grouper_make_room(self, count);
+		int slice = grouper_make_room(self, feed, count);
 
 		if (self->frozen)
 		{
@@ -180,7 +185,7 @@ grouper_add_groups(Grouper *self, GroupBatch *groups)
 
 	for (int done = 0; done < groups->count; done += self->keys->count)
 	{
-		int slice = grouper_make_room(self, groups->count - done);
+		int slice = grouper_make_room(self, NULL, groups->count - done);
 		const RowIndex *rows = all_rows + done;
 		Targets targets = {ours, slice, self->table->values};
 		ListCell *cell;

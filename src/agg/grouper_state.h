@@ -16,9 +16,7 @@ struct Grouper
 	double expected_groups;
 	Size peak_bytes;
 
-	/* Set if rows are spilled instead of groups; the feed reads the batch. */
-	GroupBatch *spilled_rows;
-	Feed *spilled_feed;
+	RowSpill row_spill; /* zeros if only groups can be spilled */
 
 	/* These are made when we first start. */
 	MemoryContext context;
@@ -37,10 +35,11 @@ struct Grouper
 	double rows_in_table; /* since it was last flushed */
 	Size small_fills_left;
 	bool frozen;
+	bool has_flushed; /* so the groups in the table are not complete */
 	bool used_buckets;
 	uint32 next_group; /* to be returned */
 };
 
-extern int grouper_make_room(Grouper *self, int wanted);
+extern int grouper_make_room(Grouper *self, const Feed *feed, int wanted);
 
 #endif

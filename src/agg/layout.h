@@ -82,7 +82,9 @@ typedef struct GroupLayout
 	List *kept;			/* of KeptColumn */
 	int nreferences;
 	Reference *references;
-	List *accumulators; /* of Accumulator */
+	List *accumulators;		   /* of Accumulator */
+	bool has_opaque_states;	   /* an aggregate's own, outside the group */
+	bool has_unbounded_states; /* one row can make them any size */
 
 	/* While it is being laid out: what is left of a partly used word. */
 	KeyBits spare_bits;

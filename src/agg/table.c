@@ -16,7 +16,7 @@
 #include "agg/table.h"
 #include "store/arena.h"
 
-/* With less room than this a table is full.  It always gets this much. */
+/* With less room than this a table of small groups is full. */
 #define MIN_ROOM 16
 
 /* Up to this capacity, a table quadruples instead of doubling. */
@@ -25,6 +25,10 @@
 
 /* What a reference is taken to need, until we have seen some. */
 #define ASSUMED_REFERENCE_BYTES 24
+
+/* If states can have any size, memory is looked at after at most so many rows.
+ */
+#define MAX_UNMEASURED_ROWS 64
 
 /* Kept values are carved from chunks of this size, unless they are large. */
 #define CHUNK_BYTES 1024
@@ -63,6 +67,13 @@ Size
 table_bytes(const GroupTable *table)
 {
 	return fixed_bytes(table) + value_bytes(table);
+}
+
+/* The part of that which the groups take. */
+Size
+table_used_bytes(const GroupTable *table)
+{
+	return (Size) table->ngroups * table->layout->size + value_bytes(table);
 }
 
 /* What each further group will probably take beyond its fixed size. */
@@ -127,6 +138,11 @@ table_make_room(GroupTable *table, int wanted)
 		return wanted;
 	}
 
+	/* Each row may begin a group, so first see what a few of them take. */
+	if (table->layout->has_unbounded_states)
+		wanted = Min(wanted,
+					 (int) Min(table->rows_admitted + 1, MAX_UNMEASURED_ROWS));
+	table->rows_admitted += wanted;
 	values = value_bytes(table);
 	per_group = value_bytes_per_group(table, values);
 	if (table->capacity - table->ngroups < (uint32) wanted)
@@ -141,7 +157,9 @@ table_make_room(GroupTable *table, int wanted)
 	if (room >= (Size) wanted)
 		return wanted;
 
-	/* Few groups, however large, gain nothing from being spilled. */
+	/* Large states fill the table one by one. */
+	if (table->ngroups > 0 && per_group > table->memory_limit / (2 * MIN_ROOM))
+		return (int) room;
 	if (table->ngroups < MIN_ROOM)
 		return Min(wanted, (int) Max(room, MIN_ROOM - table->ngroups));
 	return room >= MIN_ROOM ? (int) room : 0;
@@ -280,6 +298,7 @@ forget_groups(GroupTable *table)
 	ReScanExprContext(table->values);
 	table->free_bytes = 0;
 	table->ngroups = 0;
+	table->rows_admitted = 0;
 }
 
 /* Empty the table, which is about to get as many groups again. */

@@ -26,6 +26,7 @@ typedef struct GroupTable
 	char *groups; /* back to back, in the order in which they were met */
 	uint32 ngroups;
 	uint32 capacity;
+	int64 rows_admitted; /* since it was emptied, at most */
 	GroupIndex index;
 
 	/* What references point to.  Transition functions expect this form. */
@@ -43,6 +44,7 @@ extern void table_find(GroupTable *table, KeyBatch *keys, bool insert,
 extern void table_list_groups(const GroupTable *table, uint32 first,
 							  GroupBatch *batch);
 extern Size table_bytes(const GroupTable *table);
+extern Size table_used_bytes(const GroupTable *table);
 extern void table_clear(GroupTable *table);
 extern void table_release(GroupTable *table);
 

@@ -9,6 +9,7 @@
  */
 #include "postgres.h"
 
+#include "access/transam.h"
 #include "catalog/pg_aggregate.h"
 #include "catalog/pg_type.h"
 #include "executor/nodeAgg.h"
@@ -356,6 +357,18 @@ make_caller(PlanState *node, Aggref *aggref)
 	return caller;
 }
 
+/* Core's aggregates of numbers keep a few numbers.  Any other may keep more. */
+static bool
+state_is_unbounded(const Aggref *aggref)
+{
+	ListCell *cell;
+
+	foreach(cell, aggref->aggargtypes)
+		if (lfirst_oid(cell) != NUMERICOID && get_typlen(lfirst_oid(cell)) < 0)
+			return true;
+	return aggref->aggfnoid >= FirstGenbkiObjectId;
+}
+
 /* "filter" is the feed's result for the aggregate's FILTER, or NO_GUARD. */
 Aggregate
 transition_create(Feed *feed, GroupLayout *layout, Aggref *aggref, int filter)
@@ -381,7 +394,11 @@ transition_create(Feed *feed, GroupLayout *layout, Aggref *aggref, int filter)
 
 	feed_add_accumulator(feed, layout, &self->base);
 	if (self->internal || !self->by_value)
+	{
 		layout_add_reference(layout, self->base.state,
 							 self->internal ? -1 : self->length);
+		layout->has_opaque_states = true;
+		layout->has_unbounded_states |= state_is_unbounded(aggref);
+	}
 	return (Aggregate){&self->base, .finishes_once = self->final != NULL};
 }

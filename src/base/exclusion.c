@@ -3,19 +3,17 @@
  *	  Leaving chosen statements to core, by their query ids.
  *
  * hashrel.excluded_query_ids lists ids as pg_stat_statements shows them.  Our
- * planner hook runs outside all our other hooks, and clears hashrel_enabled
+ * planner hook clears hashrel_enabled
  * while a listed statement is planned, so that no other code need know of the
  * list.  A change of the list discards cached plans.
  */
 #include "postgres.h"
 
-#include "optimizer/planner.h"
 #include "tcop/pquery.h"
 #include "utils/guc.h"
 #include "utils/plancache.h"
 
 #include "base/exclusion.h"
-#include "base/settings.h"
 #include "compat.h"
 
 typedef struct QueryIds
@@ -26,7 +24,6 @@ typedef struct QueryIds
 
 static char *setting_text;
 static const QueryIds *excluded; /* NULL if there are none */
-static planner_hook_type previous_hook;
 
 static int
 compare_ids(const void *left, const void *right)
@@ -170,37 +167,10 @@ is_part_of_excluded_command(const char *text)
 		   is_listed((int64) pgstat_get_my_query_id());
 }
 
-static PlannedStmt *
-plan_unless_excluded(Query *query, const char *text, int options,
-					 ParamListInfo parameters)
+/* Must the query that is about to be planned be left to core? */
+bool
+statement_is_excluded(const Query *query, const char *text)
 {
-	planner_hook_type plan =
-		previous_hook != NULL ? previous_hook : standard_planner;
-	PlannedStmt *statement;
-	bool was_suspended;
-
-	if (excluded == NULL)
-		return plan(query, text, options, parameters);
-
-	/* A function that the planner evaluates may plan statements of its own. */
-	was_suspended = settings_suspend(query_is_excluded(query) ||
-									 is_part_of_excluded_command(text));
-	PG_TRY();
-	{
-		statement = plan(query, text, options, parameters);
-	}
-	PG_FINALLY();
-	{
-		settings_suspend(was_suspended);
-	}
-	PG_END_TRY();
-	return statement;
-}
-
-/* Must be called after any other planner_hook of ours is installed. */
-void
-exclusion_install_hook(void)
-{
-	previous_hook = planner_hook;
-	planner_hook = plan_unless_excluded;
+	return excluded != NULL &&
+		   (query_is_excluded(query) || is_part_of_excluded_command(text));
 }

@@ -8,7 +8,7 @@
 #include "nodes/parsenodes.h"
 
 extern void exclusion_define_setting(void);
-extern void exclusion_install_hook(void);
+extern bool statement_is_excluded(const Query *query, const char *text);
 extern bool query_is_excluded(const Query *query);
 extern bool exclusions_lack_query_ids(void);
 

@@ -5,8 +5,6 @@
 #ifndef HASHREL_JOIN_KIND_H
 #define HASHREL_JOIN_KIND_H
 
-#define NODE_NAME "BroadcastHashJoin"
-
 typedef enum Side
 {
 	STREAM,

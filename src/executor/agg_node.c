@@ -20,6 +20,8 @@
 #include "compat.h"
 #include "executor/agg_node.h"
 #include "filter/whole_groups.h"
+#include "pg/plan_walk.h"
+#include "rules/equality.h"
 
 #define AGG_OF(pointer) \
 	((AggNode *) ((char *) (pointer) -offsetof(AggNode, source)))
@@ -86,8 +88,8 @@ is_uniform_in_groups(const AggSpec *spec, int column)
 {
 	for (int k = 0; k < spec->nkeys; k++)
 		if (spec->keys[k].column == column)
-			return groups_are_uniform(spec->keys[k].equality,
-									  spec->keys[k].collation);
+			return equality_is_identity(spec->keys[k].equality,
+										spec->keys[k].collation);
 	return false;
 }
 
@@ -154,12 +156,6 @@ agg_begin(BatchNode *node)
 	return (NodeRows){&agg->source, outputs->natts, plan->qual};
 }
 
-static bool
-agg_reads_child_first(const CustomScan *plan, int n)
-{
-	return true;
-}
-
 /* The input is seen to at the next fetch, in begin_run(). */
 static void
 agg_rescan(BatchNode *node)
@@ -168,12 +164,12 @@ agg_rescan(BatchNode *node)
 	Bitmapset *changed = node->css.ss.ps.chgParam;
 
 	agg->running = false;
-	if (agg->reusable && changed != NULL)
+	if (agg->reusable)
 	{
-		Bitmapset *used = pull_paramids((Expr *) agg->desc->aggregates);
+		Bitmapset *used = exec_params_in(agg->desc->aggregates);
 
-		agg->reusable = node_child(node, 0)->chgParam == NULL &&
-						!bms_overlap(used, changed);
+		agg->reusable =
+			node_child_is_unchanged(node, 0) && !bms_overlap(used, changed);
 		bms_free(used);
 	}
 }
@@ -220,24 +216,22 @@ agg_merge_stats(void *total, const void *part)
 	sum->groups_cut += stats->groups_cut;
 }
 
-static const NodeType agg_type = {
-	.plan_methods = {AGG_NODE_NAME, node_create_state},
-	.state_size = sizeof(AggNode),
-	.stats_size = sizeof(AggStats),
-	.begin = agg_begin,
-	.reads_child_first = agg_reads_child_first,
-	.rescan = agg_rescan,
-	.discard = agg_discard,
-	.shared_size = agg_shared_size,
-	.shared_init = agg_shared_init,
-	.shared_reset = agg_shared_reset,
-	.shared_attach = agg_shared_attach,
-	.merge_stats = agg_merge_stats,
-	.count = agg_count,
-	.explain = agg_explain};
+static const NodeType agg_type = {.kind = NODE_AGGREGATE,
+								  .state_size = sizeof(AggNode),
+								  .stats_size = sizeof(AggStats),
+								  .begin = agg_begin,
+								  .rescan = agg_rescan,
+								  .discard = agg_discard,
+								  .shared_size = agg_shared_size,
+								  .shared_init = agg_shared_init,
+								  .shared_reset = agg_shared_reset,
+								  .shared_attach = agg_shared_attach,
+								  .merge_stats = agg_merge_stats,
+								  .count = agg_count,
+								  .explain = agg_explain};
 
 void
 agg_node_register(void)
 {
-	RegisterCustomScanMethods(&agg_type.plan_methods);
+	node_type_register(&agg_type);
 }

@@ -13,18 +13,20 @@
 
 #include "executor/input_node.h"
 #include "plan/pipeline_member.h"
+#include "rules/effects.h"
+#include "rules/state.h"
 #include "scan/scan.h"
 #include "scan/stand_in.h"
 
-static Source *source_of(PlanState *node);
+static Source *source_of(PlanState *node, List *readers);
 
 static Source *
-source_of_append(AppendState *node)
+source_of_append(AppendState *node, List *readers)
 {
 	Source **children = palloc(node->as_nplans * sizeof(Source *));
 
 	for (int n = 0; n < node->as_nplans; n++)
-		children[n] = source_of(node->appendplans[n]);
+		children[n] = source_of(node->appendplans[n], readers);
 	return append_source_create(node, children);
 }
 
@@ -68,8 +70,25 @@ is_substituted(PlanState *node)
 			estate->es_rowmarks[scanrelid - 1] != NULL);
 }
 
+/*
+ * Would it show if the node were run ahead of the expressions that read its
+ * rows?  They might see what it has changed for a later row, or fail and leave
+ * more changed than core does.
+ */
+static bool
+must_go_in_step(const PlanState *node, List *readers)
+{
+	const PlannedStmt *statement = node->state->es_plannedstmt;
+
+	return plan_changes_state_between_rows(node->plan, statement) &&
+		   (expression_state_use(readers, statement->subplans).reads != 0 ||
+			expression_effects(readers, statement->subplans, NULL) !=
+				EFFECTS_NONE);
+}
+
+/* "readers" are the expressions that will be evaluated on the node's rows. */
 static Source *
-source_of(PlanState *node)
+source_of(PlanState *node, List *readers)
 {
 	Plan *plan = node->plan;
 	PlanState *input;
@@ -77,10 +96,12 @@ source_of(PlanState *node)
 
 	check_stack_depth();
 	if (is_substituted(node))
-		return any_node_source_create(node);
+		return any_node_source_create(node, false);
 	if ((input = projected_input(node)) != NULL)
 		return stand_in_bypass(
-			stand_in_create(node, source_of(input), NIL, false),
+			stand_in_create(
+				node, source_of(input, list_make2(readers, plan->targetlist)),
+				NIL, false),
 			plan->targetlist);
 
 	switch (pipeline_member_kind(nodeTag(plan), plan_node_type(plan) != NULL,
@@ -92,7 +113,7 @@ source_of(PlanState *node)
 			break;
 		case MEMBER_APPEND:
 			if (((AppendState *) node)->as_nasyncplans == 0)
-				return source_of_append((AppendState *) node);
+				return source_of_append((AppendState *) node, readers);
 			break;
 		case MEMBER_OURS:
 			/* Placeholders are computed only as a row is handed to core. */
@@ -101,13 +122,13 @@ source_of(PlanState *node)
 									   plan->targetlist);
 			break;
 		case MEMBER_NONE:
-			if (indexed_source_suits(node))
+			if (indexed_source_suits(node) && !must_go_in_step(node, readers))
 				return indexed_source_create((ScanState *) node);
 			if ((groups = sorted_groups_source_create(node)) != NULL)
 				return groups;
 			break;
 	}
-	return any_node_source_create(node);
+	return any_node_source_create(node, must_go_in_step(node, readers));
 }
 
 /*
@@ -117,7 +138,9 @@ source_of(PlanState *node)
 Source *
 node_child_source(BatchNode *node, int n)
 {
-	Source *source = source_of(node_child(node, n));
+	Source *source =
+		source_of(node_child(node, n),
+				  ((CustomScan *) node->css.ss.ps.plan)->custom_exprs);
 
 	node->child_sources = lappend(node->child_sources, source);
 	return source;
@@ -134,4 +157,18 @@ node_restart_child(BatchNode *node, int n, Source *source)
 	/* With changed parameters, it will be rescanned at its next fetch. */
 	if (child->chgParam == NULL)
 		ExecReScan(child);
+}
+
+/*
+ * Does the n'th child give the rows that it gave in its last run?  Call this in
+ * a rescan.  A recheck gets the parameters of outer levels without word of a
+ * change.
+ */
+bool
+node_child_is_unchanged(const BatchNode *node, int n)
+{
+	const PlanState *child = node_child(node, n);
+
+	return child->chgParam == NULL && (child->state->es_epq_active == NULL ||
+									   bms_is_empty(child->plan->extParam));
 }

@@ -10,94 +10,60 @@
 #include "access/parallel.h"
 #include "miscadmin.h"
 
-#include "base/plan_walk.h"
-#include "compat.h"
 #include "executor/demand.h"
-#include "executor/node.h"
-#include "plan/agg_desc.h"
+#include "pg/plan_walk.h"
+#include "rules/effects.h"
 
-static ExecutorRun_hook_type previous_hook;
+ExecutorCall current_call;
 
-/*
- * The running query, if its caller wants every row.  An error may leave this
- * dangling, but it is only compared, and each run sets it before any node asks.
- */
-static const EState *wholly_wanted;
-
-static void
-run_executor(EXECUTOR_RUN_PARAMETERS)
+/* The caller must restore current_call when ExecutorRun() has returned. */
+void
+demand_begin_call(const QueryDesc *query, ScanDirection direction, uint64 count)
 {
-	const EState *outer = wholly_wanted;
+	static uint64 ncalls;
 
 	/* A worker is not told when its leader has had enough. */
 	bool whole =
 		count == 0 && ScanDirectionIsForward(direction) && !IsParallelWorker();
 
-	wholly_wanted = whole ? query->estate : NULL;
-	if (previous_hook != NULL)
-		previous_hook(EXECUTOR_RUN_ARGUMENTS);
-	else
-		standard_ExecutorRun(EXECUTOR_RUN_ARGUMENTS);
-	wholly_wanted = outer;
+	current_call = (ExecutorCall){++ncalls, whole ? query->estate : NULL};
 }
 
-void
-demand_install_hook(void)
-{
-	previous_hook = ExecutorRun_hook;
-	ExecutorRun_hook = run_executor;
-}
-
-/* Does "parent", once it has begun on its n'th input, read all of it? */
+/*
+ * Set *path to the nodes from the one with this id up to "plan", and return
+ * whether it is there.
+ */
 static bool
-reads_whole_child(const Plan *parent, int n, bool parent_read_whole)
+find_path(const Plan *plan, int plan_node_id, List **path)
 {
-	const NodeType *type = plan_node_type(parent);
+	List *children = plan_children(plan);
+	bool found = plan->plan_node_id == plan_node_id;
 
-	switch (nodeTag(parent))
-	{
-		case T_Sort:
-		case T_Hash:
-		case T_ModifyTable:
-			return true;
-		case T_Agg:
-			return parent_read_whole ||
-				   ((const Agg *) parent)->aggstrategy == AGG_PLAIN ||
-				   ((const Agg *) parent)->aggstrategy == AGG_HASHED;
-		case T_Append:
-		case T_Gather:
-		case T_Group:
-		case T_LockRows:
-		case T_Material:
-		case T_ProjectSet:
-		case T_Result:
-		case T_SubqueryScan:
-		case T_Unique:
-			return parent_read_whole;
-		case T_HashJoin:
-		case T_NestLoop:
-			return parent_read_whole && n == 0;
-		default:
-			return type != NULL &&
-				   (parent_read_whole ||
-					type->reads_child_first((const CustomScan *) parent, n));
-	}
-}
-
-static bool
-is_read_whole(const Plan *plan, bool whole, int wanted)
-{
-	List *children;
-
-	if (plan->plan_node_id == wanted)
-		return whole;
 	check_stack_depth();
-	children = plan_children(plan);
-	for (int n = 0; n < list_length(children); n++)
-		if (is_read_whole(list_nth(children, n),
-						  reads_whole_child(plan, n, whole), wanted))
-			return true;
-	return false;
+	for (int n = 0; n < list_length(children) && !found; n++)
+		found = find_path(list_nth(children, n), plan_node_id, path);
+	if (found)
+		*path = lappend(*path, unconstify(Plan *, plan));
+	return found;
+}
+
+/* A node and its ancestors, up to the top of the main plan or of a subplan. */
+static List *
+ancestry(const PlannedStmt *statement, int plan_node_id)
+{
+	List *plans = statement_plans(statement);
+	List *path = NIL;
+
+	for (int n = 0; n < list_length(plans) && path == NIL; n++)
+		find_path(list_nth(plans, n), plan_node_id, &path);
+	return path;
+}
+
+static Reading
+reading_of(const Plan *parent, const Plan *child)
+{
+	return plan_reading(
+		parent, *(Plan **) linitial(plan_child_places(parent)) != child);
 }
 
 /* May be called only while the executor is running the node's query. */
@@ -105,46 +71,42 @@ Demand
 demand_on_node(const EState *estate, int plan_node_id)
 {
 	const PlannedStmt *statement = estate->es_plannedstmt;
-	List *plans = statement_plans(statement);
-	ListCell *cell;
+	List *path = ancestry(statement, plan_node_id);
 
-	foreach(cell, plans)
+	for (int n = 1; n < list_length(path); n++)
 	{
-		const Plan *top = lfirst(cell);
+		const Plan *child = list_nth(path, n - 1);
+		Reading reading = reading_of(list_nth(path, n), child);
 
-		if (is_read_whole(top,
-						  top == statement->planTree && estate == wholly_wanted,
-						  plan_node_id))
+		if (reading == READS_FIRST)
 			return DEMAND_ALL_ROWS;
+
+		/* If nothing can fail, a batch too many does no harm. */
+		if (reading == READS_SOME ||
+			(reading == READS_ALONG_UNLESS_EMPTY &&
+			 plan_effects(child, statement->subplans, NULL) != EFFECTS_NONE))
+			return DEMAND_NEXT_ROW;
 	}
-	return DEMAND_NEXT_ROW;
-}
-
-static const Plan *
-find_parent(const Plan *plan, const Plan *wanted)
-{
-	List *children = plan_children(plan);
-	const Plan *parent = list_member_ptr(children, wanted) ? plan : NULL;
-
-	check_stack_depth();
-	for (int n = 0; n < list_length(children) && parent == NULL; n++)
-		parent = find_parent(list_nth(children, n), wanted);
-	return parent;
+	return path != NIL && llast(path) == statement->planTree &&
+				   estate == current_call.wholly_wanted
+			   ? DEMAND_ALL_ROWS
+			   : DEMAND_NEXT_ROW;
 }
 
 /*
  * Is the node's parent sure to fetch all its rows in one go, without emitting
- * a row or waiting for another participant meanwhile?  A Hash is not: under a
- * Parallel Hash Join it waits for the others whenever its table grows.
+ * a row or waiting for another participant meanwhile?  A Hash or a join is not:
+ * in a parallel build it waits for the others whenever its table grows.
  */
 bool
 parent_holds_all_rows(const PlanState *node)
 {
-	const Plan *parent =
-		find_parent(node->state->es_plannedstmt->planTree, node->plan);
+	List *path =
+		ancestry(node->state->es_plannedstmt, node->plan->plan_node_id);
+	const Plan *parent = list_length(path) > 1 ? lsecond(path) : NULL;
 
 	return parent != NULL &&
 		   (IsA(parent, Sort) || IsA(parent, Agg) ||
-			plan_is_aggregate(parent)) &&
-		   reads_whole_child(parent, 0, false);
+			plan_kind(parent) == NODE_AGGREGATE) &&
+		   plan_reading(parent, 0) == READS_FIRST;
 }

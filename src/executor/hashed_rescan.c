@@ -17,7 +17,6 @@
  */
 #include "postgres.h"
 
-#include "access/xact.h"
 #include "jit/jit.h"
 #include "miscadmin.h"
 #include "nodes/extensible.h"
@@ -29,7 +28,9 @@
 #include "executor/node.h"
 #include "executor/row_search.h"
 #include "executor/subquery.h"
+#include "plan/registry.h"
 #include "plan/subquery_desc.h"
+#include "rules/isolation.h"
 
 #define MIN_MEMORY_BYTES ((Size) 64 * 1024)
 
@@ -57,6 +58,7 @@ typedef struct HashedRescan
 	ExprState *conditions;
 	ProjectionInfo *projection;
 	bool searching;
+	uint64 call;	/* of the executor, in which it was last used */
 	int sure_calls; /* -1 until it is known */
 
 	/* What has been spent on core's plan since the input last changed. */
@@ -195,7 +197,7 @@ is_time_to_group(HashedRescan *rescan)
 	const ScanState *scan;
 
 	/* Reading the whole table would conflict with every write to it. */
-	if (!grouping_pays(rescan) || IsolationIsSerializable())
+	if (!grouping_pays(rescan) || reads_take_predicate_locks())
 		return false;
 
 	/* The table may have grown since a cached plan was made. */
@@ -280,8 +282,10 @@ rescan_rescan(CustomScanState *css)
 	/* A copy of the SubPlan that the planner did not find passes no probe. */
 	if (bms_overlap(changed, rescan->input->plan->allParam) ||
 		(is_in_list(rescan) &&
-		 !bms_is_member(rescan->desc.probe_param, changed)))
+		 !bms_is_member(rescan->desc.probe_param, changed)) ||
+		(rescan->desc.reads_state && rescan->call != current_call.number))
 		start_afresh(rescan);
+	rescan->call = current_call.number;
 
 	if (!rescan->searching && is_time_to_hash(rescan) &&
 		(!is_in_list(rescan) || claim_probe(rescan)))
@@ -387,7 +391,7 @@ rescan_explain(CustomScanState *css, List *ancestors, ExplainState *es)
 }
 
 static const CustomExecMethods exec_methods = {
-	.CustomName = RESCAN_NODE_NAME,
+	.CustomName = "hashrel",
 	.BeginCustomScan = rescan_begin,
 	.ExecCustomScan = rescan_exec,
 	.EndCustomScan = rescan_end,
@@ -407,7 +411,5 @@ create_state(CustomScan *plan)
 void
 hashed_rescan_register(void)
 {
-	static const CustomScanMethods methods = {RESCAN_NODE_NAME, create_state};
-
-	RegisterCustomScanMethods(&methods);
+	registry_add(NODE_RESCAN, create_state);
 }

@@ -87,27 +87,19 @@ input_begin(BatchNode *node)
 					  list_length(node_child(node, 0)->plan->targetlist)};
 }
 
-static bool
-input_reads_child_first(const CustomScan *plan, int n)
-{
-	return false;
-}
-
 static void
 input_rescan(BatchNode *node)
 {
 	node_restart_child(node, 0, ((InputNode *) node)->child);
 }
 
-static const NodeType input_type = {
-	.plan_methods = {INPUT_NODE_NAME, node_create_state},
-	.state_size = sizeof(InputNode),
-	.begin = input_begin,
-	.reads_child_first = input_reads_child_first,
-	.rescan = input_rescan};
+static const NodeType input_type = {.kind = NODE_INPUT,
+									.state_size = sizeof(InputNode),
+									.begin = input_begin,
+									.rescan = input_rescan};
 
 void
 input_node_register(void)
 {
-	RegisterCustomScanMethods(&input_type.plan_methods);
+	node_type_register(&input_type);
 }

@@ -6,7 +6,6 @@
 #define HASHREL_INPUT_NODE_H
 
 #include "executor/node.h"
-#include "plan/input_desc.h"
 
 /* input_node.c */
 extern void input_node_register(void);

@@ -63,6 +63,10 @@ show_lookup_indexes(const JoinDesc *desc, ExplainState *es)
 	{
 		Oid index = ((LookupIndex *) lfirst(cell))->index;
 
+		/* A cursor's transaction may have dropped it. */
+		if (get_rel_name(index) == NULL)
+			continue;
+
 		if (get_rel_relispartition(index))
 			index = llast_oid(get_partition_ancestors(index));
 		if (list_member_oid(shown, index))
@@ -133,6 +137,9 @@ join_explain(BatchNode *node, List *ancestors, ExplainState *es)
 	explain_conditions(desc->kind == KIND_INNER ? "Join Filter" : "Filter",
 					   desc->output_quals, node, ancestors, es);
 	ExplainPropertyText("Build Side", desc->build_name, es);
+	if (desc->replaces_loop &&
+		(es->verbose || es->format != EXPLAIN_FORMAT_TEXT))
+		ExplainPropertyBool("Replaces Loop", true, es);
 	if (joiner_own_filter(join->joiner)->reaches_an_index)
 		show_lookup_indexes(desc, es);
 	if (es->analyze && node->css.ss.ps.instrument != NULL)

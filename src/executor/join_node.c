@@ -11,8 +11,10 @@
 #include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
 
+#include "executor/demand.h"
 #include "executor/join_node.h"
 #include "join/nulls/partial_match.h"
+#include "pg/plan_walk.h"
 
 #define JOIN_OF(pointer) \
 	((JoinNode *) ((char *) (pointer) -offsetof(JoinNode, source)))
@@ -165,12 +167,6 @@ join_begin(BatchNode *node)
 					  join->desc->output_quals, join->desc->placeholders};
 }
 
-static bool
-join_reads_child_first(const CustomScan *plan, int n)
-{
-	return n == BUILD;
-}
-
 /* Core's Hash node gets this for free, since those keys live in it. */
 static bool
 build_keys_changed(const JoinNode *join)
@@ -181,7 +177,7 @@ build_keys_changed(const JoinNode *join)
 	foreach(cell, join->desc->keys)
 	{
 		Expr *key = ((KeyDesc *) lfirst(cell))->expr[BUILD];
-		Bitmapset *used = pull_paramids(key);
+		Bitmapset *used = exec_params_in(key);
 		bool affected = contain_subplans((Node *) key)
 							? changed != NULL
 							: bms_overlap(used, changed);
@@ -201,7 +197,7 @@ join_rescan(BatchNode *node)
 
 	join->running = false;
 	join->build_params_changed |=
-		node_child(node, BUILD)->chgParam != NULL || build_keys_changed(join);
+		!node_child_is_unchanged(node, BUILD) || build_keys_changed(join);
 	node_restart_child(node, STREAM, join->spec.input[STREAM].source);
 	if (join->residual != NULL)
 		sieve_reset(join->residual);
@@ -224,6 +220,8 @@ join_shared_init(BatchNode *node, int nparticipants, dsm_segment *segment)
 
 	shared_build_init(node->shared, spec->memory_limit, spec->expected_bytes,
 					  nparticipants, segment);
+	((SharedBuild *) node->shared)->parent_holds_rows =
+		parent_holds_all_rows(&node->css.ss.ps);
 }
 
 static void
@@ -245,24 +243,22 @@ join_merge_stats(void *total, const void *part)
 	stats_merge(total, part);
 }
 
-static const NodeType join_type = {
-	.plan_methods = {NODE_NAME, node_create_state},
-	.state_size = sizeof(JoinNode),
-	.stats_size = sizeof(JoinStats),
-	.begin = join_begin,
-	.reads_child_first = join_reads_child_first,
-	.rescan = join_rescan,
-	.discard = join_discard,
-	.shared_size = join_shared_size,
-	.shared_init = join_shared_init,
-	.shared_reset = join_shared_reset,
-	.shared_attach = join_shared_attach,
-	.merge_stats = join_merge_stats,
-	.count = join_count,
-	.explain = join_explain};
+static const NodeType join_type = {.kind = NODE_JOIN,
+								   .state_size = sizeof(JoinNode),
+								   .stats_size = sizeof(JoinStats),
+								   .begin = join_begin,
+								   .rescan = join_rescan,
+								   .discard = join_discard,
+								   .shared_size = join_shared_size,
+								   .shared_init = join_shared_init,
+								   .shared_reset = join_shared_reset,
+								   .shared_attach = join_shared_attach,
+								   .merge_stats = join_merge_stats,
+								   .count = join_count,
+								   .explain = join_explain};
 
 void
 join_node_register(void)
 {
-	RegisterCustomScanMethods(&join_type.plan_methods);
+	node_type_register(&join_type);
 }

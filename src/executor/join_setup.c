@@ -14,13 +14,13 @@
 #include "optimizer/optimizer.h"
 #include "utils/lsyscache.h"
 
-#include "base/effects.h"
-#include "base/infallible.h"
 #include "base/privileges.h"
-#include "executor/demand.h"
 #include "executor/join_node.h"
 #include "expr/computed.h"
 #include "join/nulls/partial_match.h"
+#include "rules/effects.h"
+#include "rules/infallible.h"
+#include "rules/isolation.h"
 
 /* The cost of scanning about a thousand rows, in cpu_operator_cost. */
 #define TRIVIAL_BUILD_OPS 10000
@@ -170,6 +170,7 @@ lend_keys_to_stream(JoinNode *join)
 		(key_set_has_opaque(join->spec.keys) && desc->lookup_indexes == NIL))
 		return false;
 	filter->indexes = desc->lookup_indexes;
+	filter->stands_for_loop = desc->builds_first;
 	filter->any_row_matches =
 		desc->join_quals == NIL &&
 		IsA(node_child(&join->node, STREAM), SeqScanState);
@@ -220,16 +221,13 @@ should_try_stream_first(const JoinNode *join)
 	return stream->startup_cost < build->total_cost && !build_is_trivial(join);
 }
 
-/*
- * A spilled join has no runtime filter, so the stream's conditions see rows
- * that a nested loop would never fetch.  Any that may fail may be costly too.
- */
+/* May this child be run where core would not have run it? */
 static bool
-stream_is_harmless(const JoinNode *join)
+child_is_harmless(const JoinNode *join, Side side)
 {
-	const PlanState *stream = node_child(&join->node, STREAM);
+	const PlanState *child = node_child(&join->node, side);
 
-	return plan_effects(stream->plan, stream->state->es_plannedstmt->subplans,
+	return plan_effects(child->plan, child->state->es_plannedstmt->subplans,
 						NULL) == EFFECTS_NONE;
 }
 
@@ -254,8 +252,7 @@ join_set_up(JoinNode *join)
 		.has_residual = desc->join_quals != NIL,
 		.partial_build = desc->partial_build,
 		.replaces_loop = desc->replaces_loop,
-		.parent_holds_rows =
-			node->plan->parallel_aware && parent_holds_all_rows(node),
+
 		.timed = (node->state->es_instrument & INSTRUMENT_TIMER) != 0,
 		.hazard = lookup_can_fail(desc) ? HAZARD_ERROR : HAZARD_NONE,
 		.memory_limit = get_hash_memory_limit(),
@@ -285,11 +282,21 @@ join_set_up(JoinNode *join)
 	spec->input[BUILD].source = input_source(join, BUILD, HAZARD_NONE);
 	if (desc->replaces_loop && desc->lookup_indexes != NIL)
 	{
-		join->rounds =
-			rounds_create(spec->input[BUILD].source, join->joiner,
-						  desc->lookup_indexes, stream_is_harmless(join));
+		/*
+		 * A spilled join has no runtime filter, so the stream's conditions see
+		 * rows that a nested loop would never fetch.
+		 */
+		join->rounds = rounds_create(
+			spec->input[BUILD].source, join->joiner, desc->lookup_indexes,
+			child_is_harmless(join, STREAM) && !reads_take_predicate_locks());
 		spec->input[BUILD].source = &join->rounds->source;
 	}
 	spec->stats->has_filter = lend_keys_to_stream(join);
 	spec->stream_first = should_try_stream_first(join);
+
+	/* A parallel scan that has begun can no longer turn to lookups. */
+	spec->shared_stream_first =
+		spec->stream_first && node->plan->parallel_aware &&
+		IsA(node_child(&join->node, STREAM), SeqScanState) &&
+		desc->lookup_indexes == NIL && !child_is_harmless(join, BUILD);
 }

@@ -12,10 +12,13 @@
 
 #include "executor/demand.h"
 #include "executor/parallel.h"
+#include "plan/registry.h"
 #include "scan/lookahead.h"
 #include "scan/stand_in.h"
 
 #define WARM_UP_BYTES ((Size) 2 * 1024 * 1024)
+
+static const NodeType *types[NODE_NOT_OURS + 1];
 
 /*
  * If the target list does nothing but pick from the source's columns, return
@@ -132,7 +135,7 @@ init_children(BatchNode *node, EState *estate, int eflags)
 	for (int n = 0; n < list_length(plan->custom_plans); n++)
 	{
 		/* A rescan reuses what was made of such a child, so it need not. */
-		int child_flags = node->type->reads_child_first(plan, n)
+		int child_flags = plan_reading(&plan->scan.plan, n) == READS_FIRST
 							  ? eflags & ~EXEC_FLAG_REWIND
 							  : eflags;
 
@@ -242,11 +245,10 @@ static const CustomExecMethods exec_methods = {
 	.ShutdownCustomScan = parallel_shutdown,
 	.ExplainCustomScan = node_explain};
 
-/* The CreateCustomScanState method of every NodeType. */
-Node *
-node_create_state(CustomScan *plan)
+static Node *
+create_state(CustomScan *plan)
 {
-	const NodeType *type = (const NodeType *) plan->methods;
+	const NodeType *type = plan_node_type(&plan->scan.plan);
 	BatchNode *node =
 		(BatchNode *) newNode(type->state_size, T_CustomScanState);
 
@@ -257,14 +259,17 @@ node_create_state(CustomScan *plan)
 	return (Node *) node;
 }
 
-/* Returns NULL for a node that is not ours. */
+/* Call this once for each type, when the library is loaded. */
+void
+node_type_register(const NodeType *type)
+{
+	types[type->kind] = type;
+	registry_add(type->kind, create_state);
+}
+
+/* Returns NULL for a node that does not work in batches. */
 const NodeType *
 plan_node_type(const Plan *plan)
 {
-	const CustomScan *scan = (const CustomScan *) plan;
-
-	if (!IsA(plan, CustomScan) ||
-		scan->methods->CreateCustomScanState != node_create_state)
-		return NULL;
-	return (const NodeType *) scan->methods;
+	return types[plan_kind(plan)];
 }

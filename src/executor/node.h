@@ -16,10 +16,10 @@
 #define HASHREL_NODE_H
 
 #include "access/parallel.h"
-#include "nodes/extensible.h"
 
 #include "base/counters.h"
 #include "batch/row_loader.h"
+#include "plan/registry.h"
 
 /* The room for a type's statistics, which workers pass to the leader. */
 #define MAX_NODE_STATS_BYTES 192
@@ -65,14 +65,11 @@ typedef struct BatchNode
 
 struct NodeType
 {
-	CustomScanMethods plan_methods; /* {name, node_create_state} */
+	NodeKind kind;
 	Size state_size;
 	Size stats_size;
 
 	NodeRows (*begin)(BatchNode *node);
-
-	/* Is the n'th child read to its end before the first row is returned? */
-	bool (*reads_child_first)(const CustomScan *plan, int n);
 
 	/*
 	 * The node is being rescanned.  Changed parameters have been passed on to
@@ -107,11 +104,12 @@ struct NodeType
 };
 
 /* node.c */
-extern Node *node_create_state(CustomScan *plan);
+extern void node_type_register(const NodeType *type);
 extern const NodeType *plan_node_type(const Plan *plan);
 
 /* children.c */
 extern Source *node_child_source(BatchNode *node, int n);
+extern bool node_child_is_unchanged(const BatchNode *node, int n);
 extern void node_restart_child(BatchNode *node, int n, Source *source);
 
 /* explain.c */

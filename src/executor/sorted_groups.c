@@ -11,11 +11,13 @@
  */
 #include "postgres.h"
 
-#include "base/effects.h"
-#include "base/infallible.h"
 #include "executor/input_node.h"
 #include "filter/whole_groups.h"
+#include "pg/node_traits.h"
 #include "plan/subquery_desc.h"
+#include "rules/effects.h"
+#include "rules/equality.h"
+#include "rules/infallible.h"
 #include "scan/scan.h"
 
 typedef struct SortedGroups
@@ -62,7 +64,8 @@ is_uniform_key(const GroupKeys *keys, int column)
 {
 	for (int k = 0; k < keys->count; k++)
 		if (keys->columns[k] == column + 1)
-			return groups_are_uniform(keys->equalities[k], keys->collations[k]);
+			return equality_is_identity(keys->equalities[k],
+										keys->collations[k]);
 	return false;
 }
 
@@ -78,8 +81,8 @@ input_of(const PlanState *node)
 	/* A Sort that can rewind would keep its rows when the filter changes. */
 	if (IsA(node, SortState) && ((const SortState *) node)->randomAccess)
 		return NULL;
-	if (IsA(node, SortState) || IsA(node, IncrementalSortState) ||
-		IsA(node, ResultState) || find_group_keys(node->plan, &keys))
+	if (plan_has_trait(node->plan, TRAIT_PASSES_FILTERS) &&
+		(!IsA(node, AggState) || find_group_keys(node->plan, &keys)))
 		return outerPlanState(node);
 	return NULL;
 }
@@ -162,10 +165,10 @@ sorted_groups_source_create(PlanState *node)
 
 	while (input_of(bottom) != NULL)
 		bottom = input_of(bottom);
-	if (bottom == node || !plan_is_named(bottom->plan, INPUT_NODE_NAME))
+	if (bottom == node || plan_kind(bottom->plan) != NODE_INPUT)
 		return NULL;
 	self = palloc(sizeof(SortedGroups));
 	*self = (SortedGroups){
-		{&sorted_groups_ops}, node, any_node_source_create(node)};
+		{&sorted_groups_ops}, node, any_node_source_create(node, false)};
 	return &self->source;
 }

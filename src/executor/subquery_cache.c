@@ -26,8 +26,10 @@
 #include "utils/memutils.h"
 
 #include "compat.h"
+#include "executor/demand.h"
 #include "executor/node.h"
 #include "executor/subquery.h"
+#include "plan/registry.h"
 #include "plan/subquery_desc.h"
 
 /* Longer parameters or results could cost more to copy than to compute. */
@@ -102,6 +104,7 @@ typedef struct SubqueryCache
 	MemoryContext context;
 	results_hash *results; /* NULL while there are none */
 	Size memory_limit;
+	uint64 call; /* of the executor, in which it was last used */
 
 	int64 hits;
 	int64 misses;
@@ -197,7 +200,9 @@ static TupleTableSlot *
 look_up(SubqueryCache *cache)
 {
 	PlanState *plan = outerPlanState(cache);
-	bool has_key = make_key(cache);
+	/* A recheck gets the parameters of outer levels without word of a change.
+	 */
+	bool has_key = plan->state->es_epq_active == NULL && make_key(cache);
 	bool in_sample = cache->hash >> (32 - SAMPLE_BITS) == 0;
 	bool is_cached = has_key && (in_sample || cache->credit > 0);
 	CacheEntry *entry = NULL;
@@ -253,8 +258,10 @@ cache_rescan(CustomScanState *css)
 
 	/* The results also depend on the parameters of levels further out. */
 	if (cache->results != NULL &&
-		bms_nonempty_difference(css->ss.ps.chgParam, cache->param_ids))
+		(bms_nonempty_difference(css->ss.ps.chgParam, cache->param_ids) ||
+		 (cache->desc.reads_state && cache->call != current_call.number)))
 		forget_results(cache);
+	cache->call = current_call.number;
 	cache->phase = CACHE_LOOK_UP;
 }
 
@@ -314,7 +321,7 @@ cache_explain(CustomScanState *css, List *ancestors, ExplainState *es)
 	explain_count("Cache Misses", NULL, (double) cache->misses, es);
 }
 
-static const CustomExecMethods exec_methods = {.CustomName = CACHE_NODE_NAME,
+static const CustomExecMethods exec_methods = {.CustomName = "hashrel",
 											   .BeginCustomScan = cache_begin,
 											   .ExecCustomScan = cache_exec,
 											   .EndCustomScan = cache_end,
@@ -335,7 +342,5 @@ create_state(CustomScan *plan)
 void
 subquery_cache_register(void)
 {
-	static const CustomScanMethods methods = {CACHE_NODE_NAME, create_state};
-
-	RegisterCustomScanMethods(&methods);
+	registry_add(NODE_CACHE, create_state);
 }

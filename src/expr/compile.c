@@ -18,8 +18,10 @@
 #include "utils/lsyscache.h"
 #include "utils/typcache.h"
 
-#include "base/infallible.h"
 #include "expr/kernels/kernels.h"
+#include "rules/effects.h"
+#include "rules/infallible.h"
+#include "rules/state.h"
 
 /* An expression that is deeper or has more nodes is left to core. */
 #define MAX_DEPTH 64
@@ -276,6 +278,22 @@ compile_logic(Program *program, BoolExpr *expr)
 									: op_and_or(program, expr->boolop, args);
 }
 
+/* May an expression without columns be evaluated once for the whole scan? */
+static bool
+is_same_for_all_rows(const Program *program, Expr *expr)
+{
+	const PlanState *node = program->node;
+	int reads;
+
+	if (contain_subplans((Node *) expr) || expression_is_volatile(expr, NIL))
+		return false;
+	reads = expression_state_use(expr, NIL).reads;
+	return reads == 0 ||
+		   (reads &
+			plan_state_use(node->plan, node->state->es_plannedstmt).changes) ==
+			   0;
+}
+
 /* "lane" is for the expressions that pass values through, whatever they are. */
 static Op *
 compile_node(Program *program, Expr *expr, Lane lane)
@@ -283,10 +301,8 @@ compile_node(Program *program, Expr *expr, Lane lane)
 	if (IsA(expr, Const) || IsA(expr, Param))
 		return op_operand(program, expr);
 	if (!find_input((Node *) expr, program))
-		return contain_subplans((Node *) expr) ||
-					   contain_volatile_functions((Node *) expr)
-				   ? NULL
-				   : op_operand(program, expr);
+		return is_same_for_all_rows(program, expr) ? op_operand(program, expr)
+												   : NULL;
 
 	switch (nodeTag(expr))
 	{

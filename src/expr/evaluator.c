@@ -16,10 +16,10 @@
 #include "utils/datum.h"
 #include "utils/lsyscache.h"
 
-#include "base/effects.h"
-#include "base/infallible.h"
 #include "batch/row_loader.h"
 #include "expr/output.h"
+#include "rules/effects.h"
+#include "rules/infallible.h"
 
 /* A run ends early once the values that core has made take this much. */
 #define MAX_SETTLED_BYTES 131072

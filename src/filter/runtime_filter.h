@@ -44,6 +44,7 @@ struct RuntimeFilter
 	bool thins_a_build;		  /* it has reached another join's build side */
 
 	List *indexes;			  /* of LookupIndex */
+	bool stands_for_loop;	  /* core would have looked the keys up */
 	bool reaches_an_index;	  /* some scan could use one of them */
 	struct KeyList *key_list; /* see key_list.c */
 

@@ -17,11 +17,11 @@
 #include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
 
-#include "base/effects.h"
-#include "base/infallible.h"
 #include "batch/row_loader.h"
 #include "filter/sieve.h"
 #include "filter/steps.h"
+#include "rules/effects.h"
+#include "rules/infallible.h"
 
 #define ROWS_BETWEEN_REVIEWS 8192
 

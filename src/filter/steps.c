@@ -8,8 +8,8 @@
  */
 #include "postgres.h"
 
-#include "base/infallible.h"
 #include "filter/steps.h"
+#include "rules/infallible.h"
 
 /* A runtime filter that passes more is paused, twice as long each time. */
 #define USELESS_PASS_RATE 0.8

@@ -21,15 +21,6 @@ struct GroupFilter
 	Vector *keys;
 };
 
-/* Do all rows that a key groups together have the very same value in it? */
-bool
-groups_are_uniform(Oid equality, Oid collation)
-{
-	KeyForm form = equality_forms(get_opcode(equality), collation).left;
-
-	return form_is_integer(form) || form == FORM_VARLENA || form == FORM_UUID;
-}
-
 /* The filter must have no opaque key. */
 GroupFilter *
 group_filter_create(const RuntimeFilter *filter, const int *columns)

@@ -9,7 +9,6 @@
 
 typedef struct GroupFilter GroupFilter;
 
-extern bool groups_are_uniform(Oid equality, Oid collation);
 extern GroupFilter *group_filter_create(const RuntimeFilter *filter,
 										const int *columns);
 extern int group_filter_run(const GroupFilter *self, Source *source,

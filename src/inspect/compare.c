@@ -21,14 +21,16 @@
 #include "utils/builtins.h"
 #include "utils/snapmgr.h"
 
+#include "base/activation.h"
 #include "compat.h"
 #include "executor/node.h"
 #include "inspect/row_digest.h"
 #include "inspect/statement.h"
 #include "inspect/trial.h"
+#include "pg/node_traits.h"
 #include "plan/subquery_desc.h"
 
-PGDLLEXPORT PG_FUNCTION_INFO_V1(hashrel_compare);
+SQL_FUNCTION(hashrel_compare);
 
 typedef struct Run
 {
@@ -70,19 +72,11 @@ plan_read_only(const Statement *statement)
 }
 
 static bool
-is_ours(const Plan *plan)
-{
-	return plan_node_type(plan) != NULL ||
-		   plan_is_named(plan, CACHE_NODE_NAME) ||
-		   plan_is_named(plan, RESCAN_NODE_NAME);
-}
-
-static bool
 has_node_that_ran(PlanState *node, void *unused)
 {
 	const Instrumentation *instrument = node->instrument;
 
-	if (is_ours(node->plan) && instrument != NULL &&
+	if (plan_kind(node->plan) != NODE_NOT_OURS && instrument != NULL &&
 		(instrument->running || instrument->nloops > 0))
 		return true;
 	return planstate_tree_walker(node, has_node_that_ran, NULL);

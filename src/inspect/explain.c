@@ -12,14 +12,16 @@
 #include "funcapi.h"
 #include "utils/builtins.h"
 
+#include "base/activation.h"
 #include "base/exclusion.h"
 #include "compat.h"
 #include "inspect/naming.h"
 #include "inspect/reason.h"
 #include "inspect/stock_plan.h"
+#include "pg/node_traits.h"
 #include "plan/join_desc.h"
 
-PGDLLEXPORT PG_FUNCTION_INFO_V1(hashrel_explain);
+SQL_FUNCTION(hashrel_explain);
 
 static Datum
 text_or_null(const char *text)
@@ -31,7 +33,7 @@ static bool
 is_taken(const PlanJoin *join)
 {
 	return join->is_cached || join->is_hashed ||
-		   (join->subplan == NULL && plan_is_hashrel(join->plan));
+		   (join->subplan == NULL && plan_kind(join->plan) == NODE_JOIN);
 }
 
 static void
@@ -85,7 +87,7 @@ explain_query(ReturnSetInfo *result, Query *query, const Statement *source)
 
 		if (query_is_excluded(query))
 			reasons[j] = reason_for_exclusion(query);
-		else if (join->subplan == NULL && plan_is_hashrel(join->plan))
+		else if (join->subplan == NULL && plan_kind(join->plan) == NODE_JOIN)
 		{
 			if (stock == NULL)
 				stock = plan_without_hashrel(query, source);

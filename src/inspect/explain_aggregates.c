@@ -13,6 +13,7 @@
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
+#include "base/activation.h"
 #include "base/exclusion.h"
 #include "base/settings.h"
 #include "compat.h"
@@ -20,7 +21,7 @@
 #include "inspect/statement.h"
 #include "planner/agg/offer.h"
 
-PGDLLEXPORT PG_FUNCTION_INFO_V1(hashrel_explain_aggregates);
+SQL_FUNCTION(hashrel_explain_aggregates);
 
 typedef struct Aggregation
 {
@@ -43,6 +44,10 @@ static const Reason refusals[] = {
 										"hashrel.enable_aggregate"},
 	[AGG_OUTCOME_HASHAGG_DISABLED] = {"hashed aggregation is switched off",
 									  "enable_hashagg"},
+	[AGG_OUTCOME_GUARDED] =
+		{"a cheaper subquery could be tested ahead of a condition that guards it"},
+	[AGG_OUTCOME_STREAMS] =
+		{"PostgreSQL makes the groups one by one, and may not need them all"},
 	[AGG_OUTCOME_SMALL_INPUT] = {"the input is too small to repay setting up",
 								 "hashrel.force"},
 	[AGG_OUTCOME_GUESSED_INPUT] =

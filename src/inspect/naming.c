@@ -11,6 +11,7 @@
 #include "utils/lsyscache.h"
 
 #include "inspect/naming.h"
+#include "pg/node_traits.h"
 #include "plan/join_desc.h"
 #include "plan/subquery_desc.h"
 
@@ -150,7 +151,7 @@ name_join_type(const PlanJoin *join)
 
 	if (join->subplan != NULL)
 		return join->is_not_in ? join_kind_name(KIND_NULL_AWARE_ANTI) : NULL;
-	if (plan_is_hashrel(plan))
+	if (plan_kind(plan) == NODE_JOIN)
 		return join_kind_name(join_desc_load((const CustomScan *) plan)->kind);
 	if (IsA(plan, ForeignScan))
 		return NULL;
@@ -164,9 +165,9 @@ name_method(const PlanJoin *join)
 	bool parallel = join->plan->parallel_aware;
 
 	if (join->is_cached)
-		return CACHE_NODE_NAME;
+		return node_kind_name(NODE_CACHE);
 	if (join->is_hashed)
-		return RESCAN_NODE_NAME;
+		return node_kind_name(NODE_RESCAN);
 	if (join->subplan != NULL)
 		return join->subplan->useHashTable ? "Hashed SubPlan" : "SubPlan";
 	switch (nodeTag(join->plan))
@@ -180,6 +181,7 @@ name_method(const PlanJoin *join)
 		case T_ForeignScan:
 			return "Foreign Scan";
 		default:
-			return parallel ? "Parallel " NODE_NAME : NODE_NAME;
+			return psprintf(parallel ? "Parallel %s" : "%s",
+							node_kind_name(NODE_JOIN));
 	}
 }

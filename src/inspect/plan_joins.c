@@ -13,8 +13,8 @@
 #include "parser/parsetree.h"
 #include "utils/lsyscache.h"
 
-#include "base/plan_walk.h"
 #include "inspect/plan_joins.h"
+#include "pg/plan_walk.h"
 #include "plan/agg_desc.h"
 #include "plan/join_desc.h"
 #include "plan/subquery_desc.h"
@@ -95,7 +95,7 @@ position_of_child(const Plan *parent, int n, Position position)
 			!IsA(parent, Gather) || !((const Gather *) parent)->single_copy;
 	else if (IsA(parent, Append) && parent->parallel_aware)
 		position.partial = n >= ((const Append *) parent)->first_partial_plan;
-	else if (plan_is_hashrel(parent) && n == BUILD)
+	else if (plan_kind(parent) == NODE_JOIN && n == BUILD)
 		position.partial =
 			join_desc_load((const CustomScan *) parent)->partial_build;
 	else if (is_core_join(parent) && n == 1)
@@ -104,7 +104,8 @@ position_of_child(const Plan *parent, int n, Position position)
 	if (IsA(parent, MergeJoin) || IsA(parent, MergeAppend))
 		position.merged = true;
 	else if (IsA(parent, Sort) || IsA(parent, Hash) ||
-			 plan_is_hashrel(parent) || plan_is_aggregate(parent))
+			 plan_kind(parent) == NODE_JOIN ||
+			 plan_kind(parent) == NODE_AGGREGATE)
 		position.merged = false;
 
 	if (IsA(parent, NestLoop) && n == 1)
@@ -146,7 +147,7 @@ as_not_in(const Node *node)
 static bool
 hashes_own_rows(const Plan *plan)
 {
-	return plan_is_named(plan, RESCAN_NODE_NAME) && innerPlan(plan) == NULL;
+	return plan_kind(plan) == NODE_RESCAN && innerPlan(plan) == NULL;
 }
 
 static bool
@@ -159,7 +160,7 @@ has_hashed_scan(const Plan *plan)
 	foreach(cell, children)
 		if (has_hashed_scan(lfirst(cell)))
 			return true;
-	return plan_is_named(plan, RESCAN_NODE_NAME) && innerPlan(plan) != NULL;
+	return plan_kind(plan) == NODE_RESCAN && innerPlan(plan) != NULL;
 }
 
 static void
@@ -221,7 +222,7 @@ add_subplans(Node *node, void *context)
 							.scans = scans_beneath(top, statement),
 							.subplan = subplan,
 							.is_not_in = as_not_in(node) != NULL,
-							.is_cached = plan_is_named(top, CACHE_NODE_NAME),
+							.is_cached = plan_kind(top) == NODE_CACHE,
 							.is_hashed =
 								hashes_own_rows(top) || has_hashed_scan(top)});
 	}
@@ -240,7 +241,7 @@ visit(PlanJoins *found, const Plan *plan, Position position)
 	List *children = scans == NULL ? plan_children(plan) : NIL;
 
 	check_stack_depth();
-	if (is_core_join(plan) || plan_is_hashrel(plan) ||
+	if (is_core_join(plan) || plan_kind(plan) == NODE_JOIN ||
 		(IsA(plan, ForeignScan) && bms_num_members(scans) > 1))
 		add_join(found, (PlanJoin){plan, position});
 

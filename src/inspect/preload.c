@@ -16,11 +16,11 @@
 #include "catalog/pg_db_role_setting.h"
 #include "commands/dbcommands.h"
 #include "miscadmin.h"
-#include "tcop/tcopprot.h"
 #include "utils/builtins.h"
 #include "utils/guc.h"
 #include "utils/varlena.h"
 
+#include "base/activation.h"
 #include "compat.h"
 #include "inspect/preload.h"
 
@@ -33,22 +33,6 @@ typedef struct Preloads
 	const char *value;
 	GucSource source;
 } Preloads;
-
-static bool loaded_by_statement;
-
-/* To be called while the library is being loaded. */
-void
-preload_note_loading(void)
-{
-	loaded_by_statement = debug_query_string != NULL;
-}
-
-/* Did this connection start without the library, and load it on demand? */
-bool
-library_was_loaded_late(void)
-{
-	return loaded_by_statement;
-}
 
 static const char *
 value_in_files(void)
@@ -164,13 +148,8 @@ lists_us(const char *value)
 	ListCell *cell;
 
 	foreach(cell, libraries)
-	{
-		const char *separator = last_dir_separator(lfirst(cell));
-		const char *file = separator != NULL ? separator + 1 : lfirst(cell);
-
-		if (strcmp(file, LIBRARY) == 0 || strcmp(file, LIBRARY DLSUFFIX) == 0)
+		if (is_our_library(lfirst(cell)))
 			return true;
-	}
 	return false;
 }
 

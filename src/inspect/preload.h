@@ -5,8 +5,6 @@
 #ifndef HASHREL_PRELOAD_H
 #define HASHREL_PRELOAD_H
 
-extern void preload_note_loading(void);
-extern bool library_was_loaded_late(void);
 extern bool library_is_preloaded(void);
 extern char *preload_advice(void);
 

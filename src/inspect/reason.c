@@ -16,10 +16,13 @@
 #include "base/settings.h"
 #include "inspect/key_lookup.h"
 #include "inspect/reason.h"
+#include "pg/node_traits.h"
 #include "plan/join_desc.h"
 
 static const Reason refusals[] = {
 	[OUTCOME_DISABLED] = {"hashrel is switched off", "hashrel.enabled"},
+	[OUTCOME_GUARDED] =
+		{"a cheaper subquery could be tested ahead of a condition that guards it"},
 	[OUTCOME_ROW_LOCKS] =
 		{"the query writes or locks rows, and joins a UNION ALL or foreign tables, or merges into a view"},
 	[OUTCOME_DEDUPLICATED] =
@@ -176,7 +179,7 @@ reason_for_join(const PlanJoin *join, const JoinRecord *record)
 {
 	const Verdict *verdict;
 
-	if (plan_is_hashrel(join->plan))
+	if (plan_kind(join->plan) == NODE_JOIN)
 		return (Reason){hashrel_force ? "forced by hashrel.force"
 									  : "part of the cheapest plan"};
 	if (join->is_hashed)

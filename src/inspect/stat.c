@@ -8,6 +8,7 @@
 #include "utils/builtins.h"
 #include "utils/timestamp.h"
 
+#include "base/activation.h"
 #include "base/counters.h"
 
 /* The counters come first. */
@@ -18,8 +19,8 @@ enum
 	NUM_COLUMNS
 };
 
-PGDLLEXPORT PG_FUNCTION_INFO_V1(hashrel_stat);
-PGDLLEXPORT PG_FUNCTION_INFO_V1(hashrel_stat_reset);
+SQL_FUNCTION(hashrel_stat);
+SQL_FUNCTION(hashrel_stat_reset);
 
 Datum
 hashrel_stat(PG_FUNCTION_ARGS)

@@ -12,6 +12,7 @@
 #include "optimizer/cost.h"
 #include "utils/builtins.h"
 
+#include "base/activation.h"
 #include "base/exclusion.h"
 #include "base/settings.h"
 #include "inspect/preload.h"
@@ -19,8 +20,8 @@
 
 #define LIBRARY_VERSION "0.2.0"
 
-PGDLLEXPORT PG_FUNCTION_INFO_V1(hashrel_status);
-PGDLLEXPORT PG_FUNCTION_INFO_V1(hashrel_warn_unless_preloaded);
+SQL_FUNCTION(hashrel_status);
+SQL_FUNCTION(hashrel_warn_unless_preloaded);
 
 static void
 add_sentence(StringInfo text, const char *sentence)
@@ -38,7 +39,11 @@ advise(bool preloaded, bool hook_active)
 		add_sentence(
 			&advice,
 			"Another library has displaced hashrel's join hook: load hashrel after it, last in shared_preload_libraries or else only in session_preload_libraries.");
-	if (!hashrel_enabled)
+	if (!hashrel_enabled && library_is_dormant())
+		add_sentence(
+			&advice,
+			"hashrel is not active in this connection: LOAD it, or set hashrel.enabled.");
+	else if (!hashrel_enabled)
 		add_sentence(&advice, "hashrel.enabled is off.");
 	if (!enable_hashjoin)
 		add_sentence(&advice, "enable_hashjoin is off, which hashrel obeys.");
@@ -55,7 +60,7 @@ advise(bool preloaded, bool hook_active)
 	if (preloaded && library_was_loaded_late())
 		add_sentence(
 			&advice,
-			"This connection began without hashrel, which one of its statements then loaded, perhaps this one. Other connections as old run without it until they reconnect.");
+			"This connection began without hashrel. Other connections as old run without it until they reconnect.");
 	if (!preloaded)
 	{
 		add_sentence(&advice, "hashrel is not preloaded.");

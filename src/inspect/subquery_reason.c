@@ -18,6 +18,8 @@ static const Reason refusals[] = {
 		{"the query locks, updates or deletes rows, and may have to run the subquery again for a changed row"},
 	[REFUSAL_CURSOR] =
 		{"with a join, the cursor could not be read backward or used in WHERE CURRENT OF"},
+	[REFUSAL_GUARDED] =
+		{"a cheaper subquery could be tested ahead of a condition that guards it"},
 	[REFUSAL_NO_KEY] = {"the comparison is not one that hashrel can hash here"},
 	[REFUSAL_CORRELATION] =
 		{"the subquery depends on the outer row in another way than by equalities with the columns of one table"},

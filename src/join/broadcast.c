@@ -317,14 +317,14 @@ finish_phase(Broadcast *broadcast, int phase)
 }
 
 static void
-collect_and_seal(Broadcast *broadcast)
+collect_and_seal(Broadcast *broadcast, bool is_needed)
 {
 	SharedBuild *shared = broadcast->shared;
 	bool is_sealer = false;
 
 	if (BarrierPhase(&shared->barrier) == PHASE_COLLECT)
 	{
-		if (should_collect(broadcast))
+		if (is_needed && should_collect(broadcast))
 			collect(broadcast);
 		is_sealer = finish_phase(broadcast, PHASE_COLLECT);
 	}
@@ -350,19 +350,21 @@ shares_unmatched_rows(const Broadcast *broadcast)
 
 	return broadcast_is_shared(broadcast) && !broadcast->shared->spilled &&
 		   kind_keeps_unmatched(spec->kind, BUILD) &&
-		   (spec->kind == KIND_RIGHT_ANTI || spec->parent_holds_rows) &&
+		   (spec->kind == KIND_RIGHT_ANTI ||
+			broadcast->shared->parent_holds_rows) &&
 		   broadcast->shared->relation.nrows >= MIN_SHARED_UNMATCHED;
 }
 
 /*
  * Afterwards the relation is sealed, or both sides are in buckets, or the
  * join has no rows (broadcast_is_void).  The stream's current batch may have
- * been fetched already.
+ * been fetched already, or may be now; its size is returned.
  */
-void
+int
 broadcast_build(Broadcast *broadcast, int stream_rows_in_hand)
 {
 	SharedBuild *shared = broadcast->shared;
+	bool is_needed = true;
 	Barrier *barrier = &shared->barrier;
 	instr_time start;
 	instr_time elapsed;
@@ -371,8 +373,18 @@ broadcast_build(Broadcast *broadcast, int stream_rows_in_hand)
 	if (broadcast->spec->timed)
 		INSTR_TIME_SET_CURRENT(start);
 
-	BarrierAttach(barrier);
-	collect_and_seal(broadcast);
+	/*
+	 * Whoever finds the stream used up leaves the build to those who have its
+	 * rows.  They attached before they took them, and so are waited for.
+	 */
+	if (BarrierAttach(barrier) == PHASE_COLLECT &&
+		broadcast_is_shared(broadcast) && broadcast->spec->shared_stream_first)
+	{
+		stream_rows_in_hand =
+			source_next(broadcast->spec->input[STREAM].source, DEMAND_NEXT_ROW);
+		is_needed = stream_rows_in_hand > 0;
+	}
+	collect_and_seal(broadcast, is_needed);
 
 	if (broadcast->spec->timed)
 	{
@@ -394,6 +406,7 @@ broadcast_build(Broadcast *broadcast, int stream_rows_in_hand)
 	broadcast->awaited = shares_unmatched_rows(broadcast);
 	if (!broadcast->awaited)
 		BarrierDetach(barrier);
+	return stream_rows_in_hand;
 }
 
 /*

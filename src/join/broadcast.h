@@ -28,7 +28,7 @@ typedef struct Broadcast
 extern void broadcast_init(Broadcast *broadcast, const JoinSpec *spec);
 extern bool broadcast_attach(Broadcast *broadcast, SharedBuild *shared,
 							 dsa_area *dsa);
-extern void broadcast_build(Broadcast *broadcast, int stream_rows_in_hand);
+extern int broadcast_build(Broadcast *broadcast, int stream_rows_in_hand);
 extern bool broadcast_finish_probing(Broadcast *broadcast);
 extern bool broadcast_leave(Broadcast *broadcast);
 extern void broadcast_release(Broadcast *broadcast);

@@ -106,7 +106,7 @@ build(Joiner *joiner)
 		}
 		if (!broadcast_attach(broadcast, joiner->shared, joiner->dsa))
 			return STATE_DONE;
-		broadcast_build(broadcast, joiner->rows_in_hand);
+		joiner->rows_in_hand = broadcast_build(broadcast, joiner->rows_in_hand);
 	}
 
 	if (broadcast_is_void(broadcast))

@@ -6,12 +6,6 @@
  */
 #include "postgres.h"
 
-#ifdef __linux__
-#include <sys/statvfs.h>
-#endif
-
-#include "storage/dsm_impl.h"
-
 #include "join/shared_build.h"
 
 /* A spill may mean that the estimate was too low, so allow for more rows. */
@@ -86,23 +80,4 @@ shared_build_reset(SharedBuild *shared, dsa_area *dsa)
 	Assert(BarrierParticipants(&shared->barrier) == 0);
 	shared_build_free(shared, &arena);
 	start_afresh(shared);
-}
-
-/*
- * How much shared memory a build may take, whatever its budget.
- *
- * A full /dev/shm is an error that cannot be caught, so plan to spill before
- * then.  Segments are allocated with much to spare, and others want some too.
- */
-Size
-shared_memory_allowance(void)
-{
-#ifdef __linux__
-	struct statvfs space;
-
-	if (dynamic_shared_memory_type == DSM_IMPL_POSIX &&
-		statvfs("/dev/shm", &space) == 0 && space.f_blocks > 0)
-		return Min((uint64) space.f_bavail * space.f_frsize / 3, SIZE_MAX);
-#endif
-	return SIZE_MAX;
 }

@@ -22,7 +22,8 @@ typedef struct SharedBuild
 	int nparticipants; /* at most */
 	int fanout;
 	Size member_limit;
-	SharedFileSet fileset; /* only in shared memory */
+	SharedFileSet fileset;	/* only in shared memory, as is the next */
+	bool parent_holds_rows; /* so a participant may wait after it has emitted */
 
 	Barrier barrier;
 	Budget budget;
@@ -54,7 +55,6 @@ extern void shared_build_init(SharedBuild *shared, Size memory_limit,
 							  dsm_segment *segment);
 extern void shared_build_reset(SharedBuild *shared, dsa_area *dsa);
 extern void shared_build_free(SharedBuild *shared, const Arena *arena);
-extern Size shared_memory_allowance(void);
 
 static inline Chain *
 shared_chains(SharedBuild *shared, Side side)

@@ -26,8 +26,8 @@ typedef struct JoinSpec
 	bool has_residual;		/* equal keys do not yet make a match */
 	bool partial_build; /* each participant reads a share of the build side */
 	bool stream_first;	/* do not build until the stream has a row */
-	bool parent_holds_rows; /* it fetches all before it waits or emits any */
-	bool replaces_loop;		/* see JoinDesc */
+	bool shared_stream_first; /* not even with others; the stream never waits */
+	bool replaces_loop;		  /* see JoinDesc */
 	bool timed;
 	Hazard hazard;	   /* of joining a stream row ahead of its turn */
 	Size memory_limit; /* for one participant */

@@ -12,6 +12,7 @@
 #include "nodes/extensible.h"
 
 #include "plan/agg_desc.h"
+#include "plan/registry.h"
 
 enum
 {
@@ -50,13 +51,16 @@ agg_desc_store(const AggDesc *desc, CustomScan *scan)
 		scan->custom_exprs = lappend(
 			scan->custom_exprs, list_make2(aggref->args, aggref->aggfilter));
 	}
-	scan->custom_private =
+	if (desc->nkeys == 0 && !desc->has_grouping_sets)
+		scan->flags |= FLAG_ONE_GROUP;
+	plan_set_description(
+		scan, NODE_AGGREGATE,
 		list_make5(keys, desc->sets, desc->grouping_calls,
 				   list_make5_int(desc->has_grouping_sets, desc->needs_input,
 								  desc->collide_hashes, desc->refuses_filters,
 								  desc->expected_groups),
 				   list_make5_oid(top->count, top->column, top->ordering,
-								  top->collation, top->nulls_first));
+								  top->collation, top->nulls_first)));
 }
 
 static List *
@@ -84,9 +88,9 @@ AggDesc *
 agg_desc_load(const CustomScan *scan)
 {
 	AggDesc *desc = palloc0(sizeof(AggDesc));
-	List *keys = list_nth(scan->custom_private, PRIVATE_KEYS);
-	List *numbers = list_nth(scan->custom_private, PRIVATE_NUMBERS);
-	List *top = list_nth(scan->custom_private, PRIVATE_TOP);
+	List *keys = list_nth(plan_description(scan), PRIVATE_KEYS);
+	List *numbers = list_nth(plan_description(scan), PRIVATE_NUMBERS);
+	List *top = list_nth(plan_description(scan), PRIVATE_TOP);
 
 	desc->nkeys = list_length(keys);
 	desc->keys = palloc(desc->nkeys * sizeof(KeySpec));
@@ -98,9 +102,9 @@ agg_desc_load(const CustomScan *scan)
 								  lthird_oid(key)};
 	}
 	desc->aggregates = load_aggregates(scan);
-	desc->sets = list_nth(scan->custom_private, PRIVATE_SETS);
+	desc->sets = list_nth(plan_description(scan), PRIVATE_SETS);
 	desc->grouping_calls =
-		list_nth(scan->custom_private, PRIVATE_GROUPING_CALLS);
+		list_nth(plan_description(scan), PRIVATE_GROUPING_CALLS);
 	desc->has_grouping_sets = list_nth_int(numbers, NUMBER_HAS_GROUPING_SETS);
 	desc->needs_input = list_nth_int(numbers, NUMBER_NEEDS_INPUT);
 	desc->collide_hashes = list_nth_int(numbers, NUMBER_COLLIDE_HASHES);
@@ -109,12 +113,4 @@ agg_desc_load(const CustomScan *scan)
 	desc->top = (TopSpec){(int) linitial_oid(top), (int) lsecond_oid(top),
 						  lthird_oid(top), lfourth_oid(top), llast_oid(top)};
 	return desc;
-}
-
-bool
-plan_is_aggregate(const Plan *plan)
-{
-	return IsA(plan, CustomScan) &&
-		   strcmp(((const CustomScan *) plan)->methods->CustomName,
-				  AGG_NODE_NAME) == 0;
 }

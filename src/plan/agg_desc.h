@@ -14,8 +14,6 @@
 
 #include "agg/spec.h"
 
-#define AGG_NODE_NAME "BatchAggregate"
-
 /* The fields mean what they do in an AggSpec. */
 typedef struct AggDesc
 {
@@ -34,6 +32,5 @@ typedef struct AggDesc
 
 extern void agg_desc_store(const AggDesc *desc, CustomScan *scan);
 extern AggDesc *agg_desc_load(const CustomScan *scan);
-extern bool plan_is_aggregate(const Plan *plan);
 
 #endif

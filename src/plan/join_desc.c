@@ -12,6 +12,7 @@
 #include "utils/lsyscache.h"
 
 #include "plan/join_desc.h"
+#include "plan/registry.h"
 
 enum
 {
@@ -113,9 +114,10 @@ join_desc_store(const JoinDesc *desc, CustomScan *scan)
 
 	scan->custom_exprs = list_make4(key_exprs, desc->join_quals,
 									desc->output_quals, desc->placeholders);
-	scan->custom_private =
-		list_make4(key_facts, numbers, makeString(desc->build_name),
-				   store_indexes(desc->lookup_indexes));
+	plan_set_description(scan, NODE_JOIN,
+						 list_make4(key_facts, numbers,
+									makeString(desc->build_name),
+									store_indexes(desc->lookup_indexes)));
 }
 
 JoinDesc *
@@ -123,8 +125,8 @@ join_desc_load(const CustomScan *scan)
 {
 	JoinDesc *desc = palloc0(sizeof(JoinDesc));
 	List *key_exprs = list_nth(scan->custom_exprs, EXPRS_KEYS);
-	List *key_facts = list_nth(scan->custom_private, PRIVATE_KEYS);
-	List *numbers = list_nth(scan->custom_private, PRIVATE_NUMBERS);
+	List *key_facts = list_nth(plan_description(scan), PRIVATE_KEYS);
+	List *numbers = list_nth(plan_description(scan), PRIVATE_NUMBERS);
 
 	for (int k = 0; k < list_length(key_exprs); k++)
 	{
@@ -155,18 +157,10 @@ join_desc_load(const CustomScan *scan)
 	desc->builds_first = list_nth_int(numbers, NUMBER_BUILDS_FIRST);
 	desc->replaces_loop = list_nth_int(numbers, NUMBER_REPLACES_LOOP);
 	desc->lookup_indexes =
-		load_indexes(list_nth(scan->custom_private, PRIVATE_INDEXES));
+		load_indexes(list_nth(plan_description(scan), PRIVATE_INDEXES));
 	desc->build_name =
-		strVal(list_nth(scan->custom_private, PRIVATE_BUILD_NAME));
+		strVal(list_nth(plan_description(scan), PRIVATE_BUILD_NAME));
 	return desc;
-}
-
-bool
-plan_is_hashrel(const Plan *plan)
-{
-	return IsA(plan, CustomScan) &&
-		   strcmp(((const CustomScan *) plan)->methods->CustomName,
-				  NODE_NAME) == 0;
 }
 
 const char *

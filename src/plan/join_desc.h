@@ -50,7 +50,7 @@ typedef struct JoinDesc
 
 extern void join_desc_store(const JoinDesc *desc, CustomScan *scan);
 extern JoinDesc *join_desc_load(const CustomScan *scan);
-extern bool plan_is_hashrel(const Plan *plan);
+
 extern const char *join_kind_name(JoinKind kind);
 
 #endif

@@ -12,8 +12,9 @@
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 
-#include "base/infallible.h"
 #include "plan/pipeline_member.h"
+#include "rules/effects.h"
+#include "rules/infallible.h"
 
 /* A path's aggregate is a plain column by the time it is a plan's. */
 static bool
@@ -41,7 +42,7 @@ outputs_suit_batches(List *outputs)
 		if (IsA(output, TargetEntry))
 			output = (Node *) ((TargetEntry *) output)->expr;
 		if (needs_whole_row(output, NULL) ||
-			(!IsA(output, Var) && contain_volatile_functions(output)))
+			(!IsA(output, Var) && expression_is_volatile(output, NIL)))
 			return false;
 	}
 	return true;

@@ -10,15 +10,13 @@
 
 #include "nodes/plannodes.h"
 
-#define CACHE_NODE_NAME "SubqueryCache"
-#define RESCAN_NODE_NAME "HashedRescan"
-
 /* Remembers the result of a subquery for each value of its parameters. */
 typedef struct CacheDesc
 {
-	List *params;	/* the Params that the outer row sets */
-	bool is_exists; /* only whether there is a row matters */
-	bool is_cheap;	/* so it is not worth remembering without hits */
+	List *params;	  /* the Params that the outer row sets */
+	bool is_exists;	  /* only whether there is a row matters */
+	bool is_cheap;	  /* so it is not worth remembering without hits */
+	bool reads_state; /* which may change between two fetches; see state.h */
 } CacheDesc;
 
 /*
@@ -54,6 +52,7 @@ typedef struct RescanDesc
 	List *projection;
 	int patience;	  /* how many full scans to make before hashing */
 	int memory_share; /* the budget is split between this many nodes */
+	bool reads_state; /* as in a CacheDesc */
 
 	/*
 	 * For the list of an IN these are parameter ids, and otherwise -1.  The
@@ -73,6 +72,5 @@ extern void cache_desc_store(const CacheDesc *desc, CustomScan *scan);
 extern CacheDesc cache_desc_load(const CustomScan *scan);
 extern void rescan_desc_store(const RescanDesc *desc, CustomScan *scan);
 extern RescanDesc rescan_desc_load(const CustomScan *scan);
-extern bool plan_is_named(const Plan *plan, const char *name);
 
 #endif

@@ -12,10 +12,9 @@
 #include "optimizer/pathnode.h"
 
 #include "compat.h"
+#include "pg/node_traits.h"
 #include "plan/pipeline_member.h"
-#include "planner/agg/offer.h"
 #include "planner/input_cost.h"
-#include "planner/join/candidate.h"
 
 /* Copying a row of any other child, in multiples of cpu_operator_cost. */
 #define COPIED_INPUT_OPS 0.1
@@ -84,12 +83,6 @@ append_saving(const PlannerInfo *root, const AppendPath *append)
 	return overhead + (append->path.total_cost - overhead) * saving / total;
 }
 
-bool
-path_is_ours(const Path *path)
-{
-	return path_is_hashrel(path) || path_is_aggregate(path);
-}
-
 /* What expressions cost us for a row.  Expensive functions have no kernels. */
 Cost
 cost_in_batches(Cost per_row)
@@ -117,7 +110,8 @@ pipeline_saving(const PlannerInfo *root, const Path *path)
 {
 	if (IsA(path, ProjectionPath))
 		return projection_saving(root, (const ProjectionPath *) path);
-	switch (pipeline_member_kind(path->pathtype, path_is_ours(path),
+	switch (pipeline_member_kind(path->pathtype,
+								 path_kind(path) != NODE_NOT_OURS,
 								 path->pathtarget->exprs))
 	{
 		case MEMBER_APPEND:

@@ -19,7 +19,7 @@ typedef enum KeptTies
 } KeptTies;
 
 extern double parallel_divisor(int workers);
-extern bool path_is_ours(const Path *path);
+
 extern Cost cost_in_batches(Cost per_row);
 extern Cost cost_of_input(const PlannerInfo *root, const Path *path);
 extern Path *cheapest_input(PlannerInfo *root, Path *path);

@@ -7,7 +7,7 @@
 #include "nodes/extensible.h"
 #include "optimizer/tlist.h"
 
-#include "plan/input_desc.h"
+#include "plan/registry.h"
 #include "planner/input_cost.h"
 #include "planner/input_path.h"
 #include "planner/scan_tuple.h"
@@ -24,11 +24,11 @@ make_plan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path,
 	scan->custom_plans = children;
 	scan->custom_scan_tlist = make_scan_targetlist(
 		get_tlist_exprs(((Plan *) linitial(children))->targetlist, true));
-	scan->methods = GetCustomScanMethods(INPUT_NODE_NAME, false);
+	plan_set_description(scan, NODE_INPUT, NIL);
 	return &scan->scan.plan;
 }
 
-static const CustomPathMethods path_methods = {INPUT_NODE_NAME, make_plan};
+static CustomPathMethods path_methods = {.PlanCustomPath = make_plan};
 
 /* The result has the child's rows and columns, in no particular order. */
 Path *
@@ -44,6 +44,7 @@ input_path_create(PlannerInfo *root, Path *child)
 	path->path.total_cost = cost_of_input(root, child);
 	path->flags = CUSTOMPATH_SUPPORT_PROJECTION;
 	path->custom_paths = list_make1(child);
+	path_methods.CustomName = node_kind_name(NODE_INPUT);
 	path->methods = &path_methods;
 	return &path->path;
 }

@@ -21,6 +21,7 @@
 #include "storage/bufmgr.h"
 
 #include "base/page_visits.h"
+#include "rules/isolation.h"
 #include "scan/access_choice.h"
 
 /* Rough nanoseconds, for pages in shared buffers; see docs/performance.md. */
@@ -170,6 +171,8 @@ weigh_offer(ScanState *node, const LookupOffer *offer, Costs costs,
 	const HashedRelation *relation = &offer->filter->view->relation;
 	const int most_rows = rows_needed(node, offer);
 	const double rows_per_key = Min(offer->index->rows_per_key, most_rows);
+	const bool must_look_up =
+		offer->filter->stands_for_loop && reads_take_predicate_locks();
 	double least = KEY_NS;
 	double guess;
 
@@ -179,10 +182,13 @@ weigh_offer(ScanState *node, const LookupOffer *offer, Costs costs,
 	least += rows_per_key * FETCH_ROW_NS / 2;
 	if (relation->kind != RELATION_DENSE)
 		least += costs.index_page;
-	if (relation->nkeys * least > to_beat)
+	if (relation->nkeys * least > to_beat && !must_look_up)
 		return relation->nkeys * least;
-
 	*walk = index_walk_begin(node, offer);
+	if (*walk == NULL)
+		return costs.scan;
+	if (must_look_up)
+		return 0;
 	guess = (double) (*walk)->list->count *
 			(KEY_NS + 3 * costs.index_page +
 			 rows_per_key * (FETCH_ROW_NS + costs.fetch_page));

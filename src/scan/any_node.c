@@ -24,6 +24,7 @@ typedef struct AnyNodeSource
 	PlanState *node;
 	TupleTableSlot *slot; /* if set, this is the batch */
 	bool exhausted;
+	bool in_step;
 
 	/* Otherwise the batch is here, row by row.  Allocated on first use. */
 	TupleDesc descriptor;
@@ -106,7 +107,7 @@ any_node_next(Source *source, Demand demand)
 	int count = 0;
 
 	self->slot = NULL;
-	if (demand == DEMAND_NEXT_ROW && !self->exhausted)
+	if ((demand == DEMAND_NEXT_ROW || self->in_step) && !self->exhausted)
 	{
 		self->slot = ExecProcNode(self->node);
 		self->exhausted = TupIsNull(self->slot);
@@ -160,13 +161,15 @@ any_node_reset(Source *source)
 static const SourceOps any_node_ops = {
 	.next = any_node_next, .read = any_node_read, .reset = any_node_reset};
 
+/* With "in_step", the node is never asked for a row ahead of its turn. */
 Source *
-any_node_source_create(PlanState *node)
+any_node_source_create(PlanState *node, bool in_step)
 {
 	AnyNodeSource *self = palloc0(sizeof(AnyNodeSource));
 
 	self->source.ops = &any_node_ops;
 	self->node = node;
+	self->in_step = in_step;
 	self->descriptor = ExecGetResultType(node);
 	return &self->source;
 }

@@ -11,8 +11,8 @@
 
 #include "executor/executor.h"
 
-#include "base/effects.h"
 #include "filter/partition_reach.h"
+#include "rules/effects.h"
 #include "scan/scan.h"
 #include "scan/stand_in.h"
 

@@ -21,14 +21,11 @@
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
 
-#include "base/effects.h"
+#include "rules/effects.h"
 #include "scan/lookups.h"
 #include "scan/row_identity.h"
 #include "scan/scan.h"
 #include "scan/stand_in.h"
-
-/* All backends must be able to pin a batch for this many scans at once. */
-#define SCANS_PER_BACKEND 4
 
 #define SMALL_BATCH_ROWS 128
 
@@ -72,15 +69,6 @@ used_columns(const ScanState *node)
 	return columns;
 }
 
-static int
-allowed_pins(Relation table)
-{
-	int share = RelationUsesLocalBuffers(table) ? num_temp_buffers / 8
-												: NBuffers / MaxBackends;
-
-	return Max(Min(share / SCANS_PER_BACKEND, MAX_BATCH_PINS), 1);
-}
-
 /* A small batch is cheaper to set up, which counts where a query is short. */
 static HeapBatch *
 create_batch(HeapSource *heap)
@@ -93,7 +81,8 @@ create_batch(HeapSource *heap)
 
 	return heap_batch_create(RelationGetDescr(table), used_columns(heap->node),
 							 has_few_rows ? SMALL_BATCH_ROWS : BATCH_ROWS,
-							 allowed_pins(table));
+							 RelationUsesLocalBuffers(table) ? PINS_LOCAL
+															 : PINS_SHARED);
 }
 
 static void

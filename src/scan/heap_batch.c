@@ -10,7 +10,9 @@
  */
 #include "postgres.h"
 
+#include "miscadmin.h"
 #include "storage/bufmgr.h"
+#include "utils/guc.h"
 #include "utils/memutils.h"
 
 #include "compat.h"
@@ -19,18 +21,52 @@
 /* A batch is full once its copies take this much. */
 #define MAX_COPIED_BYTES (128 * 1024)
 
-/* "attributes" may be read, and "max_pages" pages may be pinned at once. */
+/* A backend's share of buffers must suffice for this many batches at once. */
+#define BATCHES_PER_BACKEND 4
+
+/*
+ * The pins that this backend's batches may hold, beyond the one that core holds
+ * for each scan anyway.  Open cursors keep theirs, and may be many.
+ */
+static int pins_granted[PINS_NONE + 1];
+
+static void
+return_pins(void *argument)
+{
+	const HeapBatch *batch = argument;
+
+	pins_granted[batch->pool] -= batch->max_pages - 1;
+	Assert(pins_granted[batch->pool] >= 0);
+}
+
+/* The batch has them until the current context is deleted, as after an error.
+ */
+static void
+grant_pins(HeapBatch *batch, PinPool pool)
+{
+	int share = pool == PINS_SHARED	 ? NBuffers / MaxBackends
+				: pool == PINS_LOCAL ? num_temp_buffers / 16
+									 : 0;
+	int wanted = Min(share / BATCHES_PER_BACKEND, MAX_BATCH_PINS);
+
+	batch->pool = pool;
+	batch->max_pages = Max(Min(wanted, share - pins_granted[pool]), 1);
+	pins_granted[pool] += batch->max_pages - 1;
+	batch->freed = (MemoryContextCallback){return_pins, batch};
+	MemoryContextRegisterResetCallback(CurrentMemoryContext, &batch->freed);
+}
+
+/* "attributes" may be read.  The batch lives in the current context. */
 HeapBatch *
 heap_batch_create(TupleDesc descriptor, const Bitmapset *attributes,
-				  int max_rows, int max_pages)
+				  int max_rows, PinPool pool)
 {
 	HeapBatch *batch = palloc0(sizeof(HeapBatch));
 
-	Assert(max_pages >= 1 && max_pages <= MAX_BATCH_PINS);
 	batch->tuples = tuple_batch_create(descriptor, attributes, max_rows);
 	batch->copies = palloc(batch->tuples->capacity * sizeof(HeapTuple));
 	batch->items = palloc(batch->tuples->capacity * sizeof(OffsetNumber));
-	batch->max_pages = max_pages;
+	grant_pins(batch, pool);
 
 	batch->copy_memory = AllocSetContextCreate(
 		CurrentMemoryContext, "hashrel tuple copies", ALLOCSET_DEFAULT_SIZES);

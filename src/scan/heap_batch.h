@@ -11,6 +11,14 @@
 
 #define MAX_BATCH_PINS 16
 
+/* Which buffers a batch's pages are in. */
+typedef enum PinPool
+{
+	PINS_SHARED,
+	PINS_LOCAL,
+	PINS_NONE /* it has only copies */
+} PinPool;
+
 /* Consecutive rows of the batch that lie in one pinned page. */
 typedef struct PinnedPage
 {
@@ -31,13 +39,15 @@ typedef struct HeapBatch
 
 	int npages;
 	int max_pages;
+	PinPool pool;
+	MemoryContextCallback freed;
 	PinnedPage pages[MAX_BATCH_PINS];
 	OffsetNumber *items; /* by row */
 } HeapBatch;
 
 extern HeapBatch *heap_batch_create(TupleDesc descriptor,
 									const Bitmapset *attributes, int max_rows,
-									int max_pages);
+									PinPool pool);
 extern void heap_batch_clear(HeapBatch *batch);
 extern bool heap_batch_has_room(const HeapBatch *batch);
 extern int heap_batch_add_page(HeapBatch *batch, Buffer buffer,

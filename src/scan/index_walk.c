@@ -15,8 +15,10 @@
 #include "executor/executor.h"
 #include "miscadmin.h"
 #include "storage/bufmgr.h"
+#include "storage/lmgr.h"
 #include "utils/array.h"
 #include "utils/lsyscache.h"
+#include "utils/syscache.h"
 
 #include "scan/index_walk.h"
 
@@ -56,19 +58,46 @@ keys_share_pages(const LookupOffer *offer, Relation index)
 			   (offer->index->rows_per_key + MAX_ENTRIES_SKIPPED);
 }
 
-/* The filter must have a view.  The walk lives in the current context. */
+/*
+ * Core has not locked the index, unless it has just planned the statement.  So
+ * it may be gone by now, or be in the hands of a REINDEX for which core's plan
+ * would not wait.  Returns NULL in those cases.
+ */
+static Relation
+open_if_usable(Oid index)
+{
+	HeapTuple tuple;
+	bool is_valid;
+
+	if (!ConditionalLockRelationOid(index, AccessShareLock))
+		return NULL;
+	tuple = SearchSysCache1(INDEXRELID, ObjectIdGetDatum(index));
+	if (!HeapTupleIsValid(tuple))
+		return NULL;
+	is_valid = ((Form_pg_index) GETSTRUCT(tuple))->indisvalid;
+	ReleaseSysCache(tuple);
+	return is_valid ? index_open(index, NoLock) : NULL;
+}
+
+/*
+ * The filter must have a view.  The walk lives in the current context.  Returns
+ * NULL if the index cannot be used now.
+ */
 IndexWalk *
 index_walk_begin(ScanState *node, const LookupOffer *offer)
 {
 	const LookupIndex *lookup = offer->index;
 	EState *estate = node->ps.state;
-	Index relid = ((Scan *) node->ps.plan)->scanrelid;
-	Relation index =
-		index_open(lookup->index, exec_rt_fetch(relid, estate)->rellockmode);
+	Relation index = open_if_usable(lookup->index);
 	int width = list_length(lookup->keys);
-	IndexWalk *walk = palloc0(sizeof(IndexWalk));
-	bool one_entry_each = index->rd_index->indisunique &&
-						  width == IndexRelationGetNumberOfKeyAttributes(index);
+	IndexWalk *walk;
+	bool one_entry_each;
+
+	if (index == NULL)
+		return NULL;
+	walk = palloc0(sizeof(IndexWalk));
+	one_entry_each = index->rd_index->indisunique &&
+					 width == IndexRelationGetNumberOfKeyAttributes(index);
 
 	walk->list = key_list_for(offer->filter, lookup, index);
 	walk->key_by_key = width > 1 ||

@@ -59,7 +59,7 @@ allocate_batch(IndexedSource *self)
 		attributes = bms_add_member(attributes, attribute_of(self, c));
 	self->batch =
 		heap_batch_create(RelationGetDescr(self->node->ss_currentRelation),
-						  attributes, INDEXED_BATCH_ROWS, 1);
+						  attributes, INDEXED_BATCH_ROWS, PINS_NONE);
 	MemoryContextSwitchTo(caller);
 }
 

@@ -10,7 +10,7 @@
 #include "batch/source.h"
 
 /* any_node.c */
-extern Source *any_node_source_create(PlanState *node);
+extern Source *any_node_source_create(PlanState *node, bool in_step);
 
 /* append.c.  "children" has a source for each of the node's subplans. */
 extern Source *append_source_create(AppendState *node, Source **children);

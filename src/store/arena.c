@@ -9,8 +9,12 @@
 #include "postgres.h"
 
 #include <sys/mman.h>
+#ifdef __linux__
+#include <sys/statvfs.h>
+#endif
 
 #include "miscadmin.h"
+#include "storage/dsm_impl.h"
 #include "utils/memutils.h"
 
 #include "store/arena.h"
@@ -33,6 +37,25 @@ arena_room(const Arena *arena)
 	return used < arena->budget->limit ? arena->budget->limit - used : 0;
 }
 
+/*
+ * How much shared memory a node may take, whatever its budget.
+ *
+ * A full /dev/shm is an error that cannot be caught, so plan to spill before
+ * then.  Segments are allocated with much to spare, and others want some too.
+ */
+Size
+shared_memory_allowance(void)
+{
+#ifdef __linux__
+	struct statvfs space;
+
+	if (dynamic_shared_memory_type == DSM_IMPL_POSIX &&
+		statvfs("/dev/shm", &space) == 0 && space.f_blocks > 0)
+		return Min((uint64) space.f_bavail * space.f_frsize / 3, SIZE_MAX);
+#endif
+	return SIZE_MAX;
+}
+
 /* Core's own message for a full /dev/shm speaks of a device, not a remedy. */
 static void
 hint_at_shared_memory(void *arg)
@@ -41,11 +64,12 @@ hint_at_shared_memory(void *arg)
 		return;
 	errhint("Lower \"work_mem\" or \"max_parallel_workers_per_gather\", or "
 			"give the server more shared memory (/dev/shm).");
-	errcontext("building a broadcast hash join's relation in shared memory");
+	errcontext("storing the rows of a parallel hashrel node in shared memory");
 }
 
-static ArenaPointer
-allocate_shared(dsa_area *dsa, Size size)
+/* Any shared memory must come from here, and keep within the allowance. */
+dsa_pointer
+shared_memory_alloc(dsa_area *dsa, Size size)
 {
 	ErrorContextCallback callback = {.previous = error_context_stack,
 									 .callback = hint_at_shared_memory};
@@ -93,7 +117,7 @@ allocate(const Arena *arena, Size size, uint64 used)
 
 	*arena->peak = Max(*arena->peak, (int64) used);
 	if (arena->dsa != NULL)
-		allocation.pointer = allocate_shared(arena->dsa, Max(size, 1));
+		allocation.pointer = shared_memory_alloc(arena->dsa, Max(size, 1));
 	else
 		allocation.pointer = allocate_private(arena->context, size);
 	return allocation;

@@ -46,6 +46,8 @@ typedef struct Arena
 	int64 *peak; /* raised to the highest use that this process causes */
 } Arena;
 
+extern Size shared_memory_allowance(void);
+extern dsa_pointer shared_memory_alloc(dsa_area *dsa, Size size);
 extern void advise_huge_pages(void *address, Size size);
 extern void budget_init(Budget *budget, Size limit);
 

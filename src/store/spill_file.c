@@ -148,10 +148,8 @@ void
 temp_file_seek(BufFile *file, int64 position)
 {
 	if (BufFileSeek(file, 0, position, SEEK_SET) != 0)
-		ereport(
-			ERROR,
-			(errcode_for_file_access(),
-			 errmsg("could not seek in broadcast hash join temporary file")));
+		ereport(ERROR, (errcode_for_file_access(),
+						errmsg("could not seek in hashrel temporary file")));
 }
 
 /* Read the block at *cursor, and move the cursor to the next. */

@@ -287,7 +287,7 @@ format_shows_only_date(const char *format)
 	return *format == '\0';
 }
 
-/* Core looks for an abbreviation first, but none has a slash. */
+/* Other names are mostly abbreviations.  Offsets do not show leap seconds. */
 static Op *
 compile_at_time_zone(const Call *call)
 {
@@ -296,8 +296,9 @@ compile_at_time_zone(const Call *call)
 
 	if (strchr(name, '/') != NULL || pg_strcasecmp(name, "UTC") == 0)
 		zone = pg_tzset(name);
-	return zone != NULL ? op_local_time(call->program, time_arg(call, 1), zone)
-						: NULL;
+	return zone != NULL && pg_tz_acceptable(zone)
+			   ? op_local_time(call->program, time_arg(call, 1), zone)
+			   : NULL;
 }
 
 static Op *

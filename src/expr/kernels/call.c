@@ -14,9 +14,9 @@
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 
-#include "base/infallible.h"
 #include "batch/key_form.h"
 #include "expr/kernels/kernels.h"
+#include "rules/infallible.h"
 
 #define MAX_ARGUMENT_BYTES 2048
 #define PREFETCH_ROWS 8

@@ -10,9 +10,11 @@
 #include "catalog/pg_type.h"
 #include "nodes/nodeFuncs.h"
 #include "utils/date.h"
+#include "utils/datetime.h"
 #include "utils/fmgrprotos.h"
 #include "utils/timestamp.h"
 
+#include "compat.h"
 #include "expr/kernels/day_table.h"
 #include "expr/kernels/kernels.h"
 
@@ -112,6 +114,27 @@ find_offset(DayTable *offsets, int64 timestamp, int64 day)
 	return pg_localtime(&seconds, offsets->zone)->tm_gmtoff * USECS_PER_SEC;
 }
 
+/*
+ * Core first takes a name for an abbreviation, and what those mean depends on
+ * settings.  Does the zone's name stand for something else now?
+ */
+static bool
+name_is_shadowed(pg_tz *zone)
+{
+	char name[TOKMAXLEN + 1];
+	int abbreviated;
+	long offset;
+	int type;
+
+	strlcpy(name, pg_get_timezone_name(zone), sizeof(name));
+	for (char *letter = name; *letter != '\0'; letter++)
+		*letter = (char) pg_ascii_tolower(*letter);
+	type = decode_zone_abbreviation(name, &abbreviated);
+	return type != UNKNOWN_FIELD &&
+		   (type == DYNTZ || !pg_get_timezone_offset(zone, &offset) ||
+			offset != abbreviated);
+}
+
 /* The op's state is its time zone, if that is not the session's. */
 static void
 localize(Op *op, Frame *frame, const Values *const *args, Values *result)
@@ -122,6 +145,11 @@ localize(Op *op, Frame *frame, const Values *const *args, Values *result)
 	DayTable *offsets;
 	long seconds;
 
+	if (op->state != NULL && name_is_shadowed(op->state))
+	{
+		values_unsettle_all(frame, result);
+		return;
+	}
 	if (pg_get_timezone_offset(zone, &seconds))
 	{
 		if (seconds == 0)

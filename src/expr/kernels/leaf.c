@@ -9,8 +9,8 @@
 #include "utils/datum.h"
 #include "utils/lsyscache.h"
 
-#include "base/infallible.h"
 #include "expr/kernels/kernels.h"
+#include "rules/infallible.h"
 
 typedef struct Operand
 {

@@ -8,9 +8,9 @@
 #include "miscadmin.h"
 #include "utils/fmgroids.h"
 
-#include "base/infallible.h"
 #include "expr/kernels/kernels.h"
 #include "expr/kernels/like.h"
+#include "rules/infallible.h"
 
 /* Rough nanoseconds a row. */
 #define COST_OF_EQUALITY 4

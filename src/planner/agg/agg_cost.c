@@ -9,9 +9,9 @@
 
 #include <math.h>
 
+#include "catalog/pg_type.h"
 #include "executor/nodeHash.h"
 #include "nodes/nodeFuncs.h"
-#include "catalog/pg_type.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "utils/lsyscache.h"
@@ -19,10 +19,10 @@
 
 #include "agg/accumulator.h"
 #include "agg/group_keys.h"
-#include "base/infallible.h"
 #include "base/settings.h"
 #include "planner/agg/candidate.h"
 #include "planner/input_cost.h"
+#include "rules/infallible.h"
 
 /* For each row. */
 #define LONG_KEY_OPS 0.2

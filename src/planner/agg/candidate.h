@@ -33,6 +33,7 @@ typedef struct AggCandidate
 	List *output_keys;	  /* as the target has them; only with grouping sets */
 	List *grouping_funcs; /* go with desc.grouping_calls */
 	bool can_merge;		  /* well enough for a parallel plan */
+	bool heeds_row_order; /* a key or an aggregate does */
 	int ndistinct;		  /* aggregates with DISTINCT */
 	const Node *culprit;
 
@@ -58,6 +59,12 @@ extern bool agg_input_is_small(const Path *input);
 extern void agg_cost_measure(AggCandidate *candidate);
 extern void agg_cost_path(Path *path, const AggCandidate *candidate,
 						  const Path *input);
+
+/* lazy_groups.c */
+extern List *order_of_next_step(const AggCandidate *candidate);
+extern bool would_fail_early(const AggCandidate *candidate);
+extern PathTarget *target_before_select_list(const AggCandidate *candidate,
+											 List **order);
 
 /* postponed.c */
 extern void keep_postponed_in_leader(PlannerInfo *root, RelOptInfo *ordered);

@@ -13,12 +13,15 @@
 #include "optimizer/tlist.h"
 
 #include "agg/accumulator.h"
-#include "base/infallible.h"
 #include "base/settings.h"
+#include "pg/node_traits.h"
 #include "planner/agg/candidate.h"
 #include "planner/input_cost.h"
 #include "planner/query_level.h"
 #include "planner/scan_tuple.h"
+#include "rules/effects.h"
+#include "rules/equality.h"
+#include "rules/infallible.h"
 
 /* Each takes a few vectors of memory, outside the budget. */
 #define MAX_KEYS_AND_AGGREGATES 400
@@ -58,12 +61,13 @@ examine_keys(AggCandidate *candidate, const PathTarget *input)
 		if (column < 0)
 			elog(ERROR, "grouping expression not found in input target");
 		key = list_nth(input->exprs, column);
-		if (!clause->hashable)
+		if (!grouping_key_is_hashable(clause, key))
 			return blame(candidate, key, AGG_OUTCOME_UNHASHABLE);
 
 		/* We could not tell two equal calls apart in our output. */
-		if (contain_volatile_functions(key))
+		if (expression_is_volatile(key, candidate->root->glob->subplans))
 			return blame(candidate, key, AGG_OUTCOME_VOLATILE);
+		candidate->heeds_row_order |= !equal_values_are_identical(key);
 		desc->keys[k] = (KeySpec){column, clause->eqop, exprCollation(key)};
 		candidate->key_exprs = lappend(candidate->key_exprs, key);
 	}
@@ -157,7 +161,7 @@ examine_aggregate(AggCandidate *candidate, const Aggref *aggref,
 
 	if (aggref->aggkind != AGGKIND_NORMAL || aggref->aggorder != NIL)
 		return AGG_OUTCOME_ORDERED;
-	if (traits.is_volatile || contain_volatile_functions(inputs))
+	if (expression_is_volatile(aggref, NIL))
 		return AGG_OUTCOME_VOLATILE;
 	if (contain_subplans(inputs))
 		return AGG_OUTCOME_SUBQUERY;
@@ -165,12 +169,15 @@ examine_aggregate(AggCandidate *candidate, const Aggref *aggref,
 	{
 		if (!traits.can_be_distinct)
 			return AGG_OUTCOME_ORDERED;
-		if (!grouping_is_hashable(aggref->aggdistinct))
+		if (!grouping_key_is_hashable(
+				linitial(aggref->aggdistinct),
+				(Node *) linitial_node(TargetEntry, aggref->args)->expr))
 			return AGG_OUTCOME_UNHASHABLE;
 		if (list_length(candidate->desc.sets) > 1)
 			return AGG_OUTCOME_INEXACT_MERGE;
 		candidate->ndistinct++;
 	}
+	candidate->heeds_row_order |= traits.heeds_row_order;
 	if (traits.merging < *merging)
 	{
 		*merging = traits.merging;
@@ -205,9 +212,9 @@ examine_aggregates(AggCandidate *candidate, const Path *input)
 		if (outcome != AGG_OUTCOME_OFFERED)
 			return blame(candidate, lfirst(cell), outcome);
 	}
-	if (merging != MERGING_EXACT &&
-		(list_length(candidate->desc.sets) > 1 ||
-		 (candidate->ndistinct > 0 && candidate->desc.nkeys > 0)))
+	if ((merging < MERGING_EXACT && list_length(candidate->desc.sets) > 1) ||
+		(merging < MERGING_IN_ORDER && candidate->ndistinct > 0 &&
+		 candidate->desc.nkeys > 0))
 		return AGG_OUTCOME_INEXACT_MERGE;
 	if (merging == MERGING_IMPOSSIBLE &&
 		states_may_outgrow_memory(candidate, input))
@@ -277,7 +284,7 @@ is_other_extension(const Path *path)
 {
 	if (IsA(path, ProjectionPath))
 		path = ((const ProjectionPath *) path)->subpath;
-	return IsA(path, CustomPath) && !path_is_ours(path);
+	return IsA(path, CustomPath) && path_kind(path) == NODE_NOT_OURS;
 }
 
 static AggOutcome
@@ -289,6 +296,10 @@ examine_query(const AggCandidate *candidate, const Path *input)
 		return AGG_OUTCOME_OTHER_EXTENSION;
 	if (candidate->is_distinct && query->hasDistinctOn)
 		return AGG_OUTCOME_DISTINCT_ON;
+
+	/* Core then reads one row, or all if the server is too old to know that. */
+	if (candidate->is_distinct && candidate->clauses == NIL)
+		return AGG_OUTCOME_STREAMS;
 
 	/* EXPLAIN could not show these as columns of our scan tuple. */
 	if (candidate->is_distinct && query->hasWindowFuncs)

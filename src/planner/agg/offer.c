@@ -18,30 +18,25 @@
 
 #include "base/settings.h"
 #include "compat.h"
+#include "pg/plan_walk.h"
 #include "planner/agg/candidate.h"
 #include "planner/input_cost.h"
 #include "planner/query_level.h"
+#include "rules/isolation.h"
 
 /* How many times the expected number of groups may have to be sorted. */
 #define SORT_MARGIN 3
 
 void (*agg_verdict_listener)(PlannerInfo *root, const AggVerdict *verdict);
 
-static create_upper_paths_hook_type previous_hook;
-
 /* The order of core's sorted plans, if a later step has a use for it. */
 static List *
 wanted_order(const AggCandidate *candidate)
 {
-	PlannerInfo *root = candidate->root;
-	List *next = root->sort_pathkeys;
+	List *next = order_of_next_step(candidate);
 	List *order = NIL;
 	ListCell *cell;
 
-	if (!candidate->is_distinct && root->window_pathkeys != NIL)
-		next = root->window_pathkeys;
-	else if (!candidate->is_distinct && root->distinct_pathkeys != NIL)
-		next = root->distinct_pathkeys;
 	if (next == NIL || candidate->desc.nkeys == 0)
 		return NIL;
 
@@ -137,20 +132,86 @@ cheapest_path(const AggCandidate *candidate, Path *whole, Path *part,
 																: serial;
 }
 
-/*
- * Workers take milliseconds to start.  We do not risk that on a guess where
- * core would not: its plan has no Gather if it is parallel safe.
- */
+/* Do the rows that a path of core's aggregates come from workers? */
+static bool
+reads_from_workers(const Path *path)
+{
+	List *inputs;
+
+	while (!IsA(path, GatherPath) && !IsA(path, GatherMergePath) &&
+		   list_length(inputs = path_inputs(path)) == 1)
+		path = linitial(inputs);
+	return IsA(path, GatherPath) || IsA(path, GatherMergePath);
+}
+
 static bool
 may_use_workers(const AggCandidate *candidate)
 {
+	const PlannerInfo *root = candidate->root;
 	const Path *rival = linitial(candidate->output->pathlist);
 
 	if (!candidate->can_merge || !candidate->output->consider_parallel ||
 		candidate->input->partial_pathlist == NIL)
 		return false;
+
+	/* Core computes these in the leader, where a subquery runs when reached. */
+	if (exec_params_in(
+			list_make2(candidate->target->exprs, candidate->having)) != NULL &&
+		initplans_may_fail(root))
+		return false;
+	if (reads_from_workers(rival))
+		return true;
+	if (candidate->heeds_row_order || initplans_may_fail(root) ||
+		(root->parse->sortClause == NIL && candidate->clauses != NIL &&
+		 row_order_matters(root->parent_root)))
+		return false;
+
+	/* Workers take milliseconds to start, which is too much to risk on a guess.
+	 */
 	return hashrel_force || !rival->parallel_safe ||
-		   agg_input_guess(candidate->root, candidate->input) == GUESS_NONE;
+		   agg_input_guess(root, candidate->input) == GUESS_NONE;
+}
+
+/*
+ * The path by which to read all rows in one process.  If their order shows in
+ * the result, or a scan could conflict with more writes, it is core's.
+ */
+static Path *
+whole_input(const AggCandidate *candidate)
+{
+	Path *rival = linitial(candidate->output->pathlist);
+	Path *input = IsA(rival, AggPath) ? ((AggPath *) rival)->subpath : NULL;
+
+	if (!candidate->heeds_row_order && !reads_take_predicate_locks())
+		return cheapest_whole_input(candidate->root, candidate->input);
+	return list_member_ptr(candidate->input->pathlist, input)
+			   ? input
+			   : candidate->input->cheapest_total_path;
+}
+
+/*
+ * Offer a path that computes the select list only for the groups that are read.
+ * "columns" and "order" come from target_before_select_list().
+ */
+static Cost
+offer_with_late_select_list(const AggCandidate *candidate, Path *whole,
+							Path *part, PathTarget *columns, List *order)
+{
+	AggCandidate *bare = palloc(sizeof(AggCandidate));
+	Path *path;
+	Cost cost;
+
+	*bare = *candidate;
+	bare->target = columns;
+	path = &create_projection_path(candidate->root, candidate->output,
+								   cheapest_path(bare, whole, part, order),
+								   candidate->target)
+				->path;
+	cost = path->total_cost;
+	if (hashrel_force)
+		remove_rivals(candidate->output);
+	add_path(candidate->output, path);
+	return cost;
 }
 
 /* Do core's groups come in order straight from an index? */
@@ -168,22 +229,30 @@ offer_paths(const AggCandidate *candidate)
 	PlannerInfo *root = candidate->root;
 	RelOptInfo *input = candidate->input;
 	RelOptInfo *output = candidate->output;
-	Path *whole = cheapest_whole_input(root, input);
+	Path *whole = whole_input(candidate);
 	Path *part = NULL;
 	List *order = wanted_order(candidate);
 	const Path *rival = linitial(output->pathlist);
 	Path *path;
 	Path *ordered;
 	Cost cost;
+	List *read_order;
+	PathTarget *columns = target_before_select_list(candidate, &read_order);
 
 	if (may_use_workers(candidate))
 		part = cheapest_input(root, linitial(input->partial_pathlist));
+	if (columns != NULL)
+		return offer_with_late_select_list(candidate, whole, part, columns,
+										   read_order);
 	path = cheapest_path(candidate, whole, part, NIL);
 	ordered =
 		order != NIL ? cheapest_path(candidate, whole, part, order) : NULL;
 	cost = path->total_cost;
 
-	/* Such a rival does not mind if there are far more groups, and we do. */
+	/*
+	 * Core's plan over an index needs no sort, so too low an estimate of groups
+	 * cannot hurt it.  It can hurt ours.
+	 */
 	if (ordered != NULL && streams_from_index(rival) && !hashrel_force)
 	{
 		Cost at_worst = cost + SORT_MARGIN * (ordered->total_cost - cost);
@@ -209,10 +278,10 @@ offer_paths(const AggCandidate *candidate)
 	/* What contains a Gather cannot run in a worker of an outer query. */
 	if (!path->parallel_safe && whole->parallel_safe &&
 		output->consider_parallel &&
-		(root->query_level > 1 || IS_OTHER_REL(output)) && !hashrel_force)
+		(root->query_level > 1 || IS_OTHER_REL(output)))
 		add_path(output, complete_path(candidate, whole, false, NIL));
 	add_path(output, path);
-	if (part != NULL && candidate->desc.nkeys > 0)
+	if (part != NULL && candidate->desc.nkeys > 0 && !may_stop_early(root))
 		insert_partial_path(output, agg_candidate_path(candidate, part, true));
 	return cost;
 }
@@ -220,19 +289,25 @@ offer_paths(const AggCandidate *candidate)
 static AggOutcome
 check_candidate(AggCandidate *candidate)
 {
+	AggOutcome outcome;
 	if (!hashrel_enabled)
 		return AGG_OUTCOME_DISABLED;
 	if (!hashrel_enable_aggregate)
 		return AGG_OUTCOME_AGGREGATE_DISABLED;
 	if (!enable_hashagg && candidate->clauses != NIL)
 		return AGG_OUTCOME_HASHAGG_DISABLED;
+	if (cost_orders_conditions(candidate->root))
+		return AGG_OUTCOME_GUARDED;
 	if (!hashrel_force &&
 		agg_input_is_small(candidate->input->cheapest_total_path))
 		return AGG_OUTCOME_SMALL_INPUT;
 	if (!hashrel_force && agg_input_guess(candidate->root, candidate->input) ==
 							  GUESS_FOR_EACH_OUTER_ROW)
 		return AGG_OUTCOME_GUESSED_INPUT;
-	return agg_examine(candidate);
+	outcome = agg_examine(candidate);
+	return outcome == AGG_OUTCOME_OFFERED && would_fail_early(candidate)
+			   ? AGG_OUTCOME_STREAMS
+			   : outcome;
 }
 
 static void
@@ -255,12 +330,11 @@ consider(AggCandidate candidate)
 		agg_verdict_listener(candidate.root, &verdict);
 }
 
-static void
+/* Add our paths, after core has added its own for this stage. */
+void
 offer_aggregate(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input,
 				RelOptInfo *output, void *extra)
 {
-	if (previous_hook != NULL)
-		previous_hook(root, stage, input, output, extra);
 
 	/* A partition has its own HAVING, with its own columns. */
 	if (stage == UPPERREL_GROUP_AGG)
@@ -281,13 +355,6 @@ offer_aggregate(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input,
 			.input_target = input->cheapest_total_path->pathtarget,
 			.target = input->cheapest_total_path->pathtarget,
 			.clauses = distinct_clauses(root)});
-	else if (stage == UPPERREL_ORDERED)
+	else if (stage == UPPERREL_ORDERED && hashrel_enabled)
 		keep_postponed_in_leader(root, output);
-}
-
-void
-agg_offer_install_hook(void)
-{
-	previous_hook = create_upper_paths_hook;
-	create_upper_paths_hook = offer_aggregate;
 }

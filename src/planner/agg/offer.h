@@ -12,6 +12,7 @@ typedef enum AggOutcome
 	AGG_OUTCOME_DISABLED,			/* hashrel.enabled is off */
 	AGG_OUTCOME_AGGREGATE_DISABLED, /* hashrel.enable_aggregate is off */
 	AGG_OUTCOME_HASHAGG_DISABLED,	/* enable_hashagg is off */
+	AGG_OUTCOME_GUARDED,			/* see cost_orders_conditions() */
 	AGG_OUTCOME_SMALL_INPUT,
 	AGG_OUTCOME_GUESSED_INPUT, /* which may be small, and is read many times */
 	AGG_OUTCOME_OTHER_EXTENSION, /* whose node is the input */
@@ -26,6 +27,7 @@ typedef enum AggOutcome
 	AGG_OUTCOME_INEXACT_MERGE, /* which DISTINCT or grouping sets would need */
 	AGG_OUTCOME_SET_KEYS,	   /* grouping sets of constant or repeated keys */
 	AGG_OUTCOME_LARGE_STATES,  /* an aggregate collects more than fits */
+	AGG_OUTCOME_STREAMS,	   /* core's plan, which may be read in part */
 	AGG_OUTCOME_OFFERED,
 	AGG_OUTCOME_TAKEN /* a further verdict, when a plan is made of the offer */
 } AggOutcome;
@@ -46,8 +48,9 @@ typedef struct AggVerdict
 extern void (*agg_verdict_listener)(PlannerInfo *root,
 									const AggVerdict *verdict);
 
-extern void agg_offer_install_hook(void);
-extern bool path_is_aggregate(const Path *path);
+extern void offer_aggregate(PlannerInfo *root, UpperRelationKind stage,
+							RelOptInfo *input, RelOptInfo *output, void *extra);
+
 extern Path *agg_path_with_input(const Path *path, Path *input);
 
 #endif

@@ -14,6 +14,7 @@
 #include "optimizer/cost.h"
 
 #include "compat.h"
+#include "pg/node_traits.h"
 #include "planner/agg/candidate.h"
 #include "planner/join/lookup_indexes.h"
 #include "planner/scan_tuple.h"
@@ -96,7 +97,6 @@ make_plan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path,
 	scan->custom_scan_tlist = make_scan_targetlist(
 		list_concat(list_concat(columns, candidate->desc.aggregates),
 					candidate->grouping_funcs));
-	scan->methods = GetCustomScanMethods(AGG_NODE_NAME, false);
 	agg_desc_store(&desc, scan);
 	if (agg_verdict_listener != NULL)
 		agg_verdict_listener(
@@ -104,14 +104,7 @@ make_plan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path,
 	return &scan->scan.plan;
 }
 
-static const CustomPathMethods path_methods = {AGG_NODE_NAME, make_plan};
-
-bool
-path_is_aggregate(const Path *path)
-{
-	return IsA(path, CustomPath) &&
-		   ((const CustomPath *) path)->methods == &path_methods;
-}
+static CustomPathMethods path_methods = {.PlanCustomPath = make_plan};
 
 /* A copy of one of our paths, which reads the same columns from "input". */
 Path *
@@ -142,6 +135,7 @@ agg_candidate_path(const AggCandidate *candidate, Path *input, bool partial)
 
 	ours->custom.flags = CUSTOMPATH_SUPPORT_PROJECTION;
 	ours->custom.custom_paths = list_make1(input);
+	path_methods.CustomName = node_kind_name(NODE_AGGREGATE);
 	ours->custom.methods = &path_methods;
 	ours->candidate = candidate;
 	return path;

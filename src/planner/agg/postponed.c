@@ -1,58 +1,50 @@
 /*
  * postponed.c
- *	  Keeping a postponed select list out of the workers that finish groups.
+ *	  Keeping a postponed select list out of the workers that run our nodes.
  *
  * Core computes costly and volatile parts of a select list after the sort, so
  * that they see only the rows that a LIMIT reads, and in order.  It pushes them
- * below a Gather Merge if there is one, but its own groups are always finished
- * above that.  Ours are not, and workers would run ahead into errors that stock
- * never reaches.
+ * below a Gather Merge if there is one.  But we finish groups in workers, which
+ * core never does, and join in workers where core might not.  They would run
+ * ahead into errors that stock never reaches.
  */
 #include "postgres.h"
 
 #include "miscadmin.h"
+#include "optimizer/clauses.h"
 #include "optimizer/pathnode.h"
+#include "optimizer/restrictinfo.h"
 
+#include "pg/node_traits.h"
 #include "planner/agg/candidate.h"
+#include "planner/query_level.h"
 
-/* The inputs of the paths that can stand between a Gather and our aggregate. */
-static List *
-path_inputs(const Path *path)
+/* Is it a join of ours, or may it be in a worker only thanks to in_workers.c?
+ */
+static bool
+brings_workers(const Path *path)
 {
-	switch (nodeTag(path))
-	{
-		case T_AppendPath:
-			return ((const AppendPath *) path)->subpaths;
-		case T_CustomPath:
-			return ((const CustomPath *) path)->custom_paths;
-		case T_HashPath:
-		case T_MergePath:
-		case T_NestPath:
-			return list_make2(((const JoinPath *) path)->outerjoinpath,
-							  ((const JoinPath *) path)->innerjoinpath);
-		case T_IncrementalSortPath:
-		case T_SortPath:
-			return list_make1(((const SortPath *) path)->subpath);
-		case T_ProjectionPath:
-			return list_make1(((const ProjectionPath *) path)->subpath);
-		case T_SubqueryScanPath:
-			return list_make1(((const SubqueryScanPath *) path)->subpath);
-		default:
-			return NIL;
-	}
+	List *conditions = path->parent->baserestrictinfo;
+
+	if (IsA(path, HashPath) || IsA(path, MergePath) || IsA(path, NestPath))
+		conditions = ((const JoinPath *) path)->joinrestrictinfo;
+	return path_kind(path) == NODE_JOIN ||
+		   contain_subplans((Node *) extract_actual_clauses(conditions, false));
 }
 
+/* All but an aggregate counts only if a LIMIT could spare some rows. */
 static bool
-finishes_groups_in_workers(const Path *path)
+has_our_work(const Path *path, bool is_read_in_part)
 {
 	List *inputs = path_inputs(path);
 	ListCell *cell;
 
 	check_stack_depth();
-	if (path_is_aggregate(path))
-		return path->parallel_aware;
+	if ((path_kind(path) == NODE_AGGREGATE && path->parallel_aware) ||
+		(is_read_in_part && brings_workers(path)))
+		return true;
 	foreach(cell, inputs)
-		if (finishes_groups_in_workers(lfirst(cell)))
+		if (has_our_work(lfirst(cell), is_read_in_part))
 			return true;
 	return false;
 }
@@ -91,7 +83,7 @@ keep_postponed_in_leader(PlannerInfo *root, RelOptInfo *ordered)
 
 		if (IsA(gather, GatherMergePath) &&
 			IsA(gather->subpath, ProjectionPath) &&
-			finishes_groups_in_workers(gather->subpath))
+			has_our_work(gather->subpath, may_be_read_in_part(root)))
 			lfirst(cell) = project_in_leader(root, ordered, gather);
 	}
 }

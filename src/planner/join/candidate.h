@@ -29,6 +29,7 @@ typedef struct Candidate
 	Selectivity match_fraction; /* of a unique build side; or -1 */
 	const SubPlan *subplan;		/* see SubplanJoin; usually NULL */
 	bool private_builds;
+	bool core_has_workers;	 /* for this join */
 	bool keeps_cores_choice; /* see fast_start.c */
 	LoopRole loop_role;
 
@@ -75,6 +76,5 @@ extern void cost_path(Path *path, const Candidate *candidate,
 extern CustomPath *candidate_path(const Candidate *candidate,
 								  const Path *costed, Path *stream, Path *build,
 								  bool partial_build);
-extern bool path_is_hashrel(const Path *path);
 
 #endif

@@ -10,10 +10,10 @@
 #include "optimizer/restrictinfo.h"
 #include "utils/lsyscache.h"
 
-#include "base/effects.h"
-#include "base/infallible.h"
 #include "planner/join/clauses.h"
-#include "relation/hashable.h"
+#include "rules/effects.h"
+#include "rules/equality.h"
+#include "rules/infallible.h"
 
 static bool
 is_null_test_of(const Node *node, const Expr *operand)
@@ -90,8 +90,7 @@ make_key(PlannerInfo *root, RestrictInfo *restriction, const RelOptInfo *stream,
 	{
 		equality = find_special_equality(restriction->clause, &rule);
 		if (equality == NULL || list_length(equality->args) != 2 ||
-			!op_hashjoinable(equality->opno,
-							 exprType(linitial(equality->args))) ||
+
 			expression_is_volatile((Node *) equality, root->glob->subplans))
 			return NULL;
 		left = pull_varnos(root, linitial(equality->args));
@@ -103,12 +102,9 @@ make_key(PlannerInfo *root, RestrictInfo *restriction, const RelOptInfo *stream,
 		!(is_within(left, build) && is_within(right, stream)))
 		return NULL;
 
-	/* The built-in hashable operators are all strict. */
-	if (equality->opno >= FirstGenbkiObjectId && !op_strict(equality->opno))
+	if (!clause_is_hashable(equality))
 		return NULL;
 	set_opfuncid(equality);
-	if (!equality_is_hashable(equality))
-		return NULL;
 
 	key = palloc(sizeof(KeyDesc));
 	key->opno = equality->opno;

@@ -16,16 +16,17 @@
 
 #include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
+#include "optimizer/clauses.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/paths.h"
 #include "optimizer/tlist.h"
 #include "utils/selfuncs.h"
 
-#include "base/infallible.h"
 #include "base/settings.h"
 #include "compat.h"
 #include "filter/whole_groups.h"
+#include "pg/node_traits.h"
 #include "planner/agg/offer.h"
 #include "planner/input_cost.h"
 #include "planner/input_path.h"
@@ -33,6 +34,9 @@
 #include "planner/join/lookup_indexes.h"
 #include "planner/query_level.h"
 #include "planner/scan_tuple.h"
+#include "rules/effects.h"
+#include "rules/equality.h"
+#include "rules/infallible.h"
 
 /*
  * We may be giving up an index's order, or workers, so the keys must be
@@ -122,9 +126,9 @@ leads_to_groups(Path *path)
 static bool
 is_our_aggregate(const Path *path)
 {
-	return path_is_aggregate(IsA(path, ProjectionPath)
-								 ? ((const ProjectionPath *) path)->subpath
-								 : path);
+	return path_kind(IsA(path, ProjectionPath)
+						 ? ((const ProjectionPath *) path)->subpath
+						 : path) == NODE_AGGREGATE;
 }
 
 static bool
@@ -139,8 +143,8 @@ groups_by_keys(const Rebuild *rebuild, const Path *path)
 			key->ressortgroupref, group_keys(rebuild, path));
 
 		if (clause == NULL ||
-			!groups_are_uniform(clause->eqop,
-								exprCollation((Node *) key->expr)))
+			!equality_is_identity(clause->eqop,
+								  exprCollation((Node *) key->expr)))
 			return false;
 	}
 	return true;
@@ -207,8 +211,10 @@ replace_ordered_rows(Rebuild *rebuild, Path *ordered)
 
 	rebuild->input = filterable_rows(
 		root, is_sort ? ((SortPath *) ordered)->subpath : ordered);
+	/* EXPLAIN can show a window function only under its own WindowAgg. */
 	if (!can_sort(root, rebuild->input, ordered->pathkeys) ||
-		has_anonymous_record(ordered->pathtarget))
+		has_anonymous_record(ordered->pathtarget) ||
+		contain_window_function((Node *) ordered->pathtarget->exprs))
 		return NULL;
 	input = input_path_create(root, rebuild->input);
 	input->pathtarget = ordered->pathtarget;
@@ -227,7 +233,7 @@ rebuild_path(Rebuild *rebuild, Path *path)
 	Path **input;
 
 	check_stack_depth();
-	if (!rebuild->needs_order && path_is_aggregate(path))
+	if (!rebuild->needs_order && path_kind(path) == NODE_AGGREGATE)
 		return replace_aggregate(rebuild, path);
 	if (rebuild->needs_order && !leads_to_groups(path))
 		return replace_ordered_rows(rebuild, path);
@@ -325,7 +331,8 @@ offer_for_grouped_stream(const Candidate *candidate, Path *build)
 
 	if (original == NULL || (rebuild.keys = key_columns(candidate)) == NIL ||
 		is_behind_barrier(candidate->root, rel) ||
-		contain_volatile_functions((Node *) rel->subroot->parse))
+		expression_is_volatile(rel->subroot->parse,
+							   candidate->root->glob->subplans))
 		return;
 
 	/*

@@ -16,8 +16,9 @@
 #include "optimizer/optimizer.h"
 #include "optimizer/paths.h"
 
-#include "base/infallible.h"
+#include "pg/node_traits.h"
 #include "planner/join/candidate.h"
+#include "rules/infallible.h"
 
 /* A join of inputs no larger than this is taken to be estimated well. */
 #define SMALL_INPUT_ROWS 1000
@@ -119,7 +120,7 @@ most_rows(PlannerInfo *root, Path *path)
 		return most_rows(root, ((const UniquePath *) path)->subpath);
 	if (IS_SIMPLE_REL(path->parent))
 		return most_table_rows(root, path);
-	if (path_is_hashrel(path))
+	if (path_kind(path) == NODE_JOIN)
 		return most_joined_rows(root, path,
 								linitial(((CustomPath *) path)->custom_paths),
 								lsecond(((CustomPath *) path)->custom_paths));

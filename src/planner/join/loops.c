@@ -29,12 +29,15 @@
 #include "parser/parsetree.h"
 #include "utils/lsyscache.h"
 
-#include "base/infallible.h"
+#include "base/settings.h"
 #include "plan/pipeline_member.h"
 #include "planner/input_cost.h"
 #include "planner/join/candidate.h"
 #include "planner/join/lookup_indexes.h"
 #include "planner/query_level.h"
+#include "rules/effects.h"
+#include "rules/infallible.h"
+#include "rules/isolation.h"
 
 /* With this much work in a loop, setting up the join is lost in the total. */
 #define LOOKUPS_WORTH_SETUP 200
@@ -80,7 +83,7 @@ scan_can_look_up(PlannerInfo *root, const Path *scan)
 
 		if (condition->pseudoconstant ||
 			contain_subplans((Node *) condition->clause) ||
-			contain_volatile_functions((Node *) condition))
+			expression_is_volatile(condition, NIL))
 			return false;
 	}
 	table = table_open(planner_rt_fetch(rel->relid, root)->relid, NoLock);
@@ -205,7 +208,7 @@ shared_stream(const Candidate *candidate, int workers)
 	double rows_that_fit =
 		budget / candidate->peak_bytes * candidate->rel[BUILD]->rows;
 
-	if (workers == 0 || !enable_parallel_hash ||
+	if (workers == 0 || !enable_parallel_hash || reads_take_predicate_locks() ||
 		candidate->peak_bytes > budget || has_fallible_conditions(rel) ||
 		planner_rt_fetch(rel->relid, candidate->root)->inh ||
 		rel->pages > rows_that_fit || rel->pages < min_parallel_table_scan_size)
@@ -280,13 +283,14 @@ replace_loop(Candidate candidate, const JoinPath *loop)
 	Path path = loop->path;
 	Path *shared = NULL;
 
-	if (is_surely_short(candidate.root, outer, inner))
+	if (!hashrel_force && is_surely_short(candidate.root, outer, inner))
 		return NULL;
 	candidate.kind = kind_for_loop(loop->jointype);
 	candidate.rel[STREAM] = inner->parent;
 	candidate.rel[BUILD] = outer->parent;
 	if (check_candidate(&candidate) != OUTCOME_OFFERED ||
-		(looks_up && has_surely_few_strings(&candidate, outer)))
+		(looks_up && !hashrel_force &&
+		 has_surely_few_strings(&candidate, outer)))
 		return NULL;
 
 	cost_measure(&candidate);

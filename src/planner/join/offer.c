@@ -14,6 +14,7 @@
 
 #include "base/settings.h"
 #include "compat.h"
+#include "pg/node_traits.h"
 #include "planner/input_cost.h"
 #include "planner/join/candidate.h"
 #include "planner/join/offer.h"
@@ -23,8 +24,6 @@
 
 void (*verdict_listener)(PlannerInfo *root, RelOptInfo *joinrel,
 						 const Verdict *verdict);
-
-static set_join_pathlist_hook_type previous_hook;
 
 static void
 report(const Candidate *candidate, Verdict verdict)
@@ -97,7 +96,8 @@ offer_paths(const Candidate *candidate)
 				   false);
 
 	if (!candidate->joinrel->consider_parallel ||
-		stream->partial_pathlist == NIL)
+		stream->partial_pathlist == NIL ||
+		(!candidate->core_has_workers && !may_add_workers(root)))
 		return;
 	partial_stream = cheapest_input(root, linitial(stream->partial_pathlist));
 	/*
@@ -124,7 +124,7 @@ without_rivals(List *paths)
 	ListCell *cell;
 
 	foreach(cell, paths)
-		if (!path_is_hashrel(lfirst(cell)) &&
+		if (path_kind(lfirst(cell)) != NODE_JOIN &&
 			((Path *) lfirst(cell))->param_info == NULL)
 			paths = foreach_delete_current(paths, cell);
 	return paths;
@@ -205,7 +205,7 @@ consider(Candidate candidate, JoinKind kind, RelOptInfo *stream,
 
 	if (candidate.clauses.null_aware)
 		candidate.kind = KIND_NULL_AWARE_ANTI;
-	if (hashrel_force)
+	if (hashrel_force && !candidate.keeps_cores_choice)
 		remove_rivals(candidate.joinrel);
 	cost_measure(&candidate);
 	if (exceeds_threshold(&candidate))
@@ -273,7 +273,7 @@ has_our_path(const RelOptInfo *joinrel)
 	ListCell *cell;
 
 	foreach(cell, joinrel->pathlist)
-		if (path_is_hashrel(lfirst(cell)))
+		if (path_kind(lfirst(cell)) == NODE_JOIN)
 			return true;
 	return false;
 }
@@ -282,10 +282,12 @@ static void
 consider_join(Candidate candidate, RelOptInfo *outer, RelOptInfo *inner,
 			  JoinType jointype, const JoinPathExtraData *extra)
 {
+	candidate.core_has_workers = candidate.joinrel->partial_pathlist != NIL;
 	candidate.keeps_cores_choice =
 		!hashrel_force && may_stop_early(candidate.root);
-	if (!hashrel_force && !candidate.keeps_cores_choice)
+	if (!candidate.keeps_cores_choice)
 		offer_for_loops(&candidate, outer, inner);
+	candidate.keeps_cores_choice |= scans_add_conflicts(candidate.root);
 
 	if (jointype == JOIN_INNER && extra->inner_unique)
 		candidate.match_fraction = extra->semifactors.outer_match_frac;
@@ -300,11 +302,13 @@ consider_join(Candidate candidate, RelOptInfo *outer, RelOptInfo *inner,
 	else
 		consider_semi_or_anti(candidate, outer, inner, jointype, extra->sjinfo);
 
-	if (hashrel_force && has_our_path(candidate.joinrel))
+	if (hashrel_force && !candidate.keeps_cores_choice &&
+		has_our_path(candidate.joinrel))
 		remove_rivals(candidate.joinrel);
 }
 
-static void
+/* Add our paths, after core has added its own for this pair of inputs. */
+void
 offer_join(PlannerInfo *root, RelOptInfo *joinrel, RelOptInfo *outer,
 		   RelOptInfo *inner, JoinType jointype, JoinPathExtraData *extra)
 {
@@ -313,13 +317,13 @@ offer_join(PlannerInfo *root, RelOptInfo *joinrel, RelOptInfo *outer,
 						   .restrictions = extra->restrictlist,
 						   .match_fraction = -1};
 
-	if (previous_hook != NULL)
-		previous_hook(root, joinrel, outer, inner, jointype, extra);
 	if (!custom_join_keeps_conditions(extra->restrictlist))
 		return;
 
 	if (!hashrel_enabled)
 		report(&candidate, (Verdict){OUTCOME_DISABLED});
+	else if (cost_orders_conditions(root))
+		report(&candidate, (Verdict){OUTCOME_GUARDED});
 	else if (!prepare_for_rechecks(root, joinrel, outer, inner))
 		report(&candidate, (Verdict){OUTCOME_ROW_LOCKS});
 	else
@@ -334,7 +338,7 @@ our_path_is_cheapest(const RelOptInfo *rel)
 	/* The list is in order of total cost. */
 	foreach(cell, rel->pathlist)
 		if (((Path *) lfirst(cell))->param_info == NULL)
-			return path_is_hashrel(lfirst(cell));
+			return path_kind(lfirst(cell)) == NODE_JOIN;
 	return false;
 }
 
@@ -349,6 +353,7 @@ offer_subplan_join(const SubplanJoin *join)
 						   .restrictions = join->restrictions,
 						   .match_fraction = -1,
 						   .subplan = join->subplan,
+						   .core_has_workers = rel->partial_pathlist != NIL,
 						   .private_builds = join->private_builds};
 
 	/*
@@ -365,11 +370,4 @@ offer_subplan_join(const SubplanJoin *join)
 	if (!core_is_parallel)
 		rel->partial_pathlist = NIL;
 	return false;
-}
-
-void
-offer_install_hook(void)
-{
-	previous_hook = set_join_pathlist_hook;
-	set_join_pathlist_hook = offer_join;
 }

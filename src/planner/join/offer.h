@@ -11,6 +11,7 @@
 typedef enum Outcome
 {
 	OUTCOME_DISABLED,		   /* hashrel.enabled is off */
+	OUTCOME_GUARDED,		   /* see cost_orders_conditions() */
 	OUTCOME_ROW_LOCKS,		   /* see rechecks.c */
 	OUTCOME_DEDUPLICATED,	   /* a semi join done by making one side unique */
 	OUTCOME_LATERAL,		   /* an input needs values from outside */
@@ -50,7 +51,9 @@ typedef struct SubplanJoin
 extern void (*verdict_listener)(PlannerInfo *root, RelOptInfo *joinrel,
 								const Verdict *verdict);
 
-extern void offer_install_hook(void);
+extern void offer_join(PlannerInfo *root, RelOptInfo *joinrel,
+					   RelOptInfo *outer, RelOptInfo *inner, JoinType jointype,
+					   JoinPathExtraData *extra);
 extern bool offer_subplan_join(const SubplanJoin *join);
 
 #endif

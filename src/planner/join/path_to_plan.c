@@ -14,9 +14,11 @@
 
 #include "base/settings.h"
 #include "compat.h"
+#include "pg/node_traits.h"
 #include "planner/join/candidate.h"
 #include "planner/join/lookup_indexes.h"
 #include "planner/scan_tuple.h"
+#include "rules/effects.h"
 
 /* The contents of the path's custom_private. */
 enum
@@ -62,14 +64,13 @@ inputs_may_be_volatile(PlannerInfo *root)
 
 	/* This is computed above the joins, and often calls nextval(). */
 	inputs.targetList = NIL;
-	if (contain_volatile_functions((Node *) &inputs))
+	if (expression_is_volatile(&inputs, NIL))
 		return true;
 
 	/* Sublinks and CTEs have been planned apart. */
 	foreach(cell, root->glob->subroots)
 		if (lfirst(cell) != NULL &&
-			contain_volatile_functions(
-				(Node *) lfirst_node(PlannerInfo, cell)->parse))
+			expression_is_volatile(lfirst_node(PlannerInfo, cell)->parse, NIL))
 			return true;
 	return false;
 }
@@ -175,19 +176,11 @@ make_plan(PlannerInfo *root, RelOptInfo *joinrel, CustomPath *path,
 	scan->custom_plans = children;
 	scan->custom_scan_tlist =
 		make_scan_targetlist(list_concat(columns, computed));
-	scan->methods = GetCustomScanMethods(NODE_NAME, false);
 	join_desc_store(&desc, scan);
 	return &scan->scan.plan;
 }
 
-static const CustomPathMethods path_methods = {NODE_NAME, make_plan};
-
-bool
-path_is_hashrel(const Path *path)
-{
-	return IsA(path, CustomPath) &&
-		   ((const CustomPath *) path)->methods == &path_methods;
-}
+static CustomPathMethods path_methods = {.PlanCustomPath = make_plan};
 
 /* "costed" has the rows, the costs and the parallel fields. */
 CustomPath *
@@ -216,6 +209,7 @@ candidate_path(const Candidate *candidate, const Path *costed, Path *stream,
 			candidate->kind, partial_build, expected_kb,
 			candidate->subplan != NULL ? candidate->subplan->plan_id : 0, role),
 		candidate->restrictions, joinrel->reltarget->exprs);
+	path_methods.CustomName = node_kind_name(NODE_JOIN);
 	path->methods = &path_methods;
 	path_set_restrictions(path, candidate->restrictions);
 	return path;

@@ -31,13 +31,15 @@
 #include "utils/syscache.h"
 
 #include "agg/accumulator.h"
-#include "base/infallible.h"
 #include "base/settings.h"
 #include "filter/whole_groups.h"
+#include "pg/node_traits.h"
 #include "plan/agg_desc.h"
 #include "planner/scan_tuple.h"
 #include "planner/sublink/repeats.h"
 #include "planner/sublink/search_keys.h"
+#include "rules/equality.h"
+#include "rules/infallible.h"
 
 /* Work, in visits to a page of about half a microsecond. */
 #define PAGE_WORK 2.0
@@ -45,10 +47,6 @@
 #define GROUP_WORK 0.8
 #define SEARCH_WORK 1
 #define SEARCH_WORK_ON_DISK 6
-
-/* No product of so many numerics of declared precision can overflow. */
-#define MAX_BOUNDED_STEPS 50
-#define MAX_BOUNDED_LENGTH 100
 
 typedef struct AllKeys
 {
@@ -122,7 +120,8 @@ key_column(const OpExpr *equality, Oid *grouping)
 									   &operators[1]))
 		return NULL;
 	*grouping = operators[!is_left];
-	return groups_are_uniform(*grouping, equality->inputcollid) ? column : NULL;
+	return equality_is_identity(*grouping, equality->inputcollid) ? column
+																  : NULL;
 }
 
 /*
@@ -155,65 +154,19 @@ examine_conditions(AllKeys *all)
 	return expression_is_infallible((Node *) all->fixed);
 }
 
-/*
- * A walker for what could make a sum fail.  A numeric overflows only with over
- * a hundred thousand digits, which those of a declared precision cannot reach.
- */
-static bool
-may_overflow(Node *node, void *steps)
-{
-	Oid function = InvalidOid;
-
-	if (node == NULL || ++*(int *) steps > MAX_BOUNDED_STEPS)
-		return node != NULL;
-	if (IsA(node, Var) && ((Var *) node)->vartype == NUMERICOID)
-		return ((Var *) node)->vartypmod < 0;
-	if (IsA(node, Const) && ((Const *) node)->consttype == NUMERICOID)
-		return !((Const *) node)->constisnull &&
-			   strlen(OidOutputFunctionCall(F_NUMERIC_OUT,
-											((Const *) node)->constvalue)) >
-				   MAX_BOUNDED_LENGTH;
-	if (IsA(node, OpExpr))
-		function = ((OpExpr *) node)->opfuncid;
-	else if (IsA(node, FuncExpr))
-		function = ((FuncExpr *) node)->funcid;
-	switch (function)
-	{
-		case F_NUMERIC_ADD:
-		case F_NUMERIC_INT2:
-		case F_NUMERIC_INT4:
-		case F_NUMERIC_INT8:
-		case F_NUMERIC_MUL:
-		case F_NUMERIC_SUB:
-		case F_NUMERIC_UMINUS:
-			break;
-		default:
-			if (!step_is_infallible(node))
-				return true;
-			if (!IsA(node, CaseExpr) && !IsA(node, CoalesceExpr) &&
-				!IsA(node, List) && exprType(node) == NUMERICOID)
-				return true;
-	}
-	return expression_tree_walker(node, may_overflow, steps);
-}
-
 static bool
 add_aggregate(AllKeys *all, Aggref *aggref)
 {
 	AggregateTraits traits = aggregate_traits(aggref);
 	List *inputs =
 		lappend(get_tlist_exprs(aggref->args, true), aggref->aggfilter);
-	bool is_sum =
-		aggref->aggfnoid == F_SUM_NUMERIC || aggref->aggfnoid == F_AVG_NUMERIC;
+
 	List *used = pull_var_clause((Node *) inputs, 0);
-	int steps = 0;
+
 	ListCell *cell;
 
 	if (!traits.has_kernel || traits.merging != MERGING_EXACT ||
-		aggref->aggorder != NIL || aggref->aggdistinct != NIL)
-		return false;
-	if ((is_sum || !expression_is_infallible((Node *) inputs)) &&
-		may_overflow((Node *) inputs, &steps))
+		!expression_is_infallible((Node *) aggref))
 		return false;
 	foreach(cell, used)
 	{
@@ -324,7 +277,6 @@ make_grouping(const AllKeys *all, double rows, double groups)
 		(List *) refer_to_listing((Node *) group_columns(all), &scan_tuple));
 	node->custom_plans = list_make1(make_table_scan(all, rows));
 	node->custom_scan_tlist = make_scan_targetlist(scan_tuple.columns);
-	node->methods = GetCustomScanMethods(AGG_NODE_NAME, false);
 	agg_desc_store(&desc, node);
 	return &node->scan.plan;
 }
@@ -439,8 +391,9 @@ static const Plan *
 aggregated_input(Plan *plan, List **outputs)
 {
 	const Agg *agg = (const Agg *) plan;
-	const AggDesc *desc =
-		plan_is_aggregate(plan) ? agg_desc_load((CustomScan *) plan) : NULL;
+	const AggDesc *desc = plan_kind(plan) == NODE_AGGREGATE
+							  ? agg_desc_load((CustomScan *) plan)
+							  : NULL;
 
 	*outputs = list_make2(plan->targetlist, plan->qual);
 	if (IsA(plan, Agg) && agg->aggstrategy == AGG_PLAIN &&
@@ -476,9 +429,7 @@ hash_all_keys(Repeats *repeats, const SubPlan *subplan)
 	if (repeats->hides_rows || !enable_seqscan || !enable_hashagg ||
 		!hashrel_enable_aggregate || top->initPlan != NIL ||
 		index_conditions(all.scan) == NIL || !repeats_may_consider(repeats) ||
-		repeats_is_volatile(repeats,
-							list_make2(outputs, all.scan->targetlist)) ||
-		!examine_conditions(&all))
+		repeats_plan_is_volatile(repeats, top) || !examine_conditions(&all))
 		return;
 	outputs = (List *) refer_to_table((Node *) outputs, &all);
 	if (has_unfit_aggregate((Node *) outputs, &all))
@@ -486,7 +437,8 @@ hash_all_keys(Repeats *repeats, const SubPlan *subplan)
 
 	result.columns = group_columns(&all);
 	desc = rescan_describe(
-		list_make1(refer_to_listing((Node *) all.equalities, &result)), top, 0);
+		repeats, list_make1(refer_to_listing((Node *) all.equalities, &result)),
+		top, 0);
 	desc.conditions = linitial(desc.alternatives);
 	desc.projection = (List *) refer_to_listing(linitial(outputs), &result);
 	desc.groups.having = (List *) refer_to_listing(lsecond(outputs), &result);

@@ -13,8 +13,8 @@
 #include "parser/parsetree.h"
 #include "utils/syscache.h"
 
-#include "base/infallible.h"
 #include "planner/sublink/repeats.h"
+#include "rules/infallible.h"
 
 static bool
 lacks_statistics(Node *node, void *context)

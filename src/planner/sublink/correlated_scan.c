@@ -8,16 +8,19 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_inherits.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/tlist.h"
+#include "parser/parsetree.h"
+#include "utils/rls.h"
 
-#include "base/effects.h"
-#include "base/plan_walk.h"
+#include "pg/plan_walk.h"
 #include "planner/sublink/repeats.h"
 #include "planner/sublink/search_keys.h"
+#include "rules/effects.h"
 
 typedef struct UsedColumns
 {
@@ -98,12 +101,12 @@ refer_to_input(Node *node, void *context)
 static bool
 depends_on_outer_row(const Repeats *repeats, void *expression)
 {
-	return bms_overlap(pull_paramids(expression), repeats->varying);
+	return bms_overlap(exec_params_in(expression), repeats->varying);
 }
 
 /* A copy without conditions and columns, or NULL if its rows would vary. */
 static Plan *
-copy_bare_scan(const Repeats *repeats, const Plan *scan)
+copy_bare_scan(Repeats *repeats, const Plan *scan)
 {
 	Plan *copy;
 
@@ -119,7 +122,7 @@ copy_bare_scan(const Repeats *repeats, const Plan *scan)
 	copy->targetlist = copy->qual = copy->initPlan = NIL;
 	if (depends_on_outer_row(repeats, plan_expressions(copy)) ||
 		contain_subplans((Node *) plan_expressions(copy)) ||
-		repeats_is_volatile(repeats, plan_expressions(copy)))
+		(!IsA(copy, CteScan) && repeats_plan_is_volatile(repeats, copy)))
 		return NULL;
 	copy->extParam = bms_del_members(copy->extParam, repeats->varying);
 	copy->allParam = bms_del_members(copy->allParam, repeats->varying);
@@ -162,6 +165,24 @@ may_be_marked(const Plan *scan, const Plan *parent)
 		   (IsA(parent, MergeJoin) && parent->righttree == scan);
 }
 
+/*
+ * Might some of the scan's conditions be there to hide rows?  The plan no
+ * longer says which, and EXPLAIN's counts and sizes would tell of the rows that
+ * we store.  A child table is under its parent's policy.
+ */
+static bool
+may_hide_rows(const Repeats *repeats, const Plan *scan)
+{
+	Oid table =
+		rt_fetch(((const Scan *) scan)->scanrelid, repeats->statement->rtable)
+			->relid;
+
+	return repeats->has_barrier ||
+		   (repeats->hides_rows && OidIsValid(table) &&
+			(has_superclass(table) ||
+			 check_enable_rls(table, InvalidOid, true) != RLS_NONE));
+}
+
 /* "*place" is a node without inputs, which uses a varying parameter. */
 void
 hash_scan(Repeats *repeats, Plan **place, const Plan *parent)
@@ -180,6 +201,7 @@ hash_scan(Repeats *repeats, Plan **place, const Plan *parent)
 	if (!(IsA(scan, SeqScan) || IsA(scan, CteScan) || IsA(scan, IndexScan) ||
 		  IsA(scan, IndexOnlyScan)) ||
 		scan->parallel_aware || may_be_marked(scan, parent) ||
+		may_hide_rows(repeats, scan) ||
 		!depends_on_outer_row(repeats, scan->qual) ||
 		contain_subplans((Node *) expressions) ||
 		repeats_is_volatile(repeats, expressions))
@@ -196,9 +218,9 @@ hash_scan(Repeats *repeats, Plan **place, const Plan *parent)
 	input->qual = copyObject(fixed);
 
 	/* The scan's estimate is for one key, so guess the rows from its cost. */
-	desc =
-		rescan_describe((List *) refer_to_input((Node *) alternatives, input),
-						input, scan->total_cost / (2 * cpu_tuple_cost));
+	desc = rescan_describe(
+		repeats, (List *) refer_to_input((Node *) alternatives, input), input,
+		scan->total_cost / (2 * cpu_tuple_cost));
 	desc.conditions = (List *) refer_to_input((Node *) conditions, input);
 	desc.projection =
 		(List *) refer_to_input((Node *) used_targetlist(scan, parent), input);

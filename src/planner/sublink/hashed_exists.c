@@ -85,6 +85,12 @@ hashed_exists_add_paths(PlannerInfo *root, RelOptInfo *rel,
 		IS_DUMMY_REL(rel) || !bms_is_empty(rel->lateral_relids))
 		return;
 
+	/* Only a TID scan can test WHERE CURRENT OF. */
+	for (int n = 0; n < count; n++)
+		if (IsA(list_nth_node(RestrictInfo, rel->baserestrictinfo, n)->clause,
+				CurrentOfExpr))
+			return;
+
 	charged = palloc(count * sizeof(QualCost));
 	for (int n = 0; n < count; n++)
 	{

@@ -25,15 +25,16 @@
 #include "parser/parsetree.h"
 #include "utils/lsyscache.h"
 
-#include "base/effects.h"
-#include "base/plan_walk.h"
 #include "base/settings.h"
+#include "pg/plan_walk.h"
 #include "plan/agg_desc.h"
 #include "plan/join_desc.h"
+#include "planner/portals.h"
 #include "planner/query_level.h"
 #include "planner/sublink/in_workers.h"
 #include "planner/sublink/partway.h"
 #include "planner/sublink/repeats.h"
+#include "rules/effects.h"
 
 /*
  * Starting workers takes as long as some thousand calls.  Unless a table is
@@ -127,40 +128,6 @@ expression_needs_leader(Node *node, void *context)
 }
 
 static bool
-runs_in_workers(const Plan *plan)
-{
-	switch (nodeTag(plan))
-	{
-		case T_Agg:
-		case T_Append:
-		case T_BitmapAnd:
-		case T_BitmapHeapScan:
-		case T_BitmapIndexScan:
-		case T_BitmapOr:
-		case T_Group:
-		case T_Hash:
-		case T_HashJoin:
-		case T_IncrementalSort:
-		case T_IndexOnlyScan:
-		case T_IndexScan:
-		case T_Limit:
-		case T_Material:
-		case T_Memoize:
-		case T_MergeAppend:
-		case T_MergeJoin:
-		case T_NestLoop:
-		case T_Result:
-		case T_SeqScan:
-		case T_Sort:
-		case T_SubqueryScan:
-		case T_Unique:
-			return true;
-		default:
-			return plan_is_hashrel(plan) || plan_is_aggregate(plan);
-	}
-}
-
-static bool
 plan_needs_leader(const Plan *plan, Needs *needs)
 {
 	List *children = plan_children(plan);
@@ -168,7 +135,7 @@ plan_needs_leader(const Plan *plan, Needs *needs)
 
 	check_stack_depth();
 	CHECK_FOR_INTERRUPTS();
-	if (!runs_in_workers(plan) ||
+	if (!plan_has_trait(plan, TRAIT_RUNS_IN_WORKER) ||
 		expression_needs_leader((Node *) plan_expressions(plan), needs))
 		return true;
 	if (IsA(plan, NestLoop))
@@ -272,7 +239,8 @@ has_many_rows(const PlannerInfo *root, const RelOptInfo *rel)
 	if (rel->rows < (is_full_scan ? MIN_CALLS_IN_FULL_SCAN : MIN_CALLS) &&
 		!hashrel_force)
 		return false;
-	return !is_correlated(root) && !may_stop_early(root);
+	return !is_correlated(root) && !may_stop_early(root) &&
+		   may_add_workers(root) && may_hide_scan(root);
 }
 
 /* Mark the subqueries of a relation's conditions.  Is all of it safe now? */

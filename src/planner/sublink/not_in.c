@@ -28,15 +28,20 @@
 #include "optimizer/restrictinfo.h"
 #include "utils/lsyscache.h"
 
-#include "base/infallible.h"
 #include "base/settings.h"
+#include "planner/join/candidate.h"
 #include "planner/join/clauses.h"
 #include "planner/join/offer.h"
+#include "planner/portals.h"
+#include "planner/query_level.h"
 #include "planner/sublink/not_in.h"
 #include "planner/sublink/not_in_list.h"
 #include "planner/sublink/partway.h"
 #include "planner/sublink/repeats.h"
 #include "planner/sublink/search_keys.h"
+#include "rules/infallible.h"
+#include "rules/isolation.h"
+#include "rules/state.h"
 
 /*
  * A list is examined and planned again for each NOT IN around it, and a
@@ -50,7 +55,7 @@ typedef struct NotIn
 {
 	PlannerInfo *root;
 	RelOptInfo *rel;
-	bool for_cursor;
+
 	const SubPlan *subplan;
 	List *equalities;
 	List *earlier; /* RestrictInfos, in the order in which core tests them */
@@ -59,8 +64,7 @@ typedef struct NotIn
 	bool offered;
 } NotIn;
 
-static void offer_joins(PlannerInfo *root, RelOptInfo *rel, bool for_cursor,
-						int max_joins);
+static void offer_joins(PlannerInfo *root, RelOptInfo *rel, int max_joins);
 
 /* The subplan of NOT (x = ANY (...)) or of x <> ALL (...), or else NULL. */
 static SubPlan *
@@ -91,27 +95,6 @@ find_equalities(const SubPlan *subplan)
 	return equalities;
 }
 
-/*
- * A cursor over a plain scan can be read backward and named in WHERE CURRENT
- * OF, even if it was not declared to be.  One over a join cannot.
- */
-static bool
-may_be_scanned_alone(const PlannerInfo *root)
-{
-	return bms_membership(root->all_baserels) == BMS_SINGLETON &&
-		   !root->parse->hasAggs;
-}
-
-/* Is this query level run again for each row of another, or in a recursion? */
-static bool
-level_is_repeated(const PlannerInfo *root)
-{
-	for (root = root->parent_root; root != NULL; root = root->parent_root)
-		if (root->plan_params != NIL || root->hasRecursion)
-			return true;
-	return false;
-}
-
 static Refusal
 check_level(const NotIn *not_in)
 {
@@ -122,14 +105,67 @@ check_level(const NotIn *not_in)
 		root->parse->commandType == CMD_DELETE ||
 		root->parse->commandType == CMD_MERGE)
 		return REFUSAL_ROW_LOCKS;
-	if (not_in->for_cursor && may_be_scanned_alone(root))
+	if (cost_orders_conditions(root))
+		return REFUSAL_GUARDED;
+	if (!may_hide_scan(root))
 		return REFUSAL_CURSOR;
 	if (!bms_is_empty(not_in->rel->lateral_relids))
 		return REFUSAL_INPUT;
-	if (not_in->subplan->useHashTable && level_is_repeated(root) &&
-		!hashrel_force)
+	if (not_in->subplan->useHashTable && is_correlated(root) && !hashrel_force)
 		return REFUSAL_RESCANNED;
 	return REFUSAL_NONE;
+}
+
+static bool
+has_params(Node *node, void *context)
+{
+	return node != NULL && !IsA(node, SubPlan) &&
+		   (IsA(node, Param) ||
+			expression_tree_walker(node, has_params, context));
+}
+
+/* Might core prune partitions by these RestrictInfos when the query runs? */
+static bool
+prunes_late(RelOptInfo *rel, List *restrictions)
+{
+	Node *conditions = (Node *) extract_actual_clauses(restrictions, false);
+
+	return IS_PARTITIONED_REL(rel) && (contain_mutable_functions(conditions) ||
+									   has_params(conditions, NULL));
+}
+
+/*
+ * The stream is planned without the later conditions.  Would core use one of
+ * them to read fewer rows, in an index or among partitions?
+ */
+static bool
+later_conditions_narrow_scan(const NotIn *not_in)
+{
+	return not_in->later != NIL &&
+		   (prunes_late(not_in->rel, not_in->later) ||
+			((Path *) linitial(not_in->rel->pathlist))->pathtype == T_TidScan ||
+			index_path_of(linitial(not_in->rel->pathlist)) != NULL);
+}
+
+/* Could one row change what the conditions give for a later one? */
+static bool
+conditions_read_changing_state(const NotIn *not_in)
+{
+	const PlannerInfo *top = not_in->root;
+	List *subplans = top->glob->subplans;
+	List *read = list_make3(not_in->earlier, not_in->later, not_in->equalities);
+	int reads;
+
+	/* Core too reads an uncorrelated list only once. */
+	if (not_in->subplan->parParam != NIL)
+		read = lappend(read, list_nth_node(PlannerInfo, top->glob->subroots,
+										   not_in->subplan->plan_id - 1)
+								 ->parse);
+	reads = expression_state_use(read, subplans).reads;
+	while (top->parent_root != NULL)
+		top = top->parent_root;
+	return reads != 0 &&
+		   (reads & expression_state_use(top->parse, subplans).changes) != 0;
 }
 
 /* Judge what is evaluated for the outer rows on their way into the join. */
@@ -149,8 +185,13 @@ check_stream(const NotIn *not_in)
 								   subplans, NULL);
 
 	/* If the list has a NULL, the join need not read its stream at all. */
-	if (of_stream == EFFECTS_VOLATILE)
+	if (of_stream == EFFECTS_VOLATILE || conditions_read_changing_state(not_in))
 		return REFUSAL_VOLATILE;
+	if (later_conditions_narrow_scan(not_in) &&
+		(of_stream == EFFECTS_MAY_FAIL || reads_take_predicate_locks()))
+		return REFUSAL_MAY_FAIL;
+	if (not_in->subplan->parParam != NIL && reads_take_predicate_locks())
+		return REFUSAL_INPUT;
 
 	/* A join that spills or sets rows aside reads past what a LIMIT wants. */
 	if (of_stream == EFFECTS_MAY_FAIL && not_in->rel->consider_startup)
@@ -188,14 +229,6 @@ is_worth_building(const NotIn *not_in, const RelOptInfo *stream)
 		   subplan->startup_cost + stream->rows * subplan->per_call_cost;
 }
 
-static bool
-has_params(Node *node, void *context)
-{
-	return node != NULL && !IsA(node, SubPlan) &&
-		   (IsA(node, Param) ||
-			expression_tree_walker(node, has_params, context));
-}
-
 /*
  * If a partitioned table is the query's only relation, core discards its paths
  * in the end and appends the partitions' again.  We prevent that by having it
@@ -204,19 +237,15 @@ has_params(Node *node, void *context)
 static void
 keep_paths_of_partitioned_table(const NotIn *not_in, const RelOptInfo *stream)
 {
-	Node *conditions =
-		(Node *) extract_actual_clauses(stream->baserestrictinfo, false);
-	bool prunes_late =
-		contain_mutable_functions(conditions) || has_params(conditions, NULL);
-
-	if (IS_PARTITIONED_REL(not_in->rel) && !prunes_late &&
+	if (IS_PARTITIONED_REL(not_in->rel) &&
+		!prunes_late(not_in->rel, stream->baserestrictinfo) &&
 		bms_membership(not_in->root->all_baserels) == BMS_SINGLETON)
 		not_in->rel->nparts = 0;
 }
 
 /* Once the join is offered, only a cheaper path can keep it out. */
 static Refusal
-offer_join(NotIn *not_in, int max_joins)
+offer_anti_join(NotIn *not_in, int max_joins)
 {
 	PlannerInfo *root = not_in->root;
 	RelOptInfo *rel = not_in->rel;
@@ -232,7 +261,7 @@ offer_join(NotIn *not_in, int max_joins)
 		return REFUSAL_INPUT;
 	if (!is_worth_building(not_in, join.stream))
 		return REFUSAL_COSTLIER;
-	offer_joins(root, join.stream, not_in->for_cursor, max_joins - 1);
+	offer_joins(root, join.stream, max_joins - 1);
 	set_cheapest(join.stream);
 
 	join.build =
@@ -245,7 +274,8 @@ offer_join(NotIn *not_in, int max_joins)
 		restriction->is_pushed_down = true;
 		join.restrictions = lappend(join.restrictions, restriction);
 	}
-	join.parallel_safe = join.stream->consider_parallel &&
+	join.parallel_safe = (rel->consider_parallel || may_add_workers(root)) &&
+						 join.stream->consider_parallel &&
 						 join.build->consider_parallel &&
 						 is_parallel_safe(root, (Node *) join.restrictions) &&
 						 is_parallel_safe(root, (Node *) rel->reltarget->exprs);
@@ -311,7 +341,8 @@ consider_not_in(NotIn *not_in, List *ordered, int n, int max_joins)
 	if (refusal == REFUSAL_NONE)
 		refusal = not_in_list_examine(&not_in->list, not_in->root,
 									  not_in->subplan, not_in->equalities);
-	return refusal != REFUSAL_NONE ? refusal : offer_join(not_in, max_joins);
+	return refusal != REFUSAL_NONE ? refusal
+								   : offer_anti_join(not_in, max_joins);
 }
 
 /* Core tests a condition without columns in a node above the scan. */
@@ -332,14 +363,14 @@ conditions_in_order(PlannerInfo *root, const RelOptInfo *rel)
  * conditions of its stream, and get their turn there.
  */
 static void
-offer_joins(PlannerInfo *root, RelOptInfo *rel, bool for_cursor, int max_joins)
+offer_joins(PlannerInfo *root, RelOptInfo *rel, int max_joins)
 {
 	List *ordered = conditions_in_order(root, rel);
 
 	for (int n = list_length(ordered) - 1; n >= 0; n--)
 	{
 		Expr *clause = list_nth_node(RestrictInfo, ordered, n)->clause;
-		NotIn not_in = {root, rel, for_cursor, not_in_subplan((Node *) clause)};
+		NotIn not_in = {root, rel, not_in_subplan((Node *) clause)};
 		Refusal refusal = REFUSAL_TOO_MANY;
 
 		if (not_in.subplan == NULL)
@@ -356,9 +387,9 @@ offer_joins(PlannerInfo *root, RelOptInfo *rel, bool for_cursor, int max_joins)
 	}
 }
 
-/* "for_cursor" says that the statement is a cursor's. */
+/* Offer joins for the NOT INs among a base relation's conditions. */
 void
-not_in_add_paths(PlannerInfo *root, RelOptInfo *rel, bool for_cursor)
+not_in_add_paths(PlannerInfo *root, RelOptInfo *rel)
 {
 	ListCell *cell;
 
@@ -369,7 +400,7 @@ not_in_add_paths(PlannerInfo *root, RelOptInfo *rel, bool for_cursor)
 	{
 		if (not_in_subplan((Node *) lfirst_node(RestrictInfo, cell)->clause))
 		{
-			offer_joins(root, rel, for_cursor, MAX_JOINS_PER_REL);
+			offer_joins(root, rel, MAX_JOINS_PER_REL);
 			return;
 		}
 	}

@@ -7,7 +7,6 @@
 
 #include "nodes/pathnodes.h"
 
-extern void not_in_add_paths(PlannerInfo *root, RelOptInfo *rel,
-							 bool for_cursor);
+extern void not_in_add_paths(PlannerInfo *root, RelOptInfo *rel);
 
 #endif

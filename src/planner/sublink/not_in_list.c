@@ -24,10 +24,11 @@
 #include "parser/parsetree.h"
 #include "utils/lsyscache.h"
 
-#include "base/plan_walk.h"
+#include "pg/plan_walk.h"
 #include "planner/input_cost.h"
 #include "planner/sublink/not_in_list.h"
 #include "planner/sublink/partway.h"
+#include "rules/equality.h"
 
 /* The share of an IN list that make_subplan() expects to be read. */
 #define LIST_FRACTION 0.5
@@ -58,7 +59,10 @@ can_plan_again(const Plan *plan)
 		(IsA(plan, Agg) && ((const Agg *) plan)->groupingSets != NIL))
 		return false;
 	if (IsA(plan, Result) && children == NIL &&
-		pull_paramids((Expr *) plan_expressions(plan)) != NULL)
+		(exec_params_in(plan_expressions(plan)) != NULL ||
+		 contain_agg_clause(
+			 (Node *) list_make2(plan->targetlist, plan->qual)) ||
+		 contain_agg_clause(((const Result *) plan)->resconstantqual)))
 		return false;
 	foreach(cell, children)
 		if (!can_plan_again(lfirst(cell)))
@@ -95,9 +99,7 @@ is_correlation(const Expr *clause)
 {
 	const OpExpr *equality = (const OpExpr *) clause;
 
-	if (!is_opclause(clause) || list_length(equality->args) != 2 ||
-		!op_strict(equality->opno) ||
-		!op_hashjoinable(equality->opno, exprType(linitial(equality->args))))
+	if (!is_opclause(clause) || !clause_is_hashable(equality))
 		return false;
 	for (int inner = 0; inner < 2; inner++)
 		if (pull_paramids(list_nth(equality->args, inner)) == NULL &&

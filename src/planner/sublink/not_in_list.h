@@ -7,8 +7,8 @@
 
 #include "nodes/pathnodes.h"
 
-#include "base/effects.h"
 #include "planner/sublink/refusal.h"
+#include "rules/effects.h"
 
 typedef struct NotInList
 {

@@ -23,8 +23,8 @@
 #include "parser/parsetree.h"
 #include "utils/lsyscache.h"
 
-#include "base/infallible.h"
 #include "planner/sublink/partway.h"
+#include "rules/infallible.h"
 
 static void add_paths(PlannerInfo *root, RelOptInfo *copy,
 					  const RelOptInfo *rel);

@@ -11,6 +11,7 @@ typedef enum Refusal
 	REFUSAL_TOO_MANY,	 /* past a limit of depth or number */
 	REFUSAL_ROW_LOCKS,	 /* or UPDATE, DELETE or MERGE */
 	REFUSAL_CURSOR,		 /* it could no longer go backward or be updated */
+	REFUSAL_GUARDED,	 /* see cost_orders_conditions() */
 	REFUSAL_NO_KEY,		 /* the comparison cannot be hashed */
 	REFUSAL_CORRELATION, /* other than by equalities on one table */
 	REFUSAL_VOLATILE,

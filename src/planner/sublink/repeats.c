@@ -24,20 +24,23 @@
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 
-#include "base/effects.h"
-#include "base/plan_walk.h"
 #include "base/settings.h"
+#include "pg/plan_walk.h"
 #include "plan/agg_desc.h"
-#include "plan/input_desc.h"
 #include "plan/join_desc.h"
 #include "plan/pipeline_member.h"
+#include "plan/registry.h"
 #include "plan/subquery_desc.h"
 #include "planner/sublink/repeats.h"
+#include "rules/effects.h"
+#include "rules/state.h"
 
 /* Costs, in multiples of cpu_operator_cost. */
 #define TRIVIAL_STATEMENT_OPS 20000 /* setting up a node would be noticed */
 #define TRIVIAL_SUBQUERY_OPS 40		/* as quick as looking its result up */
 #define CHEAP_SUBQUERY_OPS 80000	/* see CacheDesc */
+
+void (*refusal_listener)(MemoryContext planning, int plan_id, Refusal refusal);
 
 static bool
 collect_references(Node *node, void *context)
@@ -106,75 +109,46 @@ refer_to_columns(List *targetlist, int varno)
 	return references;
 }
 
-/*
- * Replace "*place" by a node that has it as lefttree, and has its columns.  The
- * caller must store a description in the node.
+/* Replace "*place" by a new node, which gets it as lefttree, and its columns.
  */
+void
+repeats_insert(Repeats *repeats, Plan *node, Plan **place)
+{
+	Plan *plan = *place;
+	NodeTag type = nodeTag(node);
+
+	*node = *plan;
+	node->type = type;
+	node->plan_node_id = ++repeats->last_node_id;
+	node->parallel_aware = node->async_capable = false;
+	node->targetlist = refer_to_columns(plan->targetlist, OUTER_VAR);
+	node->qual = node->initPlan = NIL;
+	node->lefttree = plan;
+	node->righttree = NULL;
+	node->extParam = bms_copy(plan->extParam);
+	node->allParam = bms_copy(plan->allParam);
+	*place = node;
+}
+
+/* The same for a node of ours, in which the caller must store a description. */
 CustomScan *
 repeats_cover(Repeats *repeats, Plan **place)
 {
 	CustomScan *scan = makeNode(CustomScan);
 	Plan *cover = &scan->scan.plan;
-	Plan *plan = *place;
 
-	*cover = *plan;
-	cover->type = T_CustomScan;
-	cover->plan_node_id = ++repeats->last_node_id;
-	cover->parallel_aware = cover->async_capable = false;
-	cover->qual = cover->initPlan = NIL;
-	cover->lefttree = plan;
-	cover->righttree = NULL;
-	cover->extParam = bms_copy(plan->extParam);
-	cover->allParam = bms_copy(plan->allParam);
+	repeats_insert(repeats, cover, place);
 
 	/* With a scan tuple that is the result, core compiles no projection. */
-	scan->custom_scan_tlist = refer_to_columns(plan->targetlist, OUTER_VAR);
-	cover->targetlist = refer_to_columns(plan->targetlist, INDEX_VAR);
-	*place = cover;
+	scan->custom_scan_tlist = cover->targetlist;
+	cover->targetlist = refer_to_columns(cover->targetlist, INDEX_VAR);
 	return scan;
-}
-
-/* The places of a node's inputs, if we may put a node of ours there. */
-static List *
-child_places(Plan *plan)
-{
-	List *children = NIL;
-	List *places = NIL;
-	ListCell *cell;
-
-	switch (nodeTag(plan))
-	{
-		case T_Append:
-		case T_MergeAppend:
-			children = plan_children(plan);
-			break;
-		case T_CustomScan:
-			/* Another extension's node may expect certain children. */
-			if (plan_is_hashrel(plan) || plan_is_aggregate(plan) ||
-				plan_is_named(plan, INPUT_NODE_NAME))
-				children = plan_children(plan);
-			break;
-		case T_BitmapHeapScan:
-		case T_ForeignScan:
-			break;
-		case T_SubqueryScan:
-			return list_make1(&((SubqueryScan *) plan)->subplan);
-		default:
-			if (plan->lefttree != NULL)
-				places = lappend(places, &plan->lefttree);
-			if (plan->righttree != NULL)
-				places = lappend(places, &plan->righttree);
-			break;
-	}
-	foreach(cell, children)
-		places = lappend(places, &lfirst(cell));
-	return places;
 }
 
 static bool
 looks_up_keys(const Plan *plan)
 {
-	return plan_is_hashrel(plan) &&
+	return plan_kind(plan) == NODE_JOIN &&
 		   join_desc_load((const CustomScan *) plan)->lookup_indexes != NIL;
 }
 
@@ -183,7 +157,8 @@ static void
 hash_rescans(Repeats *repeats, Plan **place, const Plan *parent, bool gets_keys)
 {
 	Plan *plan = *place;
-	List *places = child_places(plan);
+	List *places =
+		plan_has_trait(plan, TRAIT_ANY_CHILD) ? plan_child_places(plan) : NIL;
 
 	check_stack_depth();
 	CHECK_FOR_INTERRUPTS();
@@ -234,9 +209,9 @@ cache_results(Repeats *repeats, const SubPlan *subplan)
 		return REFUSAL_TRIVIAL;
 	if (!repeats_may_consider(repeats))
 		return REFUSAL_TOO_MANY;
-	if (plan_effects(*place, repeats->statement->subplans, NULL) ==
-		EFFECTS_VOLATILE)
+	if (repeats_plan_is_volatile(repeats, *place))
 		return REFUSAL_VOLATILE;
+	desc.reads_state = plan_state_use(*place, repeats->statement).reads != 0;
 
 	forboth(id, subplan->parParam, value, subplan->args)
 		desc.params = lappend(desc.params,
@@ -286,7 +261,7 @@ read_in_batches(Repeats *repeats, const SubPlan *subplan)
 	input->scan.plan.lefttree = NULL;
 	input->custom_plans = list_make1(scan);
 	input->custom_scan_tlist = copyObject(scan->targetlist);
-	input->methods = GetCustomScanMethods(INPUT_NODE_NAME, false);
+	plan_set_description(input, NODE_INPUT, NIL);
 }
 
 static void
@@ -324,28 +299,32 @@ has_barrier(const PlannedStmt *statement)
 		if (lfirst_node(RangeTblEntry, cell)->security_barrier)
 			return true;
 
-	/* This is all that shows of the policies within an inlined function. */
-	return statement->dependsOnRole;
+	return false;
 }
 
 /* Add our nodes to the statement's plans, in place. */
 void
-speed_up_repeats(PlannedStmt *statement, bool has_policies)
+finish_plan(PlannedStmt *statement, bool has_policies)
 {
 	Repeats repeats = {statement};
 	int nsubplans = list_length(statement->subplans);
+	bool is_trivial =
+		!hashrel_force && statement->planTree->total_cost <
+							  TRIVIAL_STATEMENT_OPS * cpu_operator_cost;
 
-	if (statement->planTree->total_cost <
-			TRIVIAL_STATEMENT_OPS * cpu_operator_cost &&
-		!hashrel_force)
-	{
-		for (int id = 1; id <= nsubplans; id++)
-			report(id, REFUSAL_TRIVIAL);
+	if (statement->parallelModeNeeded || !is_trivial)
+		survey_plans(&repeats, statement_plans(statement));
+	if (statement->parallelModeNeeded)
+		mend_gathers(&repeats);
+	for (int id = 1; is_trivial && id <= nsubplans; id++)
+		report(id, REFUSAL_TRIVIAL);
+	if (is_trivial || !hashrel_enable_subqueries)
 		return;
-	}
 
-	repeats.hides_rows = has_policies || has_barrier(statement);
-	survey_plans(&repeats, statement_plans(statement));
+	/* Of the policies within an inlined function, only dependsOnRole shows. */
+	repeats.has_barrier = has_barrier(statement);
+	repeats.hides_rows =
+		repeats.has_barrier || has_policies || statement->dependsOnRole;
 	if (enable_hashjoin)
 	{
 		ListCell *cell;

@@ -16,11 +16,13 @@
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 
-#include "base/effects.h"
 #include "base/settings.h"
+#include "pg/plan_walk.h"
 #include "plan/subquery_desc.h"
 #include "planner/sublink/repeats.h"
 #include "planner/sublink/search_keys.h"
+#include "rules/effects.h"
+#include "rules/state.h"
 
 /*
  * Hashing takes as long as five scans, or nine on disk.  After this many scans
@@ -35,18 +37,22 @@
 
 /* Begin a description.  "rows" is a guess at how many the input has. */
 RescanDesc
-rescan_describe(List *alternatives, const Plan *input, double rows)
+rescan_describe(const Repeats *repeats, List *alternatives, const Plan *input,
+				double rows)
 {
 	double bytes = rows * (input->plan_width + STORED_ROW_OVERHEAD);
 	int patience = list_length(alternatives) *
 				   (bytes > (double) get_hash_memory_limit() ? PATIENCE_ON_DISK
 															 : PATIENCE);
 
-	return (RescanDesc){.alternatives = alternatives,
-						.patience = hashrel_force ? FORCED_PATIENCE : patience,
-						.memory_share = 1,
-						.probe_param = -1,
-						.wanted_param = -1};
+	return (RescanDesc){
+		.alternatives = alternatives,
+		.patience = hashrel_force ? FORCED_PATIENCE : patience,
+		.memory_share = 1,
+		.reads_state = plan_state_use(input, repeats->statement).reads != 0 ||
+					   expression_state_use(alternatives, NIL).reads != 0,
+		.probe_param = -1,
+		.wanted_param = -1};
 }
 
 static Param *
@@ -58,11 +64,43 @@ add_param(Repeats *repeats, const Node *value)
 	return make_exec_param(list_length(*types) - 1, value);
 }
 
-bool
-repeats_is_volatile(const Repeats *repeats, const void *expression)
+/* Could the statement's own rows change any of this state? */
+static bool
+statement_changes(Repeats *repeats, int state)
 {
-	return expression_effects(expression, repeats->statement->subplans, NULL) ==
-		   EFFECTS_VOLATILE;
+	ListCell *cell;
+
+	if (state != 0 && !repeats->knows_changes)
+	{
+		List *plans = statement_plans(repeats->statement);
+
+		foreach(cell, plans)
+			repeats->changes |=
+				plan_state_use(lfirst(cell), repeats->statement).changes;
+		repeats->knows_changes = true;
+	}
+	return (state & repeats->changes) != 0;
+}
+
+/* Must the expression be evaluated exactly when core would evaluate it? */
+bool
+repeats_is_volatile(Repeats *repeats, const void *expression)
+{
+	List *subplans = repeats->statement->subplans;
+
+	return expression_is_volatile(expression, subplans) ||
+		   statement_changes(repeats,
+							 expression_state_use(expression, subplans).reads);
+}
+
+/* The same for running a plan. */
+bool
+repeats_plan_is_volatile(Repeats *repeats, const Plan *plan)
+{
+	return plan_effects(plan, repeats->statement->subplans, NULL) ==
+			   EFFECTS_VOLATILE ||
+		   statement_changes(repeats,
+							 plan_state_use(plan, repeats->statement).reads);
 }
 
 /* May the rows of this plan be read once instead of many times? */
@@ -76,8 +114,7 @@ check_input(Repeats *repeats, const Plan *plan)
 		return REFUSAL_TRIVIAL;
 	if (!repeats_may_consider(repeats))
 		return REFUSAL_TOO_MANY;
-	if (plan_effects(plan, repeats->statement->subplans, NULL) ==
-		EFFECTS_VOLATILE)
+	if (repeats_plan_is_volatile(repeats, plan))
 		return REFUSAL_VOLATILE;
 	return REFUSAL_NONE;
 }
@@ -134,9 +171,9 @@ hash_inner_side(Repeats *repeats, NestLoop *loop)
 	if (alternatives == NIL || check_input(repeats, *place) != REFUSAL_NONE ||
 		repeats_is_volatile(repeats, conditions))
 		return;
-	desc =
-		rescan_describe((List *) move_below_loop((Node *) alternatives, &keys),
-						*place, (*place)->plan_rows);
+	desc = rescan_describe(
+		repeats, (List *) move_below_loop((Node *) alternatives, &keys), *place,
+		(*place)->plan_rows);
 	rescan_desc_store(&desc, repeats_cover(repeats, place));
 }
 
@@ -250,7 +287,8 @@ hash_list(Repeats *repeats, const SubPlan *subplan)
 													subplan->paramIds));
 	}
 	wanted = add_param(repeats, makeBoolConst(false, false));
-	desc = rescan_describe(list_make1(equalities), *place, (*place)->plan_rows);
+	desc = rescan_describe(repeats, list_make1(equalities), *place,
+						   (*place)->plan_rows);
 	desc.probe_param = linitial_node(Param, probes)->paramid;
 	desc.wanted_param = wanted->paramid;
 	desc.shows_unknown =

@@ -15,8 +15,10 @@
 #include "optimizer/optimizer.h"
 #include "utils/lsyscache.h"
 
-#include "base/effects.h"
+#include "pg/plan_walk.h"
 #include "planner/sublink/search_keys.h"
+#include "rules/effects.h"
+#include "rules/equality.h"
 
 /* Each alternative stores the rows once more. */
 #define MAX_ALTERNATIVES 4
@@ -58,18 +60,6 @@ uses_of(const KeyFinder *finder, Node *expression)
 	return uses.found;
 }
 
-/*
- * Without a collation, comparing strings is an error that is core's to raise.
- */
-static bool
-can_hash(const OpExpr *equality)
-{
-	Oid type = exprType(linitial(equality->args));
-
-	return op_hashjoinable(equality->opno, type) && op_strict(equality->opno) &&
-		   (OidIsValid(equality->inputcollid) || !type_is_collatable(type));
-}
-
 static bool
 is_key(const KeyFinder *finder, Node *condition)
 {
@@ -88,7 +78,7 @@ is_key(const KeyFinder *finder, Node *condition)
 	if (!(left == USES_ROW && (right & ~USES_OTHER_PARAM) == USES_OUTER_ROW) &&
 		!(right == USES_ROW && (left & ~USES_OTHER_PARAM) == USES_OUTER_ROW))
 		return false;
-	if (!can_hash(equality))
+	if (!clause_is_hashable(equality))
 		return false;
 	effects = expression_effects(equality->args, NIL, finder->varying);
 	return effects == EFFECTS_NONE ||
@@ -130,14 +120,41 @@ keys_of_arms(const KeyFinder *finder, List *arms)
 	return alternatives;
 }
 
+static bool
+uses_outer_row(Node *node, void *context)
+{
+	return node != NULL &&
+		   (IsA(node, Var) || IsA(node, PlaceHolderVar) || IsA(node, Aggref) ||
+			IsA(node, WindowFunc) || IsA(node, GroupingFunc) ||
+			expression_tree_walker(node, uses_outer_row, context));
+}
+
+/*
+ * Is the right operand made of one of the list's columns and nothing else, and
+ * the left of none?  An operator's inlined SQL function may mix them up.
+ */
+static bool
+has_list_on_right(const SubPlan *subplan, const OpExpr *comparison)
+{
+	int column;
+
+	return bms_get_singleton_member(exec_params_in(lsecond(comparison->args)),
+									&column) &&
+		   list_member_int(subplan->paramIds, column) &&
+		   !uses_outer_row(lsecond(comparison->args), NULL) &&
+		   !bms_overlap_list(exec_params_in(linitial(comparison->args)),
+							 subplan->paramIds);
+}
+
 /*
  * "comparison" is that of one column in an ANY or ALL subplan.  Returns the
  * equality that holds where it settles the result, if that can be hashed: a
  * copy of the "=" of an ANY, or the opposite of the "<>" of an ALL.  Else NULL.
  */
 static OpExpr *
-sublink_equality(SubLinkType type, const Node *comparison)
+sublink_equality(const SubPlan *subplan, const Node *comparison)
 {
+	SubLinkType type = subplan->subLinkType;
 	OpExpr *equality;
 
 	if ((type != ANY_SUBLINK && type != ALL_SUBLINK) ||
@@ -146,12 +163,11 @@ sublink_equality(SubLinkType type, const Node *comparison)
 		return NULL;
 	equality = (OpExpr *) copyObject(unconstify(Node *, comparison));
 	if (list_length(equality->args) != 2 || !op_strict(equality->opno) ||
-		contain_var_clause(lsecond(equality->args)) ||
-		bms_num_members(pull_paramids(lsecond(equality->args))) != 1)
+		!has_list_on_right(subplan, equality))
 		return NULL;
 	if (type == ALL_SUBLINK)
 		equality->opno = get_negator(equality->opno);
-	if (!can_hash(equality))
+	if (!clause_is_hashable(equality))
 		return NULL;
 	equality->opfuncid = get_opcode(equality->opno);
 	return equality;
@@ -170,7 +186,7 @@ sublink_equalities(const SubPlan *subplan)
 
 	foreach(cell, comparisons)
 	{
-		OpExpr *equality = sublink_equality(subplan->subLinkType, lfirst(cell));
+		OpExpr *equality = sublink_equality(subplan, lfirst(cell));
 
 		if (equality == NULL)
 			return NIL;

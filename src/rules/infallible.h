@@ -5,11 +5,12 @@
 #ifndef HASHREL_INFALLIBLE_H
 #define HASHREL_INFALLIBLE_H
 
-#include "nodes/primnodes.h"
+#include "nodes/plannodes.h"
 
 extern bool expression_is_infallible(const Node *node);
 extern bool expression_is_leakproof(const Node *node);
 
+extern bool limit_is_infallible(const Plan *plan);
 extern bool step_is_infallible(const Node *node);
 extern bool call_is_infallible(Oid function, Oid collation, const List *args);
 extern char *constant_like_pattern(Oid function, Oid collation,

@@ -17,6 +17,7 @@
 #ifndef HASHREL_EFFECTS_H
 #define HASHREL_EFFECTS_H
 
+#include "nodes/nodeFuncs.h"
 #include "nodes/plannodes.h"
 
 /* Later values are more restrictive. */
@@ -32,5 +33,7 @@ extern Effects expression_effects(const void *expression, List *subplans,
 extern Effects plan_effects(const Plan *plan, List *subplans,
 							const Bitmapset *known_params);
 extern bool expression_is_volatile(const void *expression, List *subplans);
+extern bool check_step_functions(Node *step, check_function_callback check,
+								 void *context);
 
 #endif

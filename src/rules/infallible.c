@@ -20,16 +20,22 @@
  */
 #include "postgres.h"
 
-#include "catalog/pg_proc.h"
+#include "access/transam.h"
 #include "catalog/pg_type.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
+#include "parser/parse_coerce.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 
-#include "base/infallible.h"
 #include "base/types.h"
+#include "rules/equality.h"
+#include "rules/infallible.h"
+
+/* No product of so many numerics of declared precision can overflow. */
+#define MAX_BOUNDED_STEPS 50
+#define MAX_BOUNDED_LENGTH 100
 
 /* Look through casts that do not change a value's representation. */
 Expr *
@@ -126,6 +132,131 @@ is_known_to_succeed(Oid function)
 	}
 }
 
+/*
+ * A leakproof function may fail, as long as its message tells no secret.  Of
+ * core's, only those on shapes do, and starts_with() under some collations.
+ */
+static bool
+leakproof_call_succeeds(Oid function, Oid collation, const List *args)
+{
+	return function < FirstGenbkiObjectId && args != NIL &&
+		   get_func_leakproof(function) &&
+		   TypeCategory(exprType(linitial(args))) != TYPCATEGORY_GEOMETRIC &&
+		   (function != F_STARTS_WITH || collation_compares_bytes(collation));
+}
+
+static bool is_bounded(const Node *numeric, int *steps);
+
+static bool
+all_are_bounded(const List *numerics, int *steps)
+{
+	ListCell *cell;
+
+	foreach(cell, numerics)
+		if (!is_bounded(lfirst(cell), steps))
+			return false;
+	return true;
+}
+
+static bool
+call_is_bounded(Oid function, const List *args, int *steps)
+{
+	switch (function)
+	{
+		case F_AVG_INT2:
+		case F_AVG_INT4:
+		case F_AVG_INT8:
+		case F_NUMERIC_INT2:
+		case F_NUMERIC_INT4:
+		case F_NUMERIC_INT8:
+		case F_SUM_INT8:
+			return true;
+		case F_AVG_NUMERIC:
+		case F_MAX_NUMERIC:
+		case F_MIN_NUMERIC:
+		case F_NUMERIC_ADD:
+		case F_NUMERIC_MUL:
+		case F_NUMERIC_SUB:
+		case F_NUMERIC_UMINUS:
+		case F_SUM_NUMERIC:
+			return all_are_bounded(args, steps);
+		default:
+			return false;
+	}
+}
+
+/*
+ * A numeric overflows only with over a hundred thousand digits.  Is this one
+ * made in a few steps from values of a declared precision, and so far smaller?
+ */
+static bool
+is_bounded(const Node *numeric, int *steps)
+{
+	if (numeric == NULL || ++*steps > MAX_BOUNDED_STEPS)
+		return numeric == NULL;
+	switch (nodeTag(numeric))
+	{
+		case T_Aggref:
+			return call_is_bounded(((const Aggref *) numeric)->aggfnoid,
+								   ((const Aggref *) numeric)->args, steps);
+		case T_CaseExpr:
+			return all_are_bounded(((const CaseExpr *) numeric)->args, steps) &&
+				   is_bounded((Node *) ((const CaseExpr *) numeric)->defresult,
+							  steps);
+		case T_CaseWhen:
+			return is_bounded((Node *) ((const CaseWhen *) numeric)->result,
+							  steps);
+		case T_CoalesceExpr:
+			return all_are_bounded(((const CoalesceExpr *) numeric)->args,
+								   steps);
+		case T_Const:
+			return ((const Const *) numeric)->constisnull ||
+				   strlen(OidOutputFunctionCall(
+					   F_NUMERIC_OUT, ((const Const *) numeric)->constvalue)) <=
+					   MAX_BOUNDED_LENGTH;
+		case T_FuncExpr:
+			return call_is_bounded(((const FuncExpr *) numeric)->funcid,
+								   ((const FuncExpr *) numeric)->args, steps);
+		case T_OpExpr:
+			return call_is_bounded(get_opcode(((const OpExpr *) numeric)->opno),
+								   ((const OpExpr *) numeric)->args, steps);
+		case T_TargetEntry:
+			return is_bounded((Node *) ((const TargetEntry *) numeric)->expr,
+							  steps);
+		case T_Var:
+			return ((const Var *) numeric)->vartypmod >= 0;
+		default:
+			return false;
+	}
+}
+
+/* Does the aggregate succeed for any rows?  Its arguments are not looked at. */
+static bool
+aggregate_is_infallible(const Aggref *aggref)
+{
+	int steps = 0;
+
+	if (aggref->aggdistinct != NIL || aggref->aggorder != NIL)
+		return false;
+	switch (aggref->aggfnoid)
+	{
+		case F_BOOL_AND:
+		case F_BOOL_OR:
+		case F_COUNT_:
+		case F_COUNT_ANY:
+		case F_EVERY:
+		case F_SUM_INT2:
+		case F_SUM_INT4:
+			return true;
+		default:
+			return is_bounded((const Node *) aggref, &steps) ||
+				   (aggregate_is_extreme(aggref) &&
+					type_info(aggref->aggtype)->class != CLASS_OTHER &&
+					(OidIsValid(aggref->inputcollid) ||
+					 !type_is_collatable(aggref->aggtype)));
+	}
+}
+
 /* Does this call succeed whatever values its arguments take? */
 bool
 call_is_infallible(Oid function, Oid collation, const List *args)
@@ -139,8 +270,7 @@ call_is_infallible(Oid function, Oid collation, const List *args)
 		(args != NIL &&
 		 last_argument_is_harmless(function, collation, llast(args))))
 		return true;
-	return get_func_leakproof(function) &&
-		   func_volatile(function) != PROVOLATILE_VOLATILE;
+	return leakproof_call_succeeds(function, collation, args);
 }
 
 /* Looks at one node of an expression, not at those below it. */
@@ -153,13 +283,17 @@ step_is_infallible(const Node *node)
 		case T_BooleanTest:
 		case T_CaseExpr:
 		case T_CaseTestExpr:
+		case T_CaseWhen:
 		case T_CoalesceExpr:
 		case T_Const:
 		case T_List:
 		case T_NullTest:
 		case T_RelabelType:
+		case T_TargetEntry:
 		case T_Var:
 			return true;
+		case T_Aggref:
+			return aggregate_is_infallible((const Aggref *) node);
 		case T_ArrayExpr:
 			/* Subarrays might differ in their bounds. */
 			return !((const ArrayExpr *) node)->multidims;
@@ -171,7 +305,10 @@ step_is_infallible(const Node *node)
 		case T_OpExpr:
 		{
 			const OpExpr *call = (const OpExpr *) node;
+			int steps = 0;
 
+			if (IsA(node, OpExpr) && call->opresulttype == NUMERICOID)
+				return is_bounded(node, &steps);
 			return call_is_infallible(OidIsValid(call->opfuncid)
 										  ? call->opfuncid
 										  : get_opcode(call->opno),
@@ -215,4 +352,22 @@ bool
 expression_is_leakproof(const Node *node)
 {
 	return !contain_leaked_vars(unconstify(Node *, node));
+}
+
+static bool
+is_valid_count(const Node *count)
+{
+	return count == NULL ||
+		   (IsA(count, Const) &&
+			(((const Const *) count)->constisnull ||
+			 DatumGetInt64(((const Const *) count)->constvalue) >= 0));
+}
+
+/* Is this a Limit whose counts cannot be negative? */
+bool
+limit_is_infallible(const Plan *plan)
+{
+	return IsA(plan, Limit) &&
+		   is_valid_count(((const Limit *) plan)->limitCount) &&
+		   is_valid_count(((const Limit *) plan)->limitOffset);
 }

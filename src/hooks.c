@@ -1,0 +1,166 @@
+/*
+ * hooks.c
+ *	  All of core's hooks that hashrel uses, in the order of a statement's life.
+ *
+ * Core plans a statement once, as it was written.  While it makes paths we add
+ * ours, and when it has finished we put further nodes on what runs many times.
+ */
+#include "postgres.h"
+
+#include "executor/executor.h"
+#include "optimizer/paths.h"
+#include "optimizer/planner.h"
+#include "tcop/utility.h"
+
+#include "base/activation.h"
+#include "base/exclusion.h"
+#include "base/settings.h"
+#include "compat.h"
+#include "executor/demand.h"
+#include "hooks.h"
+#include "planner/agg/offer.h"
+#include "planner/join/offer.h"
+#include "planner/portals.h"
+#include "planner/sublink/hashed_exists.h"
+#include "planner/sublink/in_workers.h"
+#include "planner/sublink/not_in.h"
+#include "planner/sublink/repeats.h"
+
+static ProcessUtility_hook_type next_utility;
+static planner_hook_type next_planner;
+static set_rel_pathlist_hook_type next_rel_paths;
+static set_join_pathlist_hook_type next_join_paths;
+static create_upper_paths_hook_type next_upper_paths;
+static ExecutorStart_hook_type next_start;
+static ExecutorRun_hook_type next_run;
+
+static void
+run_utility(PlannedStmt *statement, const char *text, bool read_only_tree,
+			ProcessUtilityContext context, ParamListInfo parameters,
+			QueryEnvironment *environment, DestReceiver *receiver,
+			QueryCompletion *completion)
+{
+	const Node *utility = statement->utilityStmt;
+	bool is_load = IsA(utility, LoadStmt);
+
+	activation_note_statement(NULL);
+	next_utility(statement, text, read_only_tree, context, parameters,
+				 environment, receiver, completion);
+
+	/* Only now do we know that the role was allowed to. */
+	if (is_load)
+		activation_note_statement(utility);
+}
+
+/* The planner may evaluate a function that plans a statement itself. */
+static PlannedStmt *
+plan_statement(Query *query, const char *text, int options,
+			   ParamListInfo parameters)
+{
+	const PortalUse outer_use = portal_use;
+	bool was_suspended = settings_suspend(statement_is_excluded(query, text));
+	PlannedStmt *statement;
+
+	activation_note_statement(NULL);
+	PG_TRY();
+	{
+		portal_use_begin(query, options);
+		statement = next_planner(query, text, options, parameters);
+		if (hashrel_enabled)
+			finish_plan(statement, query->hasRowSecurity);
+		portal_use_end(statement);
+	}
+	PG_FINALLY();
+	{
+		settings_suspend(was_suspended);
+		portal_use = outer_use;
+	}
+	PG_END_TRY();
+	return statement;
+}
+
+static bool
+has_subqueries_to_handle(const PlannerInfo *root)
+{
+	return root->glob->subplans != NIL && hashrel_enabled &&
+		   hashrel_enable_subqueries;
+}
+
+static void
+add_rel_paths(PlannerInfo *root, RelOptInfo *rel, Index relid,
+			  RangeTblEntry *entry)
+{
+	if (next_rel_paths != NULL)
+		next_rel_paths(root, rel, relid, entry);
+	if (!has_subqueries_to_handle(root))
+		return;
+	in_workers_allow_scan(root, rel, entry);
+	hashed_exists_add_paths(root, rel, entry);
+	not_in_add_paths(root, rel);
+	in_workers_allow_select_list(root, rel);
+}
+
+static void
+add_join_paths(PlannerInfo *root, RelOptInfo *joinrel, RelOptInfo *outer,
+			   RelOptInfo *inner, JoinType jointype, JoinPathExtraData *extra)
+{
+	if (has_subqueries_to_handle(root))
+	{
+		in_workers_allow_join(root, joinrel, outer, inner, extra->restrictlist);
+		in_workers_allow_select_list(root, joinrel);
+	}
+	if (next_join_paths != NULL)
+		next_join_paths(root, joinrel, outer, inner, jointype, extra);
+	offer_join(root, joinrel, outer, inner, jointype, extra);
+}
+
+static void
+add_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input,
+				RelOptInfo *output, void *extra)
+{
+	if (next_upper_paths != NULL)
+		next_upper_paths(root, stage, input, output, extra);
+	offer_aggregate(root, stage, input, output, extra);
+}
+
+static void
+start_executor(QueryDesc *query, int flags)
+{
+	activation_note_statement(NULL);
+	replan_for_named_portal(query);
+	next_start(query, flags);
+}
+
+static void
+run_executor(EXECUTOR_RUN_PARAMETERS)
+{
+	const ExecutorCall outer = current_call;
+
+	demand_begin_call(query, direction, count);
+	PG_TRY();
+	{
+		next_run(EXECUTOR_RUN_ARGUMENTS);
+	}
+	PG_FINALLY();
+	{
+		current_call = outer;
+	}
+	PG_END_TRY();
+}
+
+#define INSTALL(hook, ours, next, standard) \
+	((next) = (hook) != NULL ? (hook) : (standard), (hook) = (ours))
+
+void
+hooks_install(void)
+{
+	INSTALL(ProcessUtility_hook, run_utility, next_utility,
+			standard_ProcessUtility);
+	INSTALL(planner_hook, plan_statement, next_planner, standard_planner);
+	INSTALL(set_rel_pathlist_hook, add_rel_paths, next_rel_paths, NULL);
+	INSTALL(set_join_pathlist_hook, add_join_paths, next_join_paths, NULL);
+	INSTALL(create_upper_paths_hook, add_upper_paths, next_upper_paths, NULL);
+	INSTALL(ExecutorStart_hook, start_executor, next_start,
+			standard_ExecutorStart);
+	INSTALL(ExecutorRun_hook, run_executor, next_run, standard_ExecutorRun);
+}

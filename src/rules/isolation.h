@@ -1,0 +1,20 @@
+/*
+ * isolation.h
+ *	  Whether other transactions can tell how we read a table.
+ */
+#ifndef HASHREL_ISOLATION_H
+#define HASHREL_ISOLATION_H
+
+#include "access/xact.h"
+
+/*
+ * If so, a scan conflicts with every write to its table, and a lookup with few.
+ * We must then not scan where core would look up.
+ */
+static inline bool
+reads_take_predicate_locks(void)
+{
+	return IsolationIsSerializable() && !(XactReadOnly && XactDeferrable);
+}
+
+#endif
