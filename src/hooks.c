@@ -16,15 +16,18 @@
 #include "base/exclusion.h"
 #include "base/settings.h"
 #include "compat.h"
-#include "executor/demand.h"
 #include "hooks.h"
 #include "planner/agg/offer.h"
+#include "planner/common/portals.h"
+#include "planner/common/verdict.h"
+#include "planner/finish/repeats.h"
+#include "planner/join/not_in.h"
 #include "planner/join/offer.h"
-#include "planner/portals.h"
 #include "planner/sublink/hashed_exists.h"
 #include "planner/sublink/in_workers.h"
-#include "planner/sublink/not_in.h"
-#include "planner/sublink/repeats.h"
+#include "rules/demand.h"
+
+void (*verdict_listener)(const Verdict *verdict);
 
 static ProcessUtility_hook_type next_utility;
 static planner_hook_type next_planner;
@@ -67,7 +70,7 @@ plan_statement(Query *query, const char *text, int options,
 		portal_use_begin(query, options);
 		statement = next_planner(query, text, options, parameters);
 		if (hashrel_enabled)
-			finish_plan(statement, query->hasRowSecurity);
+			finish_plan(statement, query);
 		portal_use_end(statement);
 	}
 	PG_FINALLY();

@@ -169,7 +169,8 @@ aggregator_create(const AggSpec *spec)
 	List *distinct_arguments = find_distinct_arguments(spec);
 	int ngroupers =
 		(spec->nkeys > 0) + has_sets(spec) + list_length(distinct_arguments);
-	Size share = Max(spec->memory_limit / Max(ngroupers, 1), MIN_GROUPER_BYTES);
+	Size share =
+		Max(spec->arena->budget->limit / Max(ngroupers, 1), MIN_GROUPER_BYTES);
 	ListCell *cell;
 
 	Assert(spec->sets != NIL && !(has_sets(spec) && distinct_arguments != NIL));
@@ -334,11 +335,25 @@ aggregator_discard(Aggregator *self)
 	grouper_discard(self->totals);
 }
 
+/* All exchanges get the room of the largest. */
+static Size
+exchange_bytes(const Aggregator *self, int nparticipants)
+{
+	int fanout = 0;
+
+	for (int n = 0; n <= list_length(self->distincts); n++)
+		fanout = Max(fanout, grouper_exchange_buckets(grouper_of(self, n),
+													  nparticipants));
+	return exchange_size(fanout);
+}
+
+/* The bytes that shared_aggregation_init() needs. */
 Size
 shared_aggregation_size(const Aggregator *self, int nparticipants)
 {
 	return MAXALIGN(sizeof(SharedAggregation)) +
-		   (list_length(self->distincts) + 1) * exchange_size(nparticipants);
+		   (list_length(self->distincts) + 1) *
+			   exchange_bytes(self, nparticipants);
 }
 
 void
@@ -347,12 +362,12 @@ shared_aggregation_init(const Aggregator *self, SharedAggregation *shared,
 {
 	BarrierInit(&shared->barrier, 0);
 	shared->nexchanges = list_length(self->distincts) + 1;
-	shared->exchange_bytes = exchange_size(nparticipants);
+	shared->exchange_bytes = exchange_bytes(self, nparticipants);
 	for (int n = 0; n < shared->nexchanges; n++)
 		exchange_init(
-			exchange_of(shared, n), nparticipants,
+			exchange_of(shared, n),
 			grouper_exchange_buckets(grouper_of(self, n), nparticipants),
-			segment);
+			nparticipants, segment);
 }
 
 /* Files are deleted when the last process that may use them detaches. */
@@ -369,5 +384,5 @@ shared_aggregation_reset(SharedAggregation *shared, dsa_area *dsa)
 {
 	BarrierInit(&shared->barrier, 0);
 	for (int n = 0; n < shared->nexchanges; n++)
-		exchange_reset(exchange_of(shared, n), dsa);
+		exchange_clear(exchange_of(shared, n), dsa);
 }

@@ -8,37 +8,11 @@
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
+#include "nodes/makefuncs.h"
 #include "port/pg_bitutils.h"
-#include "utils/fmgroids.h"
-#include "utils/lsyscache.h"
 
 #include "agg/group_keys.h"
 #include "base/hash.h"
-
-WordCoding
-key_coding(Oid equality, Oid collation)
-{
-	Oid function = get_opcode(equality);
-
-	switch (equality_forms(function, collation).left)
-	{
-		case FORM_CHAR:
-		case FORM_INT16:
-		case FORM_INT32:
-		case FORM_INT64:
-			return CODING_INTEGER;
-		case FORM_FLOAT4:
-		case FORM_FLOAT8:
-			return CODING_FLOAT;
-		case FORM_VARLENA:
-		case FORM_BPCHAR:
-		case FORM_NAME:
-		case FORM_UUID:
-			return CODING_BYTES;
-		default:
-			return function == F_NUMERIC_EQ ? CODING_NUMERIC : CODING_OPAQUE;
-	}
-}
 
 /* Will a column's strings usually fit in the head alone? */
 static bool
@@ -54,37 +28,29 @@ static void
 lay_out_key(GroupLayout *layout, GroupKey *key, const KeySpec *spec,
 			Form_pg_attribute attribute)
 {
-	Oid function = get_opcode(spec->equality);
-	Oid hash_function;
-	Oid other_side;
+	Expr *column =
+		(Expr *) makeVar(INDEX_VAR, attribute->attnum, attribute->atttypid,
+						 attribute->atttypmod, spec->collation, 0);
+	KeyForm form;
 
 	key->column = spec->column;
-	key->collation = spec->collation;
-	key->form = equality_forms(function, spec->collation).left;
-	key->coding = key_coding(spec->equality, spec->collation);
-	if (key->coding == CODING_INTEGER)
-		key->type = key->form == FORM_INT64	  ? VECTOR_INT64
-					: key->form == FORM_INT32 ? VECTOR_INT32
-					: key->form == FORM_INT16 ? VECTOR_INT16
-											  : VECTOR_DATUM;
-	if (key->coding == CODING_INTEGER && key->form != FORM_INT64)
+	key_init(&key->key, spec->equality, spec->collation,
+			 (Expr *[]){column, column}, true);
+	form = key->key.form[BUILD];
+	if (key->key.class == KEY_INTEGER)
+		key->type = form == FORM_INT64	 ? VECTOR_INT64
+					: form == FORM_INT32 ? VECTOR_INT32
+					: form == FORM_INT16 ? VECTOR_INT16
+										 : VECTOR_DATUM;
+	if (key->key.class == KEY_INTEGER && form != FORM_INT64)
 	{
-		key->head =
-			layout_reserve_bits(layout, key->form == FORM_INT32 ? 33 : 17);
+		key->head = layout_reserve_bits(layout, form == FORM_INT32 ? 33 : 17);
 		return;
 	}
-	if (key->coding <= CODING_BYTES && !is_short_string(attribute))
+	if (key->key.class <= KEY_BYTES && !is_short_string(attribute))
 		key->tail = layout_reserve_bits(layout, 64);
 	key->head =
-		layout_reserve_bits(layout, coding_may_hash(key->coding) ? 64 : 1);
-	if (key->coding <= CODING_BYTES)
-		return;
-
-	if (!get_op_hash_functions(spec->equality, &hash_function, &other_side))
-		elog(ERROR, "could not find hash function for hash operator %u",
-			 spec->equality);
-	fmgr_info(hash_function, &key->hash);
-	fmgr_info(function, &key->equal);
+		layout_reserve_bits(layout, class_may_hash(key->key.class) ? 64 : 1);
 }
 
 /* Begin a layout, with the keys and a number for one of "nsets" sets. */
@@ -184,7 +150,7 @@ key_batch_from_groups(KeyBatch *keys, GroupBatch *groups, const RowIndex *rows,
 			words[i] = ((const uint64 *) groups->groups[rows[i]])[w];
 	}
 	for (int k = 0; k < layout->nkeys; k++)
-		if (layout->keys[k].coding != CODING_INTEGER)
+		if (layout->keys[k].key.class != KEY_INTEGER)
 			source_read(keys->source, layout->keys[k].column, rows, count,
 						&keys->values[k]);
 }
@@ -249,7 +215,7 @@ key_batch_find_doubtful(const KeyBatch *keys, RowIndex *positions)
 	{
 		const uint64 *heads = keys->words[layout->keys[k].head.word];
 
-		if (!coding_may_hash(layout->keys[k].coding))
+		if (!class_may_hash(layout->keys[k].key.class))
 			continue;
 		for (int i = 0; i < keys->count; i++)
 		{
@@ -268,24 +234,6 @@ key_batch_find_doubtful(const KeyBatch *keys, RowIndex *positions)
 	return count;
 }
 
-static bool
-values_are_equal(GroupKey *key, Datum a, Datum b)
-{
-	KeyBytes left;
-	KeyBytes right;
-	bool equal;
-
-	if (key->coding != CODING_BYTES)
-		return DatumGetBool(
-			FunctionCall2Coll(&key->equal, key->collation, a, b));
-	left = key_bytes(key->form, a);
-	right = key_bytes(key->form, b);
-	equal = key_bytes_equal(left, right);
-	key_bytes_release(left);
-	key_bytes_release(right);
-	return equal;
-}
-
 /* Does position i belong to a group that has the same words? */
 bool
 key_batch_matches(const KeyBatch *keys, int i, const char *group)
@@ -301,9 +249,9 @@ key_batch_matches(const KeyBatch *keys, int i, const char *group)
 		if (kept->key < 0)
 			break;
 		key = &keys->layout->keys[kept->key];
-		if (coding_may_hash(key->coding) &&
+		if (class_may_hash(key->key.class) &&
 			head_is_hash(keys->words[key->head.word][i]) &&
-			!values_are_equal(key, keys->values[kept->key].values[i],
+			!key_values_equal(&key->key, keys->values[kept->key].values[i],
 							  GROUP_FIELD(const Datum, group, kept->offset)))
 			return false;
 	}

@@ -5,7 +5,7 @@
 #ifndef HASHREL_GROUP_KEYS_H
 #define HASHREL_GROUP_KEYS_H
 
-#include "agg/key_words.h"
+#include "agg/layout.h"
 #include "agg/spec.h"
 
 typedef struct KeyBatch
@@ -29,7 +29,6 @@ typedef struct KeyBatch
 
 extern GroupLayout *layout_for_keys(const KeySpec *keys, int nkeys, int nsets,
 									TupleDesc columns, bool collide_hashes);
-extern WordCoding key_coding(Oid equality, Oid collation);
 
 extern KeyBatch *key_batch_create(const GroupLayout *layout);
 extern void key_batch_from_rows(KeyBatch *keys, Source *source,

@@ -26,9 +26,22 @@
 #include "utils/memutils.h"
 
 #include "agg/grouper_state.h"
+#include "agg/packing.h"
+#include "compat.h"
 
 /* Shared buckets should be enough to keep everyone busy until the end. */
 #define BUCKETS_PER_PARTICIPANT 8
+
+#define MIN_BUCKETS 4
+#define MAX_BUCKETS 256
+#define USUAL_BLOCK_BYTES 16384
+#define MAX_BUFFER_BYTES ((Size) MAX_BUCKETS * 65536)
+
+/* We aim for buckets whose table stays in the processor's cache. */
+#define CACHED_BUCKET_BYTES (512 * 1024)
+
+/* So wide a group is likely a pivot's, of whose states most have no rows. */
+#define MIN_SQUEEZED_GROUP_BYTES 256
 
 /* Groups are flushed if that writes at most this much more than their rows. */
 #define FLUSH_ALLOWANCE 1.5
@@ -59,14 +72,32 @@ grouper_spill_rows(Grouper *self, RowSpill spill)
 	self->row_spill = spill;
 }
 
+/* The part of our memory that is kept free in case groups must be spilled. */
+static Size
+buffer_bytes(const Grouper *self)
+{
+	return Min(self->memory_limit / 4, MAX_BUFFER_BYTES);
+}
+
+static int
+buckets_needed(const Grouper *self, double data_bytes, int at_least)
+{
+	double wanted =
+		data_bytes / (double) Min(self->memory_limit / 4, CACHED_BUCKET_BYTES);
+	int possible =
+		(int) Min(buffer_bytes(self) / USUAL_BLOCK_BYTES, MAX_BUCKETS);
+
+	wanted = Min(Max(wanted, at_least), possible);
+	return Max((int) wanted, MIN_BUCKETS);
+}
+
 /* How many buckets an exchange for this grouper should have. */
 int
 grouper_exchange_buckets(const Grouper *self, int nparticipants)
 {
 	if (self->layout->nwords == 0)
 		return 1;
-	return buckets_needed(self->memory_limit,
-						  self->expected_groups * self->layout->size * 2,
+	return buckets_needed(self, self->expected_groups * self->layout->size * 2,
 						  nparticipants * BUCKETS_PER_PARTICIPANT);
 }
 
@@ -74,7 +105,7 @@ grouper_exchange_buckets(const Grouper *self, int nparticipants)
 static Size
 table_limit(const Grouper *self)
 {
-	return self->memory_limit - buckets_reserve(self->memory_limit) -
+	return self->memory_limit - buffer_bytes(self) -
 		   Max(self->memory_limit / 16, ALLOCSET_DEFAULT_INITSIZE);
 }
 
@@ -100,7 +131,7 @@ grouper_start(Grouper *self, Exchange *exchange, dsa_area *dsa)
 		self->context = CurrentMemoryContext;
 		self->scratch = AllocSetContextCreate(self->context, "hashrel grouping",
 											  ALLOCSET_DEFAULT_SIZES);
-		self->table = table_create(self->layout, estate, table_limit(self));
+		self->table = table_create(self->layout, estate, self->spec->arena);
 		self->keys = key_batch_create(self->layout);
 		self->batch = group_batch_create(self->layout);
 		MemoryContextSwitchTo(caller);
@@ -109,31 +140,13 @@ grouper_start(Grouper *self, Exchange *exchange, dsa_area *dsa)
 		   self->waiting == NIL);
 	self->exchange = exchange;
 	self->table->memory_limit = input_table_limit(self);
-	origin_map_start(&self->origin_map, self->layout,
-					 buckets_reserve(self->memory_limit));
+	origin_map_start(&self->origin_map, self->table, buffer_bytes(self));
 	self->dsa = dsa;
 	self->depth = 0;
 	self->rows_in_table = 0;
 	self->small_fills_left = 0;
 	self->frozen = self->has_flushed = self->used_buckets = false;
 	self->next_group = 0;
-}
-
-/* Our share of the node's peak is the most that we have ever held. */
-static void
-note_memory(Grouper *self)
-{
-	Size bytes = table_bytes(self->table) + self->origin_map.bytes;
-	ListCell *cell;
-
-	if (self->overflow != NULL)
-		bytes += buckets_bytes(self->overflow);
-	foreach(cell, self->waiting)
-		bytes += buckets_bytes(lfirst(cell));
-	if (bytes <= self->peak_bytes)
-		return;
-	self->spec->stats->peak_bytes += (int64) (bytes - self->peak_bytes);
-	self->peak_bytes = bytes;
 }
 
 static void
@@ -149,7 +162,7 @@ open_overflow(Grouper *self)
 	self->used_buckets = true;
 	if (self->exchange != NULL && self->depth == 0)
 		self->overflow = buckets_join(self->exchange, self->dsa,
-									  self->memory_limit, self->spec->stats);
+									  &self->spec->stats->disk_bytes);
 	else
 	{
 		/* The input has already outrun one estimate, so expect the worst. */
@@ -157,10 +170,71 @@ open_overflow(Grouper *self)
 			self->depth == 0 ? (double) MaxAllocSize : self->bucket_bytes;
 
 		self->overflow =
-			buckets_create(buckets_needed(self->memory_limit, bytes, 1),
-						   self->depth, self->memory_limit, self->spec->stats);
+			buckets_create(buckets_needed(self, bytes, 1), self->depth,
+						   &self->spec->stats->disk_bytes);
 	}
 	MemoryContextSwitchTo(caller);
+}
+
+static void
+end_writer(Grouper *self)
+{
+	if (self->writer != NULL)
+		bucket_writer_end(self->writer);
+	self->writer = NULL;
+}
+
+static void
+begin_writer(Grouper *self, Contents contents, const GroupLayout *layout,
+			 Size bytes)
+{
+	MemoryContext caller = MemoryContextSwitchTo(self->context);
+
+	end_writer(self);
+	self->writer = bucket_writer_begin(
+		&(BucketSpec){.buckets = self->overflow,
+					  .part = contents,
+					  .hash_mask = layout->hash_mask,
+					  .buffer_bytes = bytes,
+					  .arena = self->spec->arena,
+					  .squeeze = layout->size >= MIN_SQUEEZED_GROUP_BYTES});
+	MemoryContextSwitchTo(caller);
+}
+
+/* Add groups, or stored rows, to "overflow".  "hashes" are of their keys. */
+void
+grouper_spill(Grouper *self, Contents contents, char *const *groups,
+			  const uint64 *hashes, int count)
+{
+	const GroupLayout layout = contents == CONTENTS_GROUPS
+								   ? *self->layout
+								   : *self->row_spill.rows->layout;
+	BucketWriter *writer;
+
+	if (self->writer == NULL || self->writer->to.part != (int) contents)
+		begin_writer(self, contents, &layout, buffer_bytes(self));
+	writer = self->writer;
+	for (int i = 0; i < count; i++)
+	{
+		int bucket = bucket_of(writer, hashes[i]);
+		Size bytes = layout.size + group_data_bytes(&layout, groups[i]);
+		bool is_large = bytes > writer->block_bytes;
+		char *copy = unlikely(is_large)
+						 ? palloc_extended(bytes, MCXT_ALLOC_HUGE)
+						 : bucket_writer_claim(writer, bucket, bytes);
+
+		copy_group(&layout, groups[i], copy);
+		if (bytes > (Size) layout.size)
+			group_pack_data(&layout, copy);
+
+		/* The processor cannot foresee so many streams of writes. */
+		prefetch(copy + bytes + PG_CACHE_LINE_SIZE / 2);
+		if (unlikely(is_large))
+		{
+			bucket_writer_add_large(writer, bucket, copy, bytes);
+			pfree(copy);
+		}
+	}
 }
 
 /* Make groups of our table fit to be merged, in the current context. */
@@ -196,11 +270,10 @@ flush_table(Grouper *self)
 		table_list_groups(self->table, first, batch);
 		grouper_seal(self, batch);
 		hash_groups(self->layout, batch->groups, batch->count, hashes);
-		buckets_add(self->overflow, CONTENTS_GROUPS, self->layout,
-					batch->groups, hashes, batch->count);
+		grouper_spill(self, CONTENTS_GROUPS, batch->groups, hashes,
+					  batch->count);
 		MemoryContextReset(self->scratch);
 	}
-	note_memory(self);
 }
 
 /*
@@ -282,13 +355,14 @@ grouper_make_room(Grouper *self, const Feed *feed, int wanted)
 static void
 flush_to_exchange(Grouper *self)
 {
-	Size table = table_bytes(self->table);
-	Size reserve = buckets_reserve(self->memory_limit);
-	Size needed =
-		table + (self->overflow != NULL ? reserve : Min(table, reserve));
+	/* Most exchanges carry only a few groups, which need no large buffers. */
+	Size buffers = Min(table_used_bytes(self->table) + USUAL_BLOCK_BYTES,
+					   buffer_bytes(self));
+	Size needed = table_bytes(self->table) + buffers;
 	Size spare = self->memory_limit - Min(needed, self->memory_limit);
 
 	open_overflow(self);
+	begin_writer(self, CONTENTS_GROUPS, self->layout, buffers);
 	buckets_allow_memory(self->overflow, Min(spare, self->memory_limit / 2));
 	flush_table(self);
 }
@@ -298,11 +372,15 @@ close_overflow(Grouper *self)
 {
 	MemoryContext caller;
 
-	note_memory(self);
+	/* This also charges what the last rows have added. */
+	(void) table_bytes(self->table);
 	if (self->overflow == NULL)
 		return;
 	caller = MemoryContextSwitchTo(self->context);
+	end_writer(self);
 	buckets_stop_writing(self->overflow);
+	arena_charge(self->spec->arena, &self->shared_bytes,
+				 self->shared_bytes + buckets_memory_used(self->overflow));
 	self->waiting = lappend(self->waiting, self->overflow);
 	self->overflow = NULL;
 	MemoryContextSwitchTo(caller);
@@ -327,44 +405,71 @@ grouper_end_input(Grouper *self)
 	if (self->waiting != NIL && !self->frozen)
 	{
 		table_release(self->table);
-		self->table->memory_limit =
-			table_limit(self) -
-			Min(buckets_bytes(linitial(self->waiting)), self->memory_limit / 2);
+		self->table->memory_limit = table_limit(self) - self->shared_bytes;
 	}
+}
+
+/* Add one part of a claimed bucket to the table. */
+static void
+read_chain(Grouper *self, Buckets *buckets, Chain *chain, Contents contents)
+{
+	GroupBatch *batch =
+		contents == CONTENTS_GROUPS ? self->batch : self->row_spill.rows;
+	BlockReader reader = block_reader(buckets, chain);
+
+	for (int left; (left = block_reader_next(&reader)) > 0;)
+		for (char *packed = reader.block; left > 0; left -= batch->count)
+		{
+			batch->count = Min(left, BATCH_ROWS);
+			for (int i = 0; i < batch->count; i++)
+			{
+				batch->groups[i] = packed;
+				packed = group_unpack(batch->layout, packed);
+			}
+			if (contents == CONTENTS_GROUPS)
+				grouper_add_groups(self, batch);
+			else
+				grouper_add_rows(self, self->row_spill.feed, all_rows,
+								 batch->count);
+		}
 }
 
 /* Fill the table from the next bucket, or return false if there is none. */
 static bool
 read_next_bucket(Grouper *self)
 {
-	const RowSpill *spill = &self->row_spill;
-	GroupBatch *batch;
-	Buckets *buckets;
-	int64 bytes;
-
-	while (self->waiting != NIL && !buckets_claim(llast(self->waiting), &bytes))
+	while (self->waiting != NIL)
 	{
-		buckets_free(llast(self->waiting));
-		self->waiting = list_delete_last(self->waiting);
-	}
-	if (self->waiting == NIL)
-		return false;
+		Buckets *buckets = llast(self->waiting);
+		Exchange *exchange = buckets_exchange(buckets);
+		int bucket = buckets_claim(buckets);
+		Chain *groups;
+		Chain *rows;
 
-	buckets = llast(self->waiting);
-	table_clear(self->table);
-	self->depth = buckets_depth(buckets) + 1;
-	self->bucket_bytes = (double) bytes;
-	self->frozen = false;
-	self->next_group = 0;
-	while ((batch = buckets_read(buckets, self->batch, spill->rows)) != NULL)
-	{
-		if (batch == spill->rows)
-			grouper_add_rows(self, spill->feed, all_rows, batch->count);
-		else
-			grouper_add_groups(self, batch);
+		if (bucket < 0)
+		{
+			buckets_close(buckets);
+			self->waiting = list_delete_last(self->waiting);
+			continue;
+		}
+		groups = &exchange_chains(exchange, CONTENTS_GROUPS)[bucket];
+		rows = &exchange_chains(exchange, CONTENTS_ROWS)[bucket];
+		if (groups->nrows + rows->nrows == 0)
+			continue;
+
+		table_clear(self->table);
+		self->depth = exchange->depth + 1;
+		self->bucket_bytes = (double) (groups->bytes + rows->bytes);
+		self->frozen = false;
+		self->next_group = 0;
+		self->spec->stats->spilled_buckets +=
+			groups->newest.count + rows->newest.count > 0;
+		read_chain(self, buckets, groups, CONTENTS_GROUPS);
+		read_chain(self, buckets, rows, CONTENTS_ROWS);
+		close_overflow(self);
+		return true;
 	}
-	close_overflow(self);
-	return true;
+	return false;
 }
 
 /* Returns some finished groups, or NULL.  They last until the next call. */
@@ -404,12 +509,12 @@ grouper_discard(Grouper *self)
 
 	if (self->table == NULL)
 		return;
-	if (self->overflow != NULL)
-		buckets_free(self->overflow);
+	/* Only an error ends the input early, and then nothing is discarded. */
+	Assert(self->overflow == NULL);
+	arena_charge(self->spec->arena, &self->shared_bytes, 0);
 	foreach(cell, self->waiting)
-		buckets_free(lfirst(cell));
+		buckets_close(lfirst(cell));
 	list_free(self->waiting);
-	self->overflow = NULL;
 	self->waiting = NIL;
 	self->next_group = 0;
 	origin_map_stop(&self->origin_map);

@@ -6,7 +6,8 @@
 #define HASHREL_GROUPER_H
 
 #include "agg/accumulator.h"
-#include "agg/buckets.h"
+#include "agg/spec.h"
+#include "store/bucket_writer.h"
 
 typedef struct Grouper Grouper;
 

@@ -74,12 +74,8 @@ find_or_spill(Grouper *self, char *const *others, char **groups, RowIndex *rows)
 			spilled[m] = others[keys->rows[missing[m]]];
 		keys->hashes[m] = keys->hashes[missing[m]];
 	}
-	if (others == NULL)
-		buckets_add(self->overflow, CONTENTS_ROWS, self->row_spill.rows->layout,
-					spilled, keys->hashes, nmissing);
-	else
-		buckets_add(self->overflow, CONTENTS_GROUPS, self->layout, spilled,
-					keys->hashes, nmissing);
+	grouper_spill(self, others == NULL ? CONTENTS_ROWS : CONTENTS_GROUPS,
+				  spilled, keys->hashes, nmissing);
 	return nfound;
 }
 

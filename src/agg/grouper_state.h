@@ -8,13 +8,19 @@
 #include "agg/grouper.h"
 #include "agg/origin_map.h"
 
+/* The parts of a bucket.  Its groups are older than its rows. */
+typedef enum Contents
+{
+	CONTENTS_GROUPS,
+	CONTENTS_ROWS
+} Contents;
+
 struct Grouper
 {
 	const AggSpec *spec;
 	const GroupLayout *layout;
 	Size memory_limit;
 	double expected_groups;
-	Size peak_bytes;
 
 	RowSpill row_spill; /* zeros if only groups can be spilled */
 
@@ -28,7 +34,9 @@ struct Grouper
 
 	Exchange *exchange;
 	dsa_area *dsa;
-	Buckets *overflow;	 /* being written */
+	Buckets *overflow;	  /* being written */
+	BucketWriter *writer; /* to one part of those, or NULL */
+	Size shared_bytes;	  /* of our blocks in the exchange, as charged */
 	List *waiting;		 /* Buckets that have some left to read, deepest last */
 	int depth;			 /* of "overflow"; zero while we take input */
 	double bucket_bytes; /* of the bucket that is being read */
@@ -41,5 +49,7 @@ struct Grouper
 };
 
 extern int grouper_make_room(Grouper *self, const Feed *feed, int wanted);
+extern void grouper_spill(Grouper *self, Contents contents, char *const *groups,
+						  const uint64 *hashes, int count);
 
 #endif

@@ -97,7 +97,7 @@ layout_keep_column(GroupLayout *layout, TupleDesc columns, int column)
 	KeptColumn *kept;
 
 	/* An integer key can be recovered from its words. */
-	if ((key >= 0 && layout->keys[key].coding == CODING_INTEGER) ||
+	if ((key >= 0 && layout->keys[key].key.class == KEY_INTEGER) ||
 		layout_find_kept(layout, column) != NULL)
 		return;
 	kept = palloc(sizeof(KeptColumn));
@@ -138,12 +138,12 @@ read_integer_key(const GroupKey *key, char *const *groups, const RowIndex *rows,
 		const char *group = groups[rows[i]];
 		uint64 bits = group_bits(group, head);
 
-		if (key->form == FORM_INT64)
+		if (key->key.form[BUILD] == FORM_INT64)
 			result->values[i] =
 				Int64GetDatum(((const int64 *) group)[key->tail.word]);
 		else
 			result->values[i] = integer_to_datum(
-				key->form, (int64) (bits - integer_bias(head)));
+				key->key.form[BUILD], (int64) (bits - integer_bias(head)));
 		result->isnull[i] = bits == 0;
 		has_nulls |= bits == 0;
 	}

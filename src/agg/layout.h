@@ -14,46 +14,12 @@
 
 #include "fmgr.h"
 
-#include "batch/key_form.h"
 #include "batch/source.h"
+#include "keys/key_form.h"
+#include "keys/key_words.h"
 
 /* The field of some type at an offset in a group. */
 #define GROUP_FIELD(type, group, offset) (*(type *) ((group) + (offset)))
-
-/* How a key's values become words; see key_words.c. */
-typedef enum WordCoding
-{
-	CODING_INTEGER,
-	CODING_FLOAT,
-	CODING_BYTES,
-	CODING_NUMERIC,
-	CODING_OPAQUE
-} WordCoding;
-
-/* Some bits of one key word. */
-typedef struct KeyBits
-{
-	int word;
-	int shift;
-	int width;
-} KeyBits;
-
-typedef struct GroupKey
-{
-	int column;
-	WordCoding coding;
-	KeyForm form;
-	VectorType type; /* in which it is read */
-
-	/* "head" is zero exactly for NULL.  Only a wide key has a "tail" word. */
-	KeyBits head;
-	KeyBits tail;
-
-	/* For CODING_OPAQUE, and for numerics that are hashed. */
-	Oid collation;
-	FmgrInfo hash;
-	FmgrInfo equal;
-} GroupKey;
 
 typedef struct KeptColumn
 {
@@ -125,13 +91,6 @@ group_bits(const char *group, KeyBits bits)
 {
 	return (((const uint64 *) group)[bits.word] & key_bits_mask(bits)) >>
 		   bits.shift;
-}
-
-/* The bias that makes a narrow integer positive, leaving zero for NULL. */
-static inline uint64
-integer_bias(KeyBits head)
-{
-	return (UINT64CONST(1) << head.width >> 2) + 1;
 }
 
 /* Set a kept column, without copying what the value points to. */

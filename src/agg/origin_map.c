@@ -18,24 +18,24 @@
 
 /* The table must be empty, and must keep its groups until origin_map_stop(). */
 void
-origin_map_start(OriginMap *map, const GroupLayout *layout, Size max_bytes)
+origin_map_start(OriginMap *map, const GroupTable *table, Size max_bytes)
 {
+	const GroupLayout *layout = table->layout;
 	Assert(map->slots == NULL);
-	*map = (OriginMap){0};
+	*map = (OriginMap){.arena = table->arena};
 
 	/* A lone integer is as easily looked up as a row's number. */
 	if (layout->nkeys > 1 ||
-		(layout->nkeys == 1 && layout->keys[0].coding != CODING_INTEGER))
+		(layout->nkeys == 1 && layout->keys[0].key.class != KEY_INTEGER))
 		map->max_bytes = Min(max_bytes, MAX_MAP_BYTES);
 }
 
 static void
 forget_groups(OriginMap *map)
 {
-	if (map->slots != NULL)
-		pfree(map->slots);
+	arena_free(map->arena, &map->memory);
 	map->slots = NULL;
-	map->bytes = 0;
+
 	map->rows_seen = 0;
 }
 
@@ -117,9 +117,11 @@ origin_map_find(OriginMap *map, GroupTable *table, KeyBatch *keys,
 	map->rows_seen += count;
 	if (map->rows_seen * SLOTS_PER_ROW_SEEN < (double) nslots)
 		return false;
-	map->bytes = nslots * sizeof(uint32);
 	if (map->slots == NULL)
-		map->slots = MemoryContextAllocZero(table->context, map->bytes);
+	{
+		map->memory = arena_alloc_zero(map->arena, nslots * sizeof(uint32));
+		map->slots = arena_address(map->arena, map->memory.pointer);
+	}
 
 	find_slots(map, source, rows, count, slots);
 	for (int i = 0; i < count; i++)

@@ -19,10 +19,11 @@ typedef struct OriginMap
 
 	/* For each combination of their rows, the group's number plus one. */
 	uint32 *slots;
-	Size bytes;
+	Allocation memory;
+	const Arena *arena;
 } OriginMap;
 
-extern void origin_map_start(OriginMap *map, const GroupLayout *layout,
+extern void origin_map_start(OriginMap *map, const GroupTable *table,
 							 Size max_bytes);
 extern bool origin_map_find(OriginMap *map, GroupTable *table, KeyBatch *keys,
 							Source *source, const RowIndex *rows, int count,

@@ -8,7 +8,6 @@
 #ifndef HASHREL_PACKING_H
 #define HASHREL_PACKING_H
 
-#include "port/pg_bitutils.h"
 #include "utils/datum.h"
 
 #include "agg/layout.h"
@@ -90,45 +89,6 @@ group_unpack(const GroupLayout *layout, char *packed)
 		data += room;
 	}
 	return data;
-}
-/*
- * Copy packed groups without the words that are zero: each 64 words become a
- * mask and the others.  Returns the new size, or "bytes" if that is no less.
- */
-static inline Size
-squeeze_block(const char *block, Size bytes, char *squeezed)
-{
-	const uint64 *words = (const uint64 *) block;
-	const Size nwords = bytes / sizeof(uint64);
-	uint64 *out = (uint64 *) squeezed;
-	Size used = 0;
-
-	for (Size first = 0; first < nwords; first += 64)
-	{
-		Size mask = used++;
-
-		if (used + 64 >= nwords)
-			return bytes;
-		out[mask] = 0;
-		for (Size w = first; w < Min(first + 64, nwords); w++)
-		{
-			out[used] = words[w];
-			out[mask] |= (uint64) (words[w] != 0) << (w - first);
-			used += words[w] != 0;
-		}
-	}
-	return used * sizeof(uint64);
-}
-
-static inline void
-unsqueeze_block(const char *squeezed, char *block, Size bytes)
-{
-	const uint64 *in = (const uint64 *) squeezed;
-	uint64 *words = memset(block, 0, bytes);
-
-	for (Size first = 0; first < bytes / sizeof(uint64); first += 64)
-		for (uint64 mask = *in++; mask != 0; mask &= mask - 1)
-			words[first + pg_rightmost_one_pos64(mask)] = *in++;
 }
 
 #endif

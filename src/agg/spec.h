@@ -6,6 +6,7 @@
 #define HASHREL_AGG_SPEC_H
 
 #include "batch/source.h"
+#include "store/arena.h"
 
 /* One column to group by. */
 typedef struct KeySpec
@@ -64,7 +65,7 @@ typedef struct AggSpec
 	bool parallel; /* other processes may aggregate the rest of the input */
 	bool collide_hashes;
 	double expected_groups;
-	Size memory_limit; /* for each process */
+	const Arena *arena; /* with this process's budget */
 	AggStats *stats;
 } AggSpec;
 

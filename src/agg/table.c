@@ -34,26 +34,27 @@
 #define CHUNK_BYTES 1024
 
 GroupTable *
-table_create(const GroupLayout *layout, EState *estate, Size memory_limit)
+table_create(const GroupLayout *layout, EState *estate, const Arena *arena)
 {
 	GroupTable *table = palloc0(sizeof(GroupTable));
 
 	table->layout = layout;
-	table->memory_limit = memory_limit;
-	table->context = CurrentMemoryContext;
+	table->arena = arena;
 	table->values = CreateWorkExprContext(estate);
 	table->empty_context_bytes =
 		MemoryContextMemAllocated(table->values->ecxt_per_tuple_memory, true);
 	return table;
 }
 
-/* The block that any context starts with is not counted. */
+/* Measure and charge them.  The block that any context starts with is free. */
 static Size
-value_bytes(const GroupTable *table)
+value_bytes(GroupTable *table)
 {
-	return MemoryContextMemAllocated(table->values->ecxt_per_tuple_memory,
-									 true) -
-		   table->empty_context_bytes;
+	arena_charge(
+		table->arena, &table->value_bytes,
+		MemoryContextMemAllocated(table->values->ecxt_per_tuple_memory, true) -
+			table->empty_context_bytes);
+	return table->value_bytes;
 }
 
 static Size
@@ -64,14 +65,14 @@ fixed_bytes(const GroupTable *table)
 }
 
 Size
-table_bytes(const GroupTable *table)
+table_bytes(GroupTable *table)
 {
 	return fixed_bytes(table) + value_bytes(table);
 }
 
 /* The part of that which the groups take. */
 Size
-table_used_bytes(const GroupTable *table)
+table_used_bytes(GroupTable *table)
 {
 	return (Size) table->ngroups * table->layout->size + value_bytes(table);
 }
@@ -107,11 +108,7 @@ grow(GroupTable *table, int wanted, Size values, Size values_per_group)
 	else if (capacity < least)
 		return;
 
-	table->groups =
-		table->groups == NULL
-			? MemoryContextAllocHuge(table->context, capacity * size)
-			: repalloc_huge(table->groups, capacity * size);
-	advise_huge_pages(table->groups, capacity * size);
+	table->groups = arena_resize(table->arena, &table->memory, capacity * size);
 	table->capacity = capacity;
 	index_rebuild(table);
 }
@@ -133,7 +130,7 @@ table_make_room(GroupTable *table, int wanted)
 	{
 		if (table->groups == NULL)
 			table->groups =
-				MemoryContextAlloc(table->context, table->layout->size);
+				arena_resize(table->arena, &table->memory, table->layout->size);
 		table->capacity = 1;
 		return wanted;
 	}
@@ -296,6 +293,7 @@ static void
 forget_groups(GroupTable *table)
 {
 	ReScanExprContext(table->values);
+	arena_charge(table->arena, &table->value_bytes, 0);
 	table->free_bytes = 0;
 	table->ngroups = 0;
 	table->rows_admitted = 0;
@@ -322,10 +320,8 @@ void
 table_release(GroupTable *table)
 {
 	forget_groups(table);
-	if (table->groups != NULL)
-		pfree(table->groups);
-	if (table->index.slots != NULL)
-		pfree(table->index.slots);
+	arena_free(table->arena, &table->memory);
+	arena_free(table->arena, &table->index.memory);
 	table->groups = NULL;
 	table->capacity = 0;
 	table->index = (GroupIndex){0};

@@ -45,7 +45,7 @@ index_bytes_for(uint32 capacity)
 static const GroupKey *
 dense_key(const GroupLayout *layout)
 {
-	if (layout->nkeys != 1 || layout->keys[0].coding != CODING_INTEGER ||
+	if (layout->nkeys != 1 || layout->keys[0].key.class != KEY_INTEGER ||
 		layout->set_number.width > 0 || layout->hash_mask == 0)
 		return NULL;
 
@@ -179,12 +179,10 @@ index_rebuild(GroupTable *table)
 
 	if (index->nslots != slots_for(table->capacity))
 	{
-		if (index->slots != NULL)
-			pfree(index->slots);
+		arena_free(table->arena, &index->memory);
 		*index = (GroupIndex){0};
-		index->slots = MemoryContextAllocHuge(table->context,
-											  index_bytes_for(table->capacity));
-		advise_huge_pages(index->slots, index_bytes_for(table->capacity));
+		index->slots = arena_resize(table->arena, &index->memory,
+									index_bytes_for(table->capacity));
 		index->nslots = slots_for(table->capacity);
 		index->number_mask = pg_nextpower2_32(table->capacity + 1) - 1;
 	}

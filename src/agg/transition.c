@@ -12,7 +12,6 @@
 #include "access/transam.h"
 #include "catalog/pg_aggregate.h"
 #include "catalog/pg_type.h"
-#include "executor/nodeAgg.h"
 #include "miscadmin.h"
 #include "parser/parse_agg.h"
 #include "utils/builtins.h"
@@ -22,6 +21,7 @@
 #include "utils/syscache.h"
 
 #include "agg/accumulator.h"
+#include "pg/executor_state.h"
 
 /* What a group's flag says of its state.  Only a value is not zero. */
 enum
@@ -56,7 +56,7 @@ typedef struct Transition
 static void
 enter(Transition *self, const Targets *targets)
 {
-	self->caller->curaggcontext = targets->memory;
+	mock_agg_state_enter(self->caller, targets->memory);
 }
 
 static NullableDatum
@@ -345,18 +345,6 @@ initial_state(HeapTuple aggregate, Oid type)
 	return state;
 }
 
-static AggState *
-make_caller(PlanState *node, Aggref *aggref)
-{
-	AggState *caller = makeNode(AggState);
-
-	caller->ss.ps.state = node->state;
-	caller->tmpcontext = CreateExprContext(node->state);
-	caller->curpertrans = palloc0(sizeof(AggStatePerTransData));
-	caller->curpertrans->aggref = aggref;
-	return caller;
-}
-
 /* Core's aggregates of numbers keep a few numbers.  Any other may keep more. */
 static bool
 state_is_unbounded(const Aggref *aggref)
@@ -388,7 +376,7 @@ transition_create(Feed *feed, GroupLayout *layout, Aggref *aggref, int filter)
 	get_typlenbyval(aggref->aggtranstype, &self->length, &self->by_value);
 	self->result_length = get_typlen(aggref->aggtype);
 	self->initial = initial_state(tuple, aggref->aggtranstype);
-	self->caller = make_caller(feed->node, aggref);
+	self->caller = mock_agg_state(feed->node, aggref);
 	prepare_calls(self, aggref, (Form_pg_aggregate) GETSTRUCT(tuple));
 	ReleaseSysCache(tuple);
 

@@ -14,35 +14,10 @@
 #include "nodes/execnodes.h"
 
 #include "batch/vector.h"
+#include "rules/demand.h"
 
 typedef struct Source Source;
 typedef struct RuntimeFilter RuntimeFilter; /* see filter/runtime_filter.h */
-
-/*
- * How many rows the consumer is sure to fetch.  Between two resets it may go
- * from the first value to the second, but not back.
- */
-typedef enum Demand
-{
-	DEMAND_NEXT_ROW, /* it may stop after any row, as under a LIMIT */
-	DEMAND_ALL_ROWS
-} Demand;
-
-/* What could happen if some work were done for a row ahead of its turn. */
-typedef enum Hazard
-{
-	HAZARD_NONE,
-	HAZARD_ERROR,	/* it might fail on a row that is never wanted */
-	HAZARD_VOLATILE /* it might see, or have, an effect out of order */
-} Hazard;
-
-/* Must that work be done for each row only when the row is wanted? */
-static inline bool
-needs_single_rows(Hazard hazard, Demand demand)
-{
-	return hazard == HAZARD_VOLATILE ||
-		   (hazard == HAZARD_ERROR && demand == DEMAND_NEXT_ROW);
-}
 
 /*
  * The stored rows that a column's values are taken from.  For as long as "id"

@@ -145,7 +145,8 @@ agg_begin(BatchNode *node)
 		.parallel = plan->parallel_aware,
 		.collide_hashes = desc->collide_hashes,
 		.expected_groups = desc->expected_groups,
-		.memory_limit = get_hash_memory_limit(),
+		.arena = arena_create(get_hash_memory_limit(),
+							  &((AggStats *) node->stats)->peak_bytes),
 		.stats = node->stats};
 	agg->aggregator = aggregator_create(&agg->spec);
 	agg->groups = aggregator_results(agg->aggregator);

@@ -12,21 +12,22 @@
 #include "miscadmin.h"
 
 #include "executor/input_node.h"
+#include "executor/parallel.h"
 #include "plan/pipeline_member.h"
 #include "rules/effects.h"
 #include "rules/state.h"
 #include "scan/scan.h"
 #include "scan/stand_in.h"
 
-static Source *source_of(PlanState *node, List *readers);
+static Source *source_of(BatchNode *reader, PlanState *node, List *expressions);
 
 static Source *
-source_of_append(AppendState *node, List *readers)
+source_of_append(BatchNode *reader, AppendState *node, List *expressions)
 {
 	Source **children = palloc(node->as_nplans * sizeof(Source *));
 
 	for (int n = 0; n < node->as_nplans; n++)
-		children[n] = source_of(node->appendplans[n], readers);
+		children[n] = source_of(reader, node->appendplans[n], expressions);
 	return append_source_create(node, children);
 }
 
@@ -76,19 +77,19 @@ is_substituted(PlanState *node)
  * more changed than core does.
  */
 static bool
-must_go_in_step(const PlanState *node, List *readers)
+must_go_in_step(const PlanState *node, List *expressions)
 {
 	const PlannedStmt *statement = node->state->es_plannedstmt;
 
 	return plan_changes_state_between_rows(node->plan, statement) &&
-		   (expression_state_use(readers, statement->subplans).reads != 0 ||
-			expression_effects(readers, statement->subplans, NULL) !=
+		   (expression_state_use(expressions, statement->subplans).reads != 0 ||
+			expression_effects(expressions, statement->subplans, NULL) !=
 				EFFECTS_NONE);
 }
 
-/* "readers" are the expressions that will be evaluated on the node's rows. */
+/* "expressions" will be evaluated on the node's rows. */
 static Source *
-source_of(PlanState *node, List *readers)
+source_of(BatchNode *reader, PlanState *node, List *expressions)
 {
 	Plan *plan = node->plan;
 	PlanState *input;
@@ -100,7 +101,9 @@ source_of(PlanState *node, List *readers)
 	if ((input = projected_input(node)) != NULL)
 		return stand_in_bypass(
 			stand_in_create(
-				node, source_of(input, list_make2(readers, plan->targetlist)),
+				node,
+				source_of(reader, input,
+						  list_make2(expressions, plan->targetlist)),
 				NIL, false),
 			plan->targetlist);
 
@@ -109,11 +112,13 @@ source_of(PlanState *node, List *readers)
 	{
 		case MEMBER_HEAP_SCAN:
 			if (heap_source_can_read((ScanState *) node))
-				return heap_source_create((ScanState *) node);
+				return heap_source_create((ScanState *) node,
+										  parallel_share_scan(reader, plan));
 			break;
 		case MEMBER_APPEND:
 			if (((AppendState *) node)->as_nasyncplans == 0)
-				return source_of_append((AppendState *) node, readers);
+				return source_of_append(reader, (AppendState *) node,
+										expressions);
 			break;
 		case MEMBER_OURS:
 			/* Placeholders are computed only as a row is handed to core. */
@@ -122,13 +127,14 @@ source_of(PlanState *node, List *readers)
 									   plan->targetlist);
 			break;
 		case MEMBER_NONE:
-			if (indexed_source_suits(node) && !must_go_in_step(node, readers))
+			if (indexed_source_suits(node) &&
+				!must_go_in_step(node, expressions))
 				return indexed_source_create((ScanState *) node);
 			if ((groups = sorted_groups_source_create(node)) != NULL)
 				return groups;
 			break;
 	}
-	return any_node_source_create(node, must_go_in_step(node, readers));
+	return any_node_source_create(node, must_go_in_step(node, expressions));
 }
 
 /*
@@ -139,7 +145,7 @@ Source *
 node_child_source(BatchNode *node, int n)
 {
 	Source *source =
-		source_of(node_child(node, n),
+		source_of(node, node_child(node, n),
 				  ((CustomScan *) node->css.ss.ps.plan)->custom_exprs);
 
 	node->child_sources = lappend(node->child_sources, source);

@@ -22,14 +22,14 @@
 #include "nodes/extensible.h"
 #include "storage/bufmgr.h"
 
-#include "base/page_visits.h"
 #include "compat.h"
-#include "executor/demand.h"
 #include "executor/node.h"
 #include "executor/row_search.h"
 #include "executor/subquery.h"
+#include "pg/page_visits.h"
 #include "plan/registry.h"
 #include "plan/subquery_desc.h"
+#include "rules/demand.h"
 #include "rules/isolation.h"
 
 #define MIN_MEMORY_BYTES ((Size) 64 * 1024)
@@ -41,13 +41,12 @@
 #define CALL_WORK 2
 
 /*
- * As multiples of the work of grouping: what searches would have had to save so
- * far for us to group whatever is to come; or else so far and in the calls that
- * are sure to come.
+ * When to group the whole table.  Each figure is work that searches would have
+ * saved, as a multiple of the work of grouping.
  */
-#define SAVED_REGARDLESS 8.0
-#define SAVED_SO_FAR 0.125
-#define SAVED_IN_FUTURE 2.0
+#define SAVED_REGARDLESS 8.0 /* so far: enough by itself */
+#define SAVED_SO_FAR 0.125	 /* so far: enough, together with ... */
+#define SAVED_IN_FUTURE 2.0	 /* ... this in the calls that are sure to come */
 
 typedef struct HashedRescan
 {
@@ -77,18 +76,6 @@ typedef struct HashedRescan
 	int64 most_pages;	 /* by any one of those */
 	int64 current_pages;
 } HashedRescan;
-
-static bool
-is_in_list(const HashedRescan *rescan)
-{
-	return rescan->desc.probe_param >= 0;
-}
-
-static bool
-hashes_groups(const HashedRescan *rescan)
-{
-	return rescan->desc.groups.grouping_work > 0;
-}
 
 static ParamExecData *
 wanted_flag(const HashedRescan *rescan)
@@ -132,8 +119,9 @@ only_group(HashedRescan *rescan)
 static pg_noinline TupleTableSlot *
 search_next(HashedRescan *rescan)
 {
-	TupleTableSlot *slot =
-		hashes_groups(rescan) ? only_group(rescan) : next_match(rescan);
+	TupleTableSlot *slot = rescan->desc.mode == RESCAN_GROUPS
+							   ? only_group(rescan)
+							   : next_match(rescan);
 
 	return slot == NULL || rescan->projection == NULL
 			   ? slot
@@ -220,11 +208,11 @@ is_time_to_hash(HashedRescan *rescan)
 	if (node->state->es_epq_active != NULL)
 		return false;
 
-	if (hashes_groups(rescan))
+	if (rescan->desc.mode == RESCAN_GROUPS)
 		return is_time_to_group(rescan);
 
 	/* A scan that tests the keys itself does not tell us how far it got. */
-	if (rescan->projection != NULL)
+	if (rescan->desc.mode == RESCAN_SCAN)
 		return rescan->full_scans >= rescan->desc.patience ||
 			   (rescan->full_scans >= CALLS_TO_JUDGE_BY &&
 				rescan->full_scans == rescan->calls &&
@@ -243,7 +231,7 @@ start_afresh(HashedRescan *rescan)
 	rescan->searching = false;
 	rescan->full_scans = rescan->rows = rescan->most_rows = 0;
 	rescan->calls = rescan->pages_visited = rescan->most_pages = 0;
-	if (is_in_list(rescan))
+	if (rescan->desc.mode == RESCAN_LIST)
 		wanted_flag(rescan)->value = BoolGetDatum(false);
 }
 
@@ -281,14 +269,14 @@ rescan_rescan(CustomScanState *css)
 
 	/* A copy of the SubPlan that the planner did not find passes no probe. */
 	if (bms_overlap(changed, rescan->input->plan->allParam) ||
-		(is_in_list(rescan) &&
+		(rescan->desc.mode == RESCAN_LIST &&
 		 !bms_is_member(rescan->desc.probe_param, changed)) ||
 		(rescan->desc.reads_state && rescan->call != current_call.number))
 		start_afresh(rescan);
 	rescan->call = current_call.number;
 
 	if (!rescan->searching && is_time_to_hash(rescan) &&
-		(!is_in_list(rescan) || claim_probe(rescan)))
+		(rescan->desc.mode != RESCAN_LIST || claim_probe(rescan)))
 	{
 		restart(rescan->input);
 		row_search_start(rescan->search, rescan->input);
@@ -364,8 +352,8 @@ rescan_end(CustomScanState *css)
 	Counts counts = {0};
 
 	counts.of[COUNTER_HASHED_SEARCHES] = (int64) stats.searches;
-	counts.of[COUNTER_SPILLS] = stats.peak.disk_bytes > 0;
-	counts.of[COUNTER_SPILL_BYTES] = (int64) stats.peak.disk_bytes;
+	counts.of[COUNTER_SPILLS] = stats.disk_bytes > 0;
+	counts.of[COUNTER_SPILL_BYTES] = (int64) stats.disk_bytes;
 	counters_add(&counts);
 	row_search_stop(search);
 	ExecEndNode(outerPlanState(css));
@@ -385,9 +373,8 @@ rescan_explain(CustomScanState *css, List *ancestors, ExplainState *es)
 	explain_count("Hashed Searches", NULL, (double) stats.searches, es);
 	explain_count("Hashed Rows", NULL, (double) stats.rows_hashed, es);
 	explain_count("Peak Memory Usage", "kB",
-				  (double) kilobytes(stats.peak.memory_bytes), es);
-	explain_count("Disk Usage", "kB", (double) kilobytes(stats.peak.disk_bytes),
-				  es);
+				  (double) kilobytes(stats.peak_bytes), es);
+	explain_count("Disk Usage", "kB", (double) kilobytes(stats.disk_bytes), es);
 }
 
 static const CustomExecMethods exec_methods = {

@@ -4,9 +4,8 @@
  */
 #include "postgres.h"
 
-#include "optimizer/cost.h"
-
 #include "catalog/partition.h"
+#include "optimizer/cost.h"
 #include "utils/lsyscache.h"
 
 #include "executor/join_node.h"

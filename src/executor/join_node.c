@@ -11,10 +11,10 @@
 #include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
 
-#include "executor/demand.h"
 #include "executor/join_node.h"
 #include "join/nulls/partial_match.h"
 #include "pg/plan_walk.h"
+#include "rules/demand.h"
 
 #define JOIN_OF(pointer) \
 	((JoinNode *) ((char *) (pointer) -offsetof(JoinNode, source)))
@@ -128,9 +128,9 @@ join_push_filter(Source *source, RuntimeFilter *filter, const int *columns,
 		return false;
 
 	/* If the filter emptied one input, the other would not be read. */
-	if (desc->behind_barrier[side] || desc->has_volatile ||
+	if (desc->hides_rows[side] || desc->has_volatile ||
 		(join->residual != NULL &&
-		 sieve_hazard(join->residual) == HAZARD_VOLATILE))
+		 sieve_effects(join->residual) == EFFECTS_VOLATILE))
 		return false;
 	for (int k = 0; k < ncolumns; k++)
 	{
@@ -234,7 +234,7 @@ join_shared_reset(BatchNode *node)
 static void
 join_shared_attach(BatchNode *node, dsm_segment *segment)
 {
-	SharedFileSetAttach(&((SharedBuild *) node->shared)->fileset, segment);
+	SharedFileSetAttach(&shared_exchange(node->shared)->fileset, segment);
 }
 
 static void

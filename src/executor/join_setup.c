@@ -84,8 +84,9 @@ create_keys(const JoinDesc *desc)
 		KeyDesc *key = list_nth(desc->keys, k);
 
 		check_equality_permission(key->function);
-		key_init(&keys[k], key->opno, key->function, key->collation, key->expr,
-				 key->stream_is_left, key->null_rule);
+		key_init(&keys[k], key->opno, key->collation, key->expr,
+				 key->stream_is_left);
+		keys[k].null_rule = key->null_rule;
 	}
 	return key_set_create(keys, count, desc->collide_hashes);
 }
@@ -110,11 +111,11 @@ lookup_can_fail(const JoinDesc *desc)
 }
 
 /*
- * "hazard" is that of joining a row of this side ahead of its turn.  As in
+ * "effects" are those of joining a row of this side ahead of its turn.  As in
  * core, no key is evaluated after one that is NULL and so matches nothing.
  */
 static Source *
-input_source(JoinNode *join, Side side, Hazard hazard)
+input_source(JoinNode *join, Side side, Effects effects)
 {
 	List *keys = join->desc->keys;
 	Source *source = node_child_source(&join->node, side);
@@ -133,7 +134,7 @@ input_source(JoinNode *join, Side side, Hazard hazard)
 		if (!expression_is_infallible((Node *) expr))
 			last_fallible = k;
 	}
-	if (last_computed < 0 && hazard == HAZARD_NONE)
+	if (last_computed < 0 && effects == EFFECTS_NONE)
 		return source;
 
 	evaluator = evaluator_create(&join->node.css.ss.ps, source,
@@ -156,7 +157,7 @@ input_source(JoinNode *join, Side side, Hazard hazard)
 			guard = result;
 	}
 	return computed_source_create(source, join->ncolumns[side], evaluator,
-								  results, hazard);
+								  results, effects);
 }
 
 /* Returns whether the stream has a use for our runtime filter. */
@@ -166,7 +167,7 @@ lend_keys_to_stream(JoinNode *join)
 	const JoinDesc *desc = join->desc;
 	RuntimeFilter *filter = joiner_own_filter(join->joiner);
 
-	if (desc->behind_barrier[STREAM] ||
+	if (desc->hides_rows[STREAM] ||
 		(key_set_has_opaque(join->spec.keys) && desc->lookup_indexes == NIL))
 		return false;
 	filter->indexes = desc->lookup_indexes;
@@ -254,7 +255,7 @@ join_set_up(JoinNode *join)
 		.replaces_loop = desc->replaces_loop,
 
 		.timed = (node->state->es_instrument & INSTRUMENT_TIMER) != 0,
-		.hazard = lookup_can_fail(desc) ? HAZARD_ERROR : HAZARD_NONE,
+		.effects = lookup_can_fail(desc) ? EFFECTS_MAY_FAIL : EFFECTS_NONE,
 		.memory_limit = get_hash_memory_limit(),
 		.expected_bytes = (Size) desc->expected_kb * 1024,
 		.stats = join->node.stats};
@@ -271,15 +272,15 @@ join_set_up(JoinNode *join)
 	{
 		join->residual = sieve_create(node, join->joined, desc->join_quals,
 									  ExecInitQual(desc->join_quals, node));
-		spec->hazard = Max(spec->hazard, sieve_hazard(join->residual));
+		spec->effects = Max(spec->effects, sieve_effects(join->residual));
 		joiner_set_residual(join->joiner, join->residual);
 	}
 	if (partial_matching)
 		join->joined = join->partial_match =
 			partial_match_create(spec, join->joiner);
 
-	spec->input[STREAM].source = input_source(join, STREAM, spec->hazard);
-	spec->input[BUILD].source = input_source(join, BUILD, HAZARD_NONE);
+	spec->input[STREAM].source = input_source(join, STREAM, spec->effects);
+	spec->input[BUILD].source = input_source(join, BUILD, EFFECTS_NONE);
 	if (desc->replaces_loop && desc->lookup_indexes != NIL)
 	{
 		/*

@@ -10,9 +10,9 @@
 #include "miscadmin.h"
 #include "utils/expandeddatum.h"
 
-#include "executor/demand.h"
 #include "executor/parallel.h"
 #include "plan/registry.h"
+#include "rules/demand.h"
 #include "scan/lookahead.h"
 #include "scan/stand_in.h"
 

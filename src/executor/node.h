@@ -17,8 +17,8 @@
 
 #include "access/parallel.h"
 
-#include "base/counters.h"
 #include "batch/row_loader.h"
+#include "executor/counters.h"
 #include "plan/registry.h"
 
 /* The room for a type's statistics, which workers pass to the leader. */
@@ -50,6 +50,7 @@ typedef struct BatchNode
 	/* The rest is private to the files that all types share. */
 	int ncolumns;
 	List *child_sources;
+	List *shared_scans; /* SharedScans, of the parallel scans in those */
 	Source *rows;		/* the type's source, after the conditions */
 	List *placeholders; /* ExprStates */
 	StatsExchange *exchange;

@@ -16,14 +16,16 @@
 #include "storage/dsm.h"
 #include "storage/spin.h"
 
-#include "executor/demand.h"
 #include "executor/parallel.h"
+#include "rules/demand.h"
 
-typedef struct StatsSlot
+/* For a node of ours, or for a parallel scan that one reads. */
+typedef struct NodeSlot
 {
 	int plan_node_id;
+	AccessChoice choice;
 	int64 stats[MAX_NODE_STATS_BYTES / sizeof(int64)];
-} StatsSlot;
+} NodeSlot;
 
 /*
  * Only a parallel-aware node gets shared memory, so it also keeps a slot for
@@ -35,7 +37,7 @@ typedef struct SharedNode
 	bool leader_wants_all;
 	slock_t mutex; /* guards the slots' stats */
 	int nslots;
-	StatsSlot slots[FLEXIBLE_ARRAY_MEMBER];
+	NodeSlot slots[FLEXIBLE_ARRAY_MEMBER];
 } SharedNode;
 
 struct StatsExchange
@@ -75,8 +77,7 @@ nodes_to_report(BatchNode *node)
 static Size
 shared_node_size(int nslots)
 {
-	return BUFFERALIGN(offsetof(SharedNode, slots) +
-					   nslots * sizeof(StatsSlot));
+	return BUFFERALIGN(offsetof(SharedNode, slots) + nslots * sizeof(NodeSlot));
 }
 
 /*
@@ -131,16 +132,56 @@ cancel_gathering(void *arg)
 							 PointerGetDatum(exchange));
 }
 
+/* Give a scan that "node" reads a slot there, if it is a parallel one. */
+SharedScan *
+parallel_share_scan(BatchNode *node, const Plan *scan)
+{
+	SharedScan *shared;
+
+	if (!scan->parallel_aware)
+		return NULL;
+	shared = palloc0(sizeof(SharedScan));
+
+	node->shared_scans = lappend(node->shared_scans, shared);
+	return shared;
+}
+
+static int
+count_slots(BatchNode *node)
+{
+	return list_length(nodes_to_report(node)) + list_length(node->shared_scans);
+}
+
+static void
+clear_choices(SharedNode *shared)
+{
+	for (int s = 0; s < shared->nslots; s++)
+	{
+		pg_atomic_init_u32(&shared->slots[s].choice.way, 0);
+		pg_atomic_init_u32(&shared->slots[s].choice.next_stretch, 0);
+	}
+}
+
 static void
 attach_to_chunk(BatchNode *node, SharedNode *shared)
 {
 	EState *estate = node->css.ss.ps.state;
 	MemoryContext caller = MemoryContextSwitchTo(estate->es_query_cxt);
+	ListCell *cell;
 
 	node->exchange = palloc0(sizeof(StatsExchange));
 	node->exchange->shared = shared;
 	node->exchange->nodes = nodes_to_report(node);
 	node->shared = (char *) shared + shared_node_size(shared->nslots);
+
+	/* Like core, we count on all participants having pruned the same scans. */
+	Assert(count_slots(node) == shared->nslots);
+	foreach(cell, node->shared_scans)
+		((SharedScan *) lfirst(cell))->choice =
+			&shared
+				 ->slots[list_length(node->exchange->nodes) +
+						 foreach_current_index(cell)]
+				 .choice;
 
 	/* Core clears this again between calls. */
 	node->dsa = estate->es_query_dsa;
@@ -151,7 +192,7 @@ Size
 parallel_estimate(CustomScanState *css, ParallelContext *context)
 {
 	BatchNode *node = (BatchNode *) css;
-	Size size = shared_node_size(list_length(nodes_to_report(node)));
+	Size size = shared_node_size(count_slots(node));
 
 	if (node->type->shared_size != NULL)
 		size += node->type->shared_size(node, context->nworkers + 1);
@@ -173,15 +214,19 @@ parallel_initialize(CustomScanState *css, ParallelContext *context,
 		demand_on_node(css->ss.ps.state, css->ss.ps.plan->plan_node_id) ==
 		DEMAND_ALL_ROWS;
 	SpinLockInit(&shared->mutex);
-	shared->nslots = list_length(nodes_to_report(node));
+	shared->nslots = count_slots(node);
 	attach_to_chunk(node, shared);
 	if (node->type->shared_init != NULL)
 		node->type->shared_init(node, context->nworkers + 1, context->seg);
 
 	exchange = node->exchange;
 	for (int s = 0; s < shared->nslots; s++)
-		shared->slots[s] = (StatsSlot){
-			((PlanState *) list_nth(exchange->nodes, s))->plan->plan_node_id};
+		shared->slots[s] =
+			(NodeSlot){s < list_length(exchange->nodes)
+						   ? ((PlanState *) list_nth(exchange->nodes, s))
+								 ->plan->plan_node_id
+						   : -1};
+	clear_choices(shared);
 	if (css->ss.ps.instrument == NULL)
 		return;
 	exchange->executor_gone =
@@ -202,6 +247,7 @@ parallel_reinitialize(CustomScanState *css, ParallelContext *context,
 	if (node->shared == NULL)
 		return;
 	node->type->discard(node);
+	clear_choices(node->exchange->shared);
 	if (node->type->shared_reset != NULL)
 		node->type->shared_reset(node);
 }
@@ -226,9 +272,12 @@ void
 parallel_shutdown(CustomScanState *css)
 {
 	BatchNode *node = (BatchNode *) css;
+	ListCell *cell;
 
 	if (node->shared == NULL)
 		return;
+	foreach(cell, node->shared_scans)
+		((SharedScan *) lfirst(cell))->choice = NULL;
 	node->next_row = node->nrows = 0;
 	node->type->discard(node);
 	if (IsParallelWorker() && css->ss.ps.instrument != NULL)

@@ -11,27 +11,25 @@
  */
 #include "postgres.h"
 
-#include "common/hashfn.h"
 #include "executor/executor.h"
 #include "miscadmin.h"
 #include "optimizer/optimizer.h"
-#include "utils/lsyscache.h"
 
+#include "base/hash.h"
 #include "executor/row_search.h"
+#include "keys/key.h"
 
-/* One side of an equality. */
-typedef struct Operand
+/* The row's operand is the key's BUILD side, and the probe its STREAM. */
+typedef struct Equality
 {
-	ExprState *value;
-	FmgrInfo hash;
-	Oid collation;
-} Operand;
+	Key key;
+	ExprState *operands[NUM_SIDES];
+} Equality;
 
 /* Equalities that must all hold, and the rows hashed by their row sides. */
 typedef struct Alternative
 {
-	List *row_side; /* of Operand */
-	List *probe_side;
+	List *equalities;
 	TupleTable *table;
 
 	bool probe_is_null;
@@ -54,6 +52,7 @@ struct RowSearch
 	int count;
 	Alternative *alternatives;
 	ExprContext *context;
+	const Arena *arena;
 	Size table_limit; /* the memory for each table */
 	RowSearchStats stats;
 
@@ -76,19 +75,19 @@ struct RowSearch
 	int64 returned; /* the number of the last stored row that was */
 };
 
-static List *
-add_operand(List *operands, const OpExpr *equality, int n, PlanState *node)
+static Equality *
+prepare_equality(const OpExpr *clause, PlanState *node)
 {
-	Operand *operand = palloc(sizeof(Operand));
-	RegProcedure functions[2];
+	Equality *equality = palloc0(sizeof(Equality));
+	bool row_is_left = contain_var_clause(linitial(clause->args));
+	Expr *operands[] = {[STREAM] = list_nth(clause->args, row_is_left),
+						[BUILD] = list_nth(clause->args, !row_is_left)};
 
-	if (!get_op_hash_functions(equality->opno, &functions[0], &functions[1]))
-		elog(ERROR, "could not find hash function for hash operator %u",
-			 equality->opno);
-	fmgr_info(functions[n], &operand->hash);
-	operand->value = ExecInitExpr(list_nth(equality->args, n), node);
-	operand->collation = equality->inputcollid;
-	return lappend(operands, operand);
+	key_init(&equality->key, clause->opno, clause->inputcollid, operands,
+			 !row_is_left);
+	for (int side = 0; side < NUM_SIDES; side++)
+		equality->operands[side] = ExecInitExpr(operands[side], node);
+	return equality;
 }
 
 /*
@@ -105,6 +104,7 @@ row_search_create(PlanState *node, List *alternatives, bool shows_unknown,
 	search->count = list_length(alternatives);
 	search->alternatives = palloc0(search->count * sizeof(Alternative));
 	search->context = CreateExprContext(node->state);
+	search->arena = arena_create(memory_limit, &search->stats.peak_bytes);
 	search->shows_unknown = shows_unknown;
 	search->one_is_enough = list_length(linitial(alternatives)) == 1;
 	search->table_limit =
@@ -116,15 +116,8 @@ row_search_create(PlanState *node, List *alternatives, bool shows_unknown,
 		ListCell *cell;
 
 		foreach(cell, list_nth_node(List, alternatives, a))
-		{
-			const OpExpr *equality = lfirst_node(OpExpr, cell);
-			bool row_is_left = contain_var_clause(linitial(equality->args));
-
-			alternative->row_side = add_operand(alternative->row_side, equality,
-												!row_is_left, node);
-			alternative->probe_side = add_operand(alternative->probe_side,
-												  equality, row_is_left, node);
-		}
+			alternative->equalities = lappend(
+				alternative->equalities, prepare_equality(lfirst(cell), node));
 	}
 	return search;
 }
@@ -146,7 +139,8 @@ row_search_start(RowSearch *search, PlanState *input)
 			ExecInitExtraTupleSlot(estate, descriptor, &TTSOpsMinimalTuple);
 	}
 	for (int a = 0; a < search->count; a++)
-		search->alternatives[a].table = tuple_table_create(search->table_limit);
+		search->alternatives[a].table = tuple_table_create(
+			search->arena, search->table_limit, &search->stats.disk_bytes);
 	search->input = input;
 	search->input_ended = false;
 	search->rows_read = 0;
@@ -159,7 +153,7 @@ row_search_stop(RowSearch *search)
 {
 	if (search->input == NULL)
 		return;
-	search->stats = row_search_stats(search);
+
 	ExecClearTuple(search->stored_slot);
 	ExecClearTuple(search->any_row);
 	for (int a = 0; a < search->count; a++)
@@ -172,25 +166,25 @@ row_search_stop(RowSearch *search)
 
 /* Returns false if an operand is NULL, and so equals nothing. */
 static bool
-hash_operands(List *operands, ExprContext *context, uint32 *hash)
+hash_operands(const Alternative *alternative, Side side, ExprContext *context,
+			  uint32 *hash)
 {
 	MemoryContext caller;
+	uint64 state = 0;
 	bool isnull = false;
 
 	ResetExprContext(context);
 	caller = MemoryContextSwitchTo(context->ecxt_per_tuple_memory);
-	*hash = 0;
-	for (int k = 0; k < list_length(operands) && !isnull; k++)
+	for (int k = 0; k < list_length(alternative->equalities) && !isnull; k++)
 	{
-		Operand *operand = list_nth(operands, k);
-		Datum value = ExecEvalExpr(operand->value, context, &isnull);
+		Equality *equality = list_nth(alternative->equalities, k);
+		Datum value = ExecEvalExpr(equality->operands[side], context, &isnull);
 
 		if (!isnull)
-			*hash = murmurhash32(
-				*hash ^ DatumGetUInt32(FunctionCall1Coll(
-							&operand->hash, operand->collation, value)));
+			state = key_absorb(&equality->key, side, state, value);
 	}
 	MemoryContextSwitchTo(caller);
+	*hash = (uint32) (hash_spread(state) >> 32);
 	return !isnull;
 }
 
@@ -202,7 +196,7 @@ hash_probes(RowSearch *search)
 		Alternative *alternative = &search->alternatives[a];
 
 		alternative->probe_is_null = !hash_operands(
-			alternative->probe_side, search->context, &alternative->probe);
+			alternative, STREAM, search->context, &alternative->probe);
 	}
 }
 
@@ -211,13 +205,8 @@ static bool
 add_row_with_null(RowSearch *search, TupleTableSlot *slot)
 {
 	if (search->with_nulls == NULL)
-	{
-		MemoryContext caller =
-			MemoryContextSwitchTo(search->input->state->es_query_cxt);
-
-		search->with_nulls = tuple_table_create(search->table_limit);
-		MemoryContextSwitchTo(caller);
-	}
+		search->with_nulls = tuple_table_create(
+			search->arena, search->table_limit, &search->stats.disk_bytes);
 	else if (search->one_is_enough)
 		return false;
 	tuple_table_add(search->with_nulls, 0, search->rows_read, slot);
@@ -238,7 +227,7 @@ add_row(RowSearch *search, TupleTableSlot *slot)
 		Alternative *alternative = &search->alternatives[a];
 		uint32 hash;
 
-		if (hash_operands(alternative->row_side, search->context, &hash))
+		if (hash_operands(alternative, BUILD, search->context, &hash))
 		{
 			tuple_table_add(alternative->table, hash, search->rows_read, slot);
 			wanted |= alternative->probe_is_null ? search->shows_unknown
@@ -391,28 +380,11 @@ row_search_next(RowSearch *search)
 	return NULL;
 }
 
-static void
-add_usage(TupleTableUsage *total, const TupleTable *table)
-{
-	TupleTableUsage usage = tuple_table_usage(table);
-
-	total->memory_bytes += usage.memory_bytes;
-	total->disk_bytes += usage.disk_bytes;
-}
-
+/* Totals since the search was created. */
 RowSearchStats
 row_search_stats(const RowSearch *search)
 {
-	RowSearchStats stats = search->stats;
-	TupleTableUsage total = {0};
-
-	for (int a = 0; search->input != NULL && a < search->count; a++)
-		add_usage(&total, search->alternatives[a].table);
-	if (search->with_nulls != NULL)
-		add_usage(&total, search->with_nulls);
-	stats.peak.memory_bytes = Max(stats.peak.memory_bytes, total.memory_bytes);
-	stats.peak.disk_bytes = Max(stats.peak.disk_bytes, total.disk_bytes);
-	return stats;
+	return search->stats;
 }
 
 /* The expressions that rows are hashed by. */
@@ -423,7 +395,8 @@ row_search_keys(const RowSearch *search)
 	ListCell *cell;
 
 	for (int a = 0; a < search->count; a++)
-		foreach(cell, search->alternatives[a].row_side)
-			keys = lappend(keys, ((Operand *) lfirst(cell))->value->expr);
+		foreach(cell, search->alternatives[a].equalities)
+			keys = lappend(keys,
+						   ((Equality *) lfirst(cell))->operands[BUILD]->expr);
 	return keys;
 }

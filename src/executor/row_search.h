@@ -15,7 +15,8 @@ typedef struct RowSearchStats
 {
 	int64 searches;
 	int64 rows_hashed;
-	TupleTableUsage peak;
+	int64 peak_bytes;
+	int64 disk_bytes;
 } RowSearchStats;
 
 extern RowSearch *row_search_create(PlanState *node, List *alternatives,

@@ -26,11 +26,12 @@
 #include "utils/memutils.h"
 
 #include "compat.h"
-#include "executor/demand.h"
 #include "executor/node.h"
 #include "executor/subquery.h"
 #include "plan/registry.h"
 #include "plan/subquery_desc.h"
+#include "rules/demand.h"
+#include "store/arena.h"
 
 /* Longer parameters or results could cost more to copy than to compute. */
 #define MAX_KEY_BYTES 1024
@@ -103,7 +104,9 @@ typedef struct SubqueryCache
 
 	MemoryContext context;
 	results_hash *results; /* NULL while there are none */
-	Size memory_limit;
+	const Arena *arena;
+	Size charged;
+	int64 peak_bytes;
 	uint64 call; /* of the executor, in which it was last used */
 
 	int64 hits;
@@ -177,8 +180,9 @@ run_and_record(SubqueryCache *cache)
 	MemoryContext caller;
 
 	/* The table needs as much again for a moment when it grows. */
-	if (MemoryContextMemAllocated(cache->context, false) >
-		cache->memory_limit / 2)
+	arena_charge(cache->arena, &cache->charged,
+				 MemoryContextMemAllocated(cache->context, false));
+	if (arena_room(cache->arena) < cache->charged)
 		forget_results(cache);
 	if (TupIsNull(slot) || cache->desc.is_exists)
 	{
@@ -287,7 +291,7 @@ cache_begin(CustomScanState *css, EState *estate, int eflags)
 	cache->row_slot = ExecInitExtraTupleSlot(estate, ExecGetResultType(node),
 											 &TTSOpsMinimalTuple);
 	cache->credit = INITIAL_CREDIT;
-	cache->memory_limit = get_hash_memory_limit();
+	cache->arena = arena_create(get_hash_memory_limit(), &cache->peak_bytes);
 	cache->context =
 		AllocSetContextCreate(CurrentMemoryContext, "hashrel subquery cache",
 							  ALLOCSET_START_SMALL_SIZES);

@@ -18,7 +18,7 @@ typedef struct ComputedSource
 	int ncolumns; /* of the input */
 	Evaluator *evaluator;
 	List *results; /* the evaluator's result for each further column */
-	Hazard hazard;
+	Effects effects;
 
 	/* Our batch is within the stretch, which is within the input's batch. */
 	int input_rows;
@@ -40,7 +40,7 @@ evaluate_stretch(ComputedSource *self, Demand demand)
 	if (self->results == NIL)
 		return count;
 	if (self->are_read &&
-		!needs_single_rows(Max(self->hazard, HAZARD_ERROR), demand))
+		!needs_single_rows(Max(self->effects, EFFECTS_MAY_FAIL), demand))
 		return evaluator_run(self->evaluator, rows, count);
 	count = evaluator_run_ahead(self->evaluator, rows, count);
 	self->is_pending = count == 0;
@@ -68,7 +68,7 @@ computed_next(Source *source, Demand demand)
 		self->stretch_start = self->stretch_end;
 		self->stretch_end += evaluate_stretch(self, demand);
 	}
-	self->batch_end = needs_single_rows(self->hazard, demand)
+	self->batch_end = needs_single_rows(self->effects, demand)
 						  ? self->batch_start + 1
 						  : self->stretch_end;
 	Assert(self->batch_end <= self->input_rows);
@@ -134,12 +134,12 @@ static const SourceOps computed_ops = {.next = computed_next,
 
 /*
  * The columns are the input's first "ncolumns", and then "results", which are
- * RESULT_DATUMS of an evaluator over the input.  "hazard" is that of what the
- * consumer does with a row.
+ * RESULT_DATUMS of an evaluator over the input.  "effects" are those of what
+ * the consumer does with a row.
  */
 Source *
 computed_source_create(Source *input, int ncolumns, Evaluator *evaluator,
-					   List *results, Hazard hazard)
+					   List *results, Effects effects)
 {
 	ComputedSource *self = palloc0(sizeof(ComputedSource));
 
@@ -148,6 +148,6 @@ computed_source_create(Source *input, int ncolumns, Evaluator *evaluator,
 	self->ncolumns = ncolumns;
 	self->evaluator = evaluator;
 	self->results = results;
-	self->hazard = hazard;
+	self->effects = effects;
 	return &self->source;
 }

@@ -9,6 +9,6 @@
 
 extern Source *computed_source_create(Source *input, int ncolumns,
 									  Evaluator *evaluator, List *results,
-									  Hazard hazard);
+									  Effects effects);
 
 #endif

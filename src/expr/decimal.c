@@ -4,9 +4,9 @@
  */
 #include "postgres.h"
 
-#include "batch/key_form.h"
+#include "base/numeric_layout.h"
 #include "expr/decimal.h"
-#include "expr/numeric_layout.h"
+#include "keys/key_form.h"
 
 /* Enough for any WideInt, with a partly used digit at each end. */
 #define MAX_DIGITS 12

@@ -63,16 +63,6 @@ decimals_display_scale(const Decimals *decimals, int i)
 											: decimals->scale;
 }
 
-/* Row i, which must not be NULL, as a numeric. */
-static inline Datum
-decimals_datum(const Decimals *decimals, int i)
-{
-	if (decimals->is_misfit != NULL && decimals->is_misfit[i])
-		return decimals->misfits[i];
-	return decimal_to_datum(decimals_value(decimals, i), decimals->scale,
-							decimals_display_scale(decimals, i));
-}
-
 /* Multiply by 10^digits.  On overflow, returns true and spoils *value. */
 static inline bool
 decimal_shift_overflows(WideInt *value, int digits)

@@ -239,7 +239,7 @@ run_kernels(Evaluator *evaluator, Frame *frame)
 		Output *output = lfirst(cell);
 
 		if (output->op != NULL)
-			output->values = evaluate(output->op, frame);
+			output->values = op_evaluate(output->op, frame);
 		else
 		{
 			Values *values = scratch_alloc(scratch, sizeof(Values));
@@ -262,7 +262,7 @@ run(Evaluator *evaluator, const RowIndex *rows, int count, bool all_wanted)
 {
 	Frame *frame =
 		program_begin(evaluator->program, rows, Min(count, evaluator->max_rows),
-					  all_wanted ? RISK_ALL_OPERANDS : RISK_NONE);
+					  all_wanted ? WANTED_ALL : WANTED_NONE);
 	const bool *unsettled = run_kernels(evaluator, frame);
 	int done = frame->count;
 	ListCell *cell;

@@ -95,13 +95,14 @@ program_add(Program *program, const Op *wanted)
 
 /* Returns a frame of "rows".  Earlier frames and their values are gone. */
 Frame *
-program_begin(Program *program, const RowIndex *rows, int count, Risk risk)
+program_begin(Program *program, const RowIndex *rows, int count,
+			  RowsWanted rows_wanted)
 {
 	Frame *frame;
 
 	Assert(count > 0 && count <= BATCH_ROWS);
 	program_end(program);
-	program->risk = risk;
+	program->rows_wanted = rows_wanted;
 	program->single.id = ++program->last_frame_id;
 	frame = scratch_alloc(&program->scratch, sizeof(Frame));
 	*frame = (Frame){program, ++program->last_frame_id, count, rows};
@@ -215,7 +216,7 @@ run_strict(Op *op, Frame *frame, Values *result)
 	{
 		bool single = op->takes_singles && op->args[n]->is_uniform;
 		const Values *arg = args[n] =
-			evaluate(op->args[n], single ? &frame->program->single : frame);
+			op_evaluate(op->args[n], single ? &frame->program->single : frame);
 
 		if (single)
 		{
@@ -237,13 +238,13 @@ run_strict(Op *op, Frame *frame, Values *result)
 
 /* The op's values for the frame's rows.  They last until program_end(). */
 const Values *
-evaluate(Op *op, Frame *frame)
+op_evaluate(Op *op, Frame *frame)
 {
 	Program *program = frame->program;
 	Values *result;
 
 	if (op->is_uniform && frame != &program->single)
-		return values_repeat(frame, evaluate(op, &program->single));
+		return values_repeat(frame, op_evaluate(op, &program->single));
 	if (op_is_known(op, frame))
 		return recall(op, frame);
 

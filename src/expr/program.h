@@ -12,7 +12,7 @@
  * not know the answer, it marks the row as unsettled, and whoever runs the
  * program must ask core about that row.  A needless mark only costs time.  An
  * op may therefore be evaluated for rows that core would not evaluate it for.
- * The exception is an operand; see Risk.
+ * The exception is an operand; see RowsWanted.
  */
 #ifndef HASHREL_PROGRAM_H
 #define HASHREL_PROGRAM_H
@@ -70,12 +70,12 @@ typedef struct Values
  * once, when the first row needs it.  That may fail, so it must wait until a
  * row is certain to need it.  Until then, such rows are left unsettled.
  */
-typedef enum Risk
+typedef enum RowsWanted
 {
-	RISK_NONE,		  /* no row is certain to be wanted */
-	RISK_UNGUARDED,	  /* some row is, so evaluate what every row needs */
-	RISK_ALL_OPERANDS /* all rows are */
-} Risk;
+	WANTED_NONE, /* no row is certain to be wanted */
+	WANTED_SOME, /* some row is, so evaluate what every row needs */
+	WANTED_ALL	 /* all rows are */
+} RowsWanted;
 
 typedef struct Program Program;
 typedef struct Op Op;
@@ -131,7 +131,7 @@ struct Program
 	Source *source;
 	int first_column;
 	List *ops;
-	Risk risk;
+	RowsWanted rows_wanted;
 
 	uint64 last_frame_id;
 	Frame single;  /* the one row for which uniform ops are evaluated */
@@ -161,14 +161,14 @@ extern Program *program_create(PlanState *node, Source *source,
 extern double program_column_cost(const Program *program, int column);
 extern Op *program_add(Program *program, const Op *wanted);
 extern Frame *program_begin(Program *program, const RowIndex *rows, int count,
-							Risk risk);
+							RowsWanted rows_wanted);
 extern void program_end(Program *program);
 extern void program_reset(Program *program);
 extern MemoryContext program_batch_memory(Program *program);
 extern MemoryContext program_epoch_memory(Program *program);
 extern Frame *frame_narrow(Frame *frame, const RowIndex *positions, int count);
 extern bool op_is_known(const Op *op, const Frame *frame);
-extern const Values *evaluate(Op *op, Frame *frame);
+extern const Values *op_evaluate(Op *op, Frame *frame);
 
 /* values.c */
 extern int lane_width(Lane lane);

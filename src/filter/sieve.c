@@ -41,7 +41,7 @@ struct Sieve
 {
 	PlanState *node;
 	Source *source;
-	Hazard hazard;
+	Effects effects;
 	SieveCounts counts;
 
 	Program *program;
@@ -97,7 +97,7 @@ static bool
 may_overtake_rest(const Sieve *sieve, Node *condition)
 {
 	return sieve->rest.conditions == NIL ||
-		   (sieve->hazard != HAZARD_VOLATILE &&
+		   (sieve->effects != EFFECTS_VOLATILE &&
 			expression_is_infallible(condition) &&
 			expression_is_leakproof(condition));
 }
@@ -109,7 +109,7 @@ add_condition(Sieve *sieve, Node *condition)
 		may_overtake_rest(sieve, condition)
 			? program_compile(sieve->program, (Expr *) condition, LANE_BOOL)
 			: NULL;
-	Hazard hazard;
+	Effects effects;
 
 	if (op != NULL)
 	{
@@ -118,19 +118,15 @@ add_condition(Sieve *sieve, Node *condition)
 		step->condition = (Expr *) condition;
 		step->op = op;
 		sieve->nconditions++;
-		hazard = step_can_fail(condition) ? HAZARD_ERROR : HAZARD_NONE;
+		effects = step_can_fail(condition) ? EFFECTS_MAY_FAIL : EFFECTS_NONE;
 	}
 	else
 	{
 		sieve->rest.conditions = lappend(sieve->rest.conditions, condition);
-		if (expression_is_volatile(
-				condition, sieve->node->state->es_plannedstmt->subplans))
-			hazard = HAZARD_VOLATILE;
-		else
-			hazard = expression_is_infallible(condition) ? HAZARD_NONE
-														 : HAZARD_ERROR;
+		effects = expression_effects(
+			condition, sieve->node->state->es_plannedstmt->subplans, NULL);
 	}
-	sieve->hazard = Max(sieve->hazard, hazard);
+	sieve->effects = Max(sieve->effects, effects);
 }
 
 /*
@@ -171,11 +167,11 @@ sieve_add_filter(Sieve *sieve, RuntimeFilter *filter, const int *columns)
 	double cost = 0;
 	Step *step;
 
-	Assert(sieve->hazard != HAZARD_VOLATILE);
+	Assert(sieve->effects != EFFECTS_VOLATILE);
 	for (int k = 0; k < keys->count; k++)
 		cost += program_column_cost(sieve->program, columns[k]) +
-				(keys->coding == CODING_HASHED ? COST_PER_BYTE_KEY
-											   : COST_PER_LONG_KEY);
+				(keys->word_kind == WORD_HASHED ? COST_PER_BYTE_KEY
+												: COST_PER_LONG_KEY);
 	step = add_step(sieve, cost);
 	step->filter = filter;
 	step->columns = columns;
@@ -188,10 +184,10 @@ sieve_is_empty(const Sieve *sieve)
 }
 
 /* What could come of testing the rest on a row ahead of its turn. */
-Hazard
-sieve_hazard(const Sieve *sieve)
+Effects
+sieve_effects(const Sieve *sieve)
 {
-	return sieve->hazard;
+	return sieve->effects;
 }
 
 static void
@@ -211,7 +207,7 @@ mark_unsettled(Sieve *sieve, const RowIndex *rows, int count, const bool *flags)
 static int
 run_condition(Sieve *sieve, const Step *step, Frame *frame, RowIndex *positions)
 {
-	const Values *values = evaluate(step->op, frame);
+	const Values *values = op_evaluate(step->op, frame);
 	int kept = flags_select(
 		flags_and_not(frame, values->bools, values_absent(frame, values)),
 		frame->count, positions);
@@ -311,7 +307,7 @@ run_steps(Sieve *sieve, Frame *frame)
 }
 
 static int
-sift(Sieve *sieve, RowIndex *rows, int count, Risk risk)
+sift(Sieve *sieve, RowIndex *rows, int count, RowsWanted rows_wanted)
 {
 	Program *program = sieve->program;
 	const Frame *passed;
@@ -332,7 +328,7 @@ sift(Sieve *sieve, RowIndex *rows, int count, Risk risk)
 	passed = run_steps(
 		sieve,
 		program_begin(program, rows[count - 1] == count - 1 ? all_rows : rows,
-					  count, risk));
+					  count, rows_wanted));
 	npassed = passed != NULL ? passed->count : 0;
 	if (!sieve->has_unsettled)
 	{
@@ -357,7 +353,7 @@ sift(Sieve *sieve, RowIndex *rows, int count, Risk risk)
 int
 sieve_run_steps(Sieve *sieve, RowIndex *rows, int count)
 {
-	return sift(sieve, rows, count, RISK_UNGUARDED);
+	return sift(sieve, rows, count, WANTED_SOME);
 }
 
 /* Get ready to test those rows.  Returns false if they have all passed. */
@@ -408,7 +404,7 @@ sieve_test_rest(Sieve *sieve, const RowIndex *rows, int i)
 }
 
 /*
- * Narrow the ascending "rows" to those that pass.  If the sieve has a hazard,
+ * Narrow the ascending "rows" to those that pass.  If the sieve has effects,
  * they must all be wanted.
  */
 int
@@ -421,7 +417,7 @@ sieve_run(Sieve *sieve, RowIndex *rows, int count)
 		sieve->nconditions == list_length(sieve->steps))
 		mark_unsettled(sieve, rows, 1, &(bool){true});
 	else
-		count = sift(sieve, rows, count, RISK_ALL_OPERANDS);
+		count = sift(sieve, rows, count, WANTED_ALL);
 
 	if (!sieve_begin_rest(sieve, rows, count))
 		return count;

@@ -20,7 +20,7 @@ extern Sieve *sieve_create(PlanState *node, Source *source, List *conditions,
 extern void sieve_add_filter(Sieve *sieve, RuntimeFilter *filter,
 							 const int *columns);
 extern bool sieve_is_empty(const Sieve *sieve);
-extern Hazard sieve_hazard(const Sieve *sieve);
+extern Effects sieve_effects(const Sieve *sieve);
 extern int sieve_run(Sieve *sieve, RowIndex *rows, int count);
 extern SieveCounts sieve_take_counts(Sieve *sieve);
 extern void sieve_reset(Sieve *sieve);

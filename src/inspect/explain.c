@@ -56,17 +56,16 @@ put_row(ReturnSetInfo *result, const PlanJoin *join, const PlanJoins *all,
 static void
 explain_query(ReturnSetInfo *result, Query *query, const Statement *source)
 {
-	List *records;
-	List *refusals;
+	Notes notes;
 	PlannedStmt *statement =
-		plan_with_verdicts(copyObject(query), source, &records, &refusals);
+		plan_with_verdicts(copyObject(query), source, &notes);
 	PlanJoins all = find_joins(statement);
 	int count = list_length(all.joins);
 	Reason *reasons = palloc(count * sizeof(Reason));
 	StockPlan *stock = NULL;
 
 	check_statement_privileges(statement);
-	locate_records(records, statement, all.scans);
+	locate_records(notes.records, statement, all.scans);
 
 	/*
 	 * The joins are listed from the top down, but claim_record() goes upward.
@@ -78,8 +77,10 @@ explain_query(ReturnSetInfo *result, Query *query, const Statement *source)
 		reasons[j] =
 			join->subplan != NULL
 				? reason_for_subquery(
-					  join, list_nth_int(refusals, join->subplan->plan_id - 1))
-				: reason_for_join(join, claim_record(records, join->scans));
+					  join,
+					  list_nth_int(notes.refusals, join->subplan->plan_id - 1))
+				: reason_for_join(join,
+								  claim_record(notes.records, join->scans));
 	}
 	for (int j = 0; j < count; j++)
 	{

@@ -1,6 +1,6 @@
 /*
  * reason.c
- *	  Why a join is or is not ours, in plain words.
+ *	  Why a step is or is not ours, in plain words.
  *
  * Where our planner hook refused a join, its verdict is the reason.  Where it
  * offered a path that lost, core does not say why, so we infer that from the
@@ -20,6 +20,67 @@
 #include "plan/join_desc.h"
 
 static const Reason refusals[] = {
+	[OUTCOME_NONE] =
+		{"the subquery stands where hashrel does not look for one"},
+	[OUTCOME_TOO_MANY] =
+		{"the statement has too many subqueries, or nests them too deeply"},
+	[OUTCOME_RECHECKED] =
+		{"the query locks, updates or deletes rows, and may have to run the subquery again for a changed row"},
+	[OUTCOME_CURSOR] =
+		{"with a join, the cursor could not be read backward or used in WHERE CURRENT OF"},
+	[OUTCOME_UNHASHABLE_TEST] =
+		{"the comparison is not one that hashrel can hash here"},
+	[OUTCOME_CORRELATION] =
+		{"the subquery depends on the outer row in another way than by equalities with the columns of one table"},
+	[OUTCOME_MUST_REPEAT] =
+		{"a volatile function or a row lock would be reached a different number of times"},
+	[OUTCOME_MAY_FAIL] =
+		{"an expression could fail on a row that PostgreSQL might never reach"},
+	[OUTCOME_INPUT] =
+		{"the table or the subquery is read in a way that hashrel cannot take over"},
+	[OUTCOME_RESCANNED] =
+		{"the query is run repeatedly, and PostgreSQL hashes the list only once",
+		 "hashrel.force"},
+	[OUTCOME_COSTLIER] = {"the subplan is part of a cheaper plan",
+						  "hashrel.force"},
+	[OUTCOME_HASHED] =
+		{"PostgreSQL hashes the subquery, and so runs it only once"},
+	[OUTCOME_MANY_ROWS] =
+		{"the subquery returns a list for each outer row, and has no scan that hashing would shorten"},
+	[OUTCOME_HIDDEN_ROWS] =
+		{"a cache could tell of rows that a policy or a security barrier hides"},
+	[OUTCOME_TRIVIAL] =
+		{"the subquery or the statement is too cheap to gain anything",
+		 "hashrel.force"},
+	[OUTCOME_MEMOIZE_DISABLED] = {"caching is switched off", "enable_memoize"},
+	[OUTCOME_AGGREGATE_DISABLED] = {"batch aggregates are switched off",
+									"hashrel.enable_aggregate"},
+	[OUTCOME_HASHAGG_DISABLED] = {"hashed aggregation is switched off",
+								  "enable_hashagg"},
+	[OUTCOME_STREAMS] =
+		{"PostgreSQL makes the groups one by one, and may not need them all"},
+	[OUTCOME_SMALL_INPUT] = {"the input is too small to repay setting up",
+							 "hashrel.force"},
+	[OUTCOME_GUESSED_INPUT] =
+		{"the input depends on an outer row, and may be too small to repay setting up",
+		 "hashrel.force"},
+	[OUTCOME_OTHER_EXTENSION] = {"the input is another extension's node"},
+	[OUTCOME_DISTINCT_ON] = {"DISTINCT ON needs its input sorted"},
+	[OUTCOME_WINDOW] = {"the query has window functions"},
+	[OUTCOME_RECORD_INPUT] =
+		{"the input has a column of the anonymous type record"},
+	[OUTCOME_TOO_WIDE] = {"there are too many keys and aggregates"},
+	[OUTCOME_UNHASHABLE] =
+		{"a key, or an argument with DISTINCT, has a type that cannot be hashed"},
+	[OUTCOME_VOLATILE] = {"a key or an aggregate calls a volatile function"},
+	[OUTCOME_SUBQUERY] = {"an aggregate has a subquery in it"},
+	[OUTCOME_ORDERED] = {"an aggregate needs its input sorted"},
+	[OUTCOME_INEXACT_MERGE] =
+		{"an aggregate cannot be put together from parts, as DISTINCT or grouping sets require"},
+	[OUTCOME_SET_KEYS] =
+		{"the grouping sets have a constant or repeated key, or a column beside their keys"},
+	[OUTCOME_LARGE_STATES] =
+		{"an aggregate may collect more than fits in memory", "work_mem"},
 	[OUTCOME_DISABLED] = {"hashrel is switched off", "hashrel.enabled"},
 	[OUTCOME_GUARDED] =
 		{"a cheaper subquery could be tested ahead of a condition that guards it"},
@@ -58,7 +119,7 @@ too_large(const Verdict *verdict)
 	return (Reason){
 		psprintf("the build side is estimated at %s, above the threshold of %s",
 				 pretty_size(verdict->relation_bytes),
-				 pretty_size(verdict->threshold_bytes)),
+				 pretty_size(hashrel_broadcast_threshold * 1024.0)),
 		"hashrel.broadcast_threshold"};
 }
 
@@ -217,4 +278,55 @@ reason_for_exclusion(const Query *query)
 	return (Reason){
 		psprintf("the query id %lld is excluded", (long long) query->queryId),
 		"hashrel.excluded_query_ids"};
+}
+
+/* "outcome" is the first that the planner reported for the subplan. */
+Reason
+reason_for_subquery(const PlanJoin *join, Outcome outcome)
+{
+	if (join->is_cached && join->is_hashed)
+		return (Reason){
+			"its results are cached, and its rows are hashed if it runs often"};
+	if (join->is_cached)
+		return (Reason){"its results are cached"};
+	if (join->is_hashed)
+		return (Reason){"its rows are hashed if it runs often"};
+	if (!hashrel_enabled)
+		return (Reason){"hashrel is switched off", "hashrel.enabled"};
+	if (!hashrel_enable_subqueries)
+		return (Reason){"hashrel leaves all subqueries to PostgreSQL",
+						"hashrel.enable_subqueries"};
+	if (join->is_not_in && outcome == OUTCOME_HASHED)
+		return enable_hashjoin
+				   ? (Reason){"the NOT IN is not a condition by itself on the rows of one table"}
+				   : refusals[OUTCOME_HASHJOIN_DISABLED];
+	return refusals[outcome];
+}
+
+/* Why an aggregation is or is not ours. */
+Reason
+reason_for_aggregation(const Aggregation *aggregation)
+{
+	const Verdict *verdict = &aggregation->verdict;
+	Reason reason;
+
+	if (aggregation->taken)
+		return hashrel_force ? (Reason){"forced", "hashrel.force"}
+							 : (Reason){"the cheapest way to aggregate"};
+	if (verdict->outcome == OUTCOME_OFFERED)
+		return (Reason){
+			psprintf(
+				verdict->total_cost >= verdict->rival_cost
+					? "costlier than PostgreSQL's own: %.2f against %.2f"
+					: "cheaper (%.2f against %.2f), but another way does better in the plan as a whole",
+				verdict->total_cost, verdict->rival_cost),
+			hashrel_force ? NULL : "hashrel.force"};
+
+	reason = refusals[verdict->outcome];
+	if (verdict->culprit != NULL && IsA(verdict->culprit, Aggref))
+		reason.text =
+			psprintf("%s: %s", reason.text,
+					 quote_identifier(get_func_name(
+						 ((const Aggref *) verdict->culprit)->aggfnoid)));
+	return reason;
 }

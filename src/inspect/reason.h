@@ -1,6 +1,6 @@
 /*
  * reason.h
- *	  Why a join is or is not ours, in plain words.
+ *	  Why a step is or is not ours, in plain words.
  */
 #ifndef HASHREL_REASON_H
 #define HASHREL_REASON_H
@@ -15,7 +15,8 @@ typedef struct Reason
 } Reason;
 
 extern Reason reason_for_join(const PlanJoin *join, const JoinRecord *record);
-extern Reason reason_for_subquery(const PlanJoin *join, Refusal refusal);
+extern Reason reason_for_subquery(const PlanJoin *join, Outcome outcome);
 extern Reason reason_for_exclusion(const Query *query);
+extern Reason reason_for_aggregation(const Aggregation *aggregation);
 
 #endif

@@ -9,7 +9,7 @@
 #include "utils/timestamp.h"
 
 #include "base/activation.h"
-#include "base/counters.h"
+#include "executor/counters.h"
 
 /* The counters come first. */
 enum

@@ -1,6 +1,6 @@
 /*
  * verdicts.c
- *	  Planning a statement while taking note of what became of each join.
+ *	  Planning a statement while taking note of what became of each step.
  *
  * While the statement is planned, our join hook reports a verdict on each way
  * to join each set of relations, and we keep a record for each set.
@@ -20,14 +20,6 @@
 #include "utils/hsearch.h"
 
 #include "inspect/verdicts.h"
-
-typedef struct Notes
-{
-	MemoryContext context;
-	HTAB *by_key;
-	List *records;
-	List *refusals;
-} Notes;
 
 typedef struct ScanEntry
 {
@@ -88,55 +80,83 @@ is_closer(const Verdict *a, const Verdict *b)
 }
 
 static void
-take_note(PlannerInfo *root, RelOptInfo *joinrel, const Verdict *verdict)
+note_join(Notes *notes, const Verdict *verdict)
 {
-	JoinRecord *record;
-	Verdict *best;
+	JoinRecord *record = record_for(notes, verdict->root, verdict->joinrel);
+	Verdict *best = verdict->partial ? &record->partial : &record->serial;
 
-	/* Ignore the statements of any function that the planner evaluates. */
-	if (root->planner_cxt != current_notes->context)
-		return;
-
-	record = record_for(current_notes, root, joinrel);
-	best = verdict->partial ? &record->partial : &record->serial;
 	if (is_closer(verdict, best))
 		*best = *verdict;
 	record->lacked_key |= verdict->outcome == OUTCOME_NO_KEY;
 }
 
+/* Where partitions are grouped one by one, each gets a verdict. */
 static void
-note_refusal(MemoryContext planning, int plan_id, Refusal refusal)
+note_aggregation(Notes *notes, const Verdict *verdict)
 {
-	Notes *notes = current_notes;
+	Aggregation *found = NULL;
+	ListCell *cell;
 
-	if (planning != notes->context)
-		return;
-	while (list_length(notes->refusals) < plan_id)
-		notes->refusals = lappend_int(notes->refusals, REFUSAL_NONE);
-	if (list_nth_int(notes->refusals, plan_id - 1) == REFUSAL_NONE)
-		lfirst_int(list_nth_cell(notes->refusals, plan_id - 1)) = refusal;
+	foreach(cell, notes->aggregations)
+	{
+		Aggregation *aggregation = lfirst(cell);
+
+		if (aggregation->verdict.root == verdict->root &&
+			aggregation->verdict.step == verdict->step)
+			found = aggregation;
+	}
+	if (found == NULL)
+		notes->aggregations =
+			lappend(notes->aggregations, found = palloc0(sizeof(Aggregation)));
+	if (verdict->outcome == OUTCOME_TAKEN)
+		found->taken = true;
+	else
+		found->verdict = *verdict;
 }
 
-/* "*refusals" receives a Refusal for each of the statement's subplans. */
+static void
+note_subquery(Notes *notes, int plan_id, Outcome outcome)
+{
+	while (list_length(notes->refusals) < plan_id)
+		notes->refusals = lappend_int(notes->refusals, OUTCOME_NONE);
+	if (list_nth_int(notes->refusals, plan_id - 1) == OUTCOME_NONE)
+		lfirst_int(list_nth_cell(notes->refusals, plan_id - 1)) = outcome;
+}
+
+static void
+take_note(const Verdict *verdict)
+{
+	/* Ignore the statements of any function that the planner evaluates. */
+	if ((verdict->root != NULL
+			 ? verdict->root->planner_cxt
+			 : CurrentMemoryContext) != current_notes->context)
+		return;
+	if (verdict->step == STEP_JOIN)
+		note_join(current_notes, verdict);
+	else if (verdict->step == STEP_SUBQUERY)
+		note_subquery(current_notes, verdict->plan_id, verdict->outcome);
+	else
+		note_aggregation(current_notes, verdict);
+}
+
+/* Plan a query, which that changes, and fill in the notes. */
 PlannedStmt *
-plan_with_verdicts(Query *query, const Statement *source, List **records,
-				   List **refusals)
+plan_with_verdicts(Query *query, const Statement *source, Notes *notes)
 {
 	HASHCTL control = {.keysize = sizeof(JoinKey),
 					   .entrysize = sizeof(JoinRecord),
 					   .hash = hash_key,
 					   .match = compare_keys,
 					   .hcxt = CurrentMemoryContext};
-	Notes notes = {
-		CurrentMemoryContext,
-		hash_create("hashrel verdicts", 64, &control,
-					HASH_ELEM | HASH_FUNCTION | HASH_COMPARE | HASH_CONTEXT)};
 	Notes *outer_notes = current_notes;
 	PlannedStmt *statement;
 
-	current_notes = &notes;
+	*notes = (Notes){
+		CurrentMemoryContext,
+		hash_create("hashrel verdicts", 64, &control,
+					HASH_ELEM | HASH_FUNCTION | HASH_COMPARE | HASH_CONTEXT)};
+	current_notes = notes;
 	verdict_listener = take_note;
-	refusal_listener = note_refusal;
 	PG_TRY();
 	{
 		statement = pg_plan_query(query, source->text, source->options,
@@ -146,13 +166,10 @@ plan_with_verdicts(Query *query, const Statement *source, List **records,
 	{
 		current_notes = outer_notes;
 		verdict_listener = outer_notes != NULL ? take_note : NULL;
-		refusal_listener = outer_notes != NULL ? note_refusal : NULL;
 	}
 	PG_END_TRY();
-	*records = notes.records;
-	while (list_length(notes.refusals) < list_length(statement->subplans))
-		notes.refusals = lappend_int(notes.refusals, REFUSAL_NONE);
-	*refusals = notes.refusals;
+	if (statement->subplans != NIL)
+		note_subquery(notes, list_length(statement->subplans), OUTCOME_NONE);
 	return statement;
 }
 
@@ -319,12 +336,11 @@ bool
 join_hook_is_active(void)
 {
 	Statement probe;
-	List *records;
-	List *refusals;
+	Notes notes;
 
 	statement_open(
 		&probe, "SELECT FROM (VALUES (1), (2)) a, (VALUES (1), (2)) b", false);
-	plan_with_verdicts(linitial(probe.queries), &probe, &records, &refusals);
+	plan_with_verdicts(linitial(probe.queries), &probe, &notes);
 	statement_close(&probe);
-	return records != NIL;
+	return notes.records != NIL;
 }

@@ -1,15 +1,15 @@
 /*
  * verdicts.h
- *	  Planning a statement while taking note of what became of each join.
+ *	  Planning a statement while taking note of what became of each step.
  */
 #ifndef HASHREL_VERDICTS_H
 #define HASHREL_VERDICTS_H
 
 #include "nodes/plannodes.h"
+#include "utils/hsearch.h"
 
 #include "inspect/statement.h"
-#include "planner/join/offer.h"
-#include "planner/sublink/refusal.h"
+#include "planner/common/verdict.h"
 
 typedef struct JoinKey
 {
@@ -39,8 +39,24 @@ typedef struct JoinRecord
 	bool claimed;	  /* by a join of the plan */
 } JoinRecord;
 
+/* The last verdict on a query level's GROUP BY, aggregates or DISTINCT. */
+typedef struct Aggregation
+{
+	Verdict verdict;
+	bool taken;
+} Aggregation;
+
+typedef struct Notes
+{
+	MemoryContext context;
+	HTAB *by_key;
+	List *records;		/* JoinRecords */
+	List *refusals;		/* the first Outcome for each of the subplans */
+	List *aggregations; /* from the bottom up */
+} Notes;
+
 extern PlannedStmt *plan_with_verdicts(Query *query, const Statement *source,
-									   List **records, List **refusals);
+									   Notes *notes);
 extern void locate_records(List *records, const PlannedStmt *statement,
 						   const Bitmapset *scans);
 extern const JoinRecord *claim_record(List *records, const Bitmapset *scans);

@@ -64,7 +64,7 @@ broadcast_init(Broadcast *broadcast, const JoinSpec *spec)
 	broadcast->layouts[STREAM] =
 		input_layout(&spec->input[STREAM], keys->count, true);
 	broadcast->layouts[BUILD] = input_layout(&spec->input[BUILD], keys->count,
-											 keys->coding != CODING_EXACT);
+											 keys->word_kind != WORD_EXACT);
 	broadcast->relation_spec = (RelationSpec){
 		.keys = keys,
 		.layout = broadcast->layouts[BUILD],
@@ -111,12 +111,8 @@ broadcast_attach(Broadcast *broadcast, SharedBuild *shared, dsa_area *dsa)
 	broadcast->local_arena.budget = &shared->budget;
 	broadcast->relation_arena = broadcast->local_arena;
 	broadcast->relation_arena.dsa = dsa;
-	if (dsa != NULL)
-		broadcast->files =
-			spill_files_shared(&shared->fileset.fs, &shared->mutex,
-							   shared->nparticipants, &spec->stats->disk_bytes);
-	else
-		broadcast->files = spill_files_private(&spec->stats->disk_bytes);
+	broadcast->buckets =
+		buckets_join(shared_exchange(shared), dsa, &spec->stats->disk_bytes);
 	broadcast->relation_spec.match_bitsets =
 		kind_tracks_build_matches(spec->kind)
 			? shared->nparticipants + (dsa != NULL)
@@ -129,11 +125,8 @@ first_buckets(Broadcast *broadcast, Side side)
 {
 	SharedBuild *shared = broadcast->shared;
 
-	return (BucketSpec){.files = broadcast->files,
-						.chains = shared_chains(shared, side),
-						.fanout = shared->fanout,
-						.keyless = shared_chains(shared, side) +
-								   KEYLESS_BUCKET(shared->fanout, side),
+	return (BucketSpec){.buckets = broadcast->buckets,
+						.part = side,
 						.hash_mask = broadcast->spec->keys->hash_mask,
 						.buffer_bytes = bucket_buffer_bytes(
 							shared->budget.limit / shared->nparticipants),
@@ -198,7 +191,7 @@ collect(Broadcast *broadcast)
 	shared->saw_null_key |= spool->saw_keyless;
 	SpinLockRelease(&shared->mutex);
 	spool_end(spool);
-	spill_files_stop_writing(broadcast->files);
+	buckets_stop_writing(broadcast->buckets);
 }
 
 /* Write out any records still in memory, and seal the relation if it fits. */
@@ -207,18 +200,18 @@ seal_from_disk(Broadcast *broadcast)
 {
 	SharedBuild *shared = broadcast->shared;
 	const Arena *arena = &broadcast->relation_arena;
+	Exchange *exchange = shared_exchange(shared);
 	BucketSpec buckets = first_buckets(broadcast, BUILD);
 	BucketWriter *writer = bucket_writer_begin(&buckets);
-	StoredRows keyed = {.files = broadcast->files,
-						.chains = buckets.chains,
-						.nchains = buckets.fanout};
+	StoredRows keyed = {.buckets = broadcast->buckets,
+						.chains = exchange_chains(exchange, BUILD),
+						.nchains = exchange->fanout};
 
-	shared->has_files = true;
 	bucket_writer_take_chunks(writer, shared->relation.records, arena);
 	bucket_writer_end(writer);
-	spill_files_stop_writing(broadcast->files);
+	buckets_stop_writing(broadcast->buckets);
 
-	if (buckets.keyless->nrows == 0 &&
+	if (keyed.chains[KEYLESS_BUCKET(exchange->fanout, BUILD)].nrows == 0 &&
 		relation_seal_from_disk(&shared->relation, &broadcast->relation_spec,
 								arena, keyed))
 		return true;
@@ -283,7 +276,7 @@ spill_stream(Broadcast *broadcast, int count)
 	}
 	spill_filter_end(&filter);
 	spool_end(spool);
-	spill_files_stop_writing(broadcast->files);
+	buckets_stop_writing(broadcast->buckets);
 }
 
 static uint32
@@ -444,8 +437,8 @@ broadcast_leave(Broadcast *broadcast)
 		return broadcast->left_last;
 
 	/* The last to leave deletes the files. */
-	spill_files_close(broadcast->files);
-	broadcast->files = NULL;
+	buckets_close(broadcast->buckets);
+	broadcast->buckets = NULL;
 
 	SpinLockAcquire(&shared->mutex);
 	Assert(shared->attached > 0 && !shared->closed);
@@ -463,9 +456,9 @@ broadcast_release(Broadcast *broadcast)
 		return;
 	if (broadcast->awaited)
 		elog(ERROR, "broadcast hash join was stopped while others wait for it");
-	if (broadcast->files != NULL)
-		spill_files_close(broadcast->files);
-	broadcast->files = NULL;
+	if (broadcast->buckets != NULL)
+		buckets_close(broadcast->buckets);
+	broadcast->buckets = NULL;
 	if (broadcast->left_last || !broadcast_is_shared(broadcast))
 		shared_build_free(broadcast->shared, &broadcast->relation_arena);
 	broadcast->shared = NULL;

@@ -18,7 +18,7 @@ typedef struct Broadcast
 	SharedBuild *shared; /* NULL unless attached */
 	Arena relation_arena;
 	Arena local_arena; /* backend memory, on the same budget */
-	SpillFiles *files;
+	Buckets *buckets;
 	Spool *collecting; /* while we read the build side */
 	bool awaited;	   /* others will wait for broadcast_finish_probing() */
 	bool has_left;

@@ -204,7 +204,7 @@ joiner_next(Source *source, Demand demand)
 	Probe *probe = &joiner->probe;
 
 	probe->max_pairs = probe->residual != NULL &&
-							   needs_single_rows(joiner->spec->hazard, demand)
+							   needs_single_rows(joiner->spec->effects, demand)
 						   ? 1
 						   : BATCH_ROWS;
 	for (;;)
@@ -298,7 +298,7 @@ joiner_rows(Joiner *joiner)
 	return &joiner->source;
 }
 
-/* The stream must give single rows where the spec's hazard calls for that. */
+/* The stream must give single rows where the spec's effects calls for that. */
 void
 joiner_set_residual(Joiner *joiner, Sieve *residual)
 {
@@ -377,16 +377,19 @@ joiner_build_rows(Joiner *joiner, bool keyless_only)
 {
 	Broadcast *broadcast = &joiner->broadcast;
 	SharedBuild *shared = broadcast->shared;
+	Exchange *exchange = shared_exchange(shared);
 	int first_list = keyless_only ? ROWS_KEYLESS : ROWS_KEYED;
-	int first_chain = keyless_only ? KEYLESS_BUCKET(shared->fanout, BUILD) : 0;
+	int first_chain =
+		keyless_only ? KEYLESS_BUCKET(exchange->fanout, BUILD) : 0;
 
 	Assert(broadcast->relation_spec.keep_records);
 	return (StoredRows){.arena = &broadcast->relation_arena,
 						.lists = shared->relation.records + first_list,
 						.nlists = NUM_ROW_CLASSES - first_list,
-						.files = broadcast->files,
-						.chains = shared_chains(shared, BUILD) + first_chain,
-						.nchains = NUM_BUCKETS(shared->fanout) - first_chain};
+						.buckets = broadcast->buckets,
+						.chains =
+							exchange_chains(exchange, BUILD) + first_chain,
+						.nchains = NUM_BUCKETS(exchange->fanout) - first_chain};
 }
 
 int64

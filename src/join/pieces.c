@@ -9,8 +9,8 @@
  * It does not help with one huge key.  Then the build rows are loaded a
  * memoryful at a time, and the stream rows are replayed for each such piece.
  * A file with a byte for each stream row carries "has found a match" from one
- * piece to the next.  Where a row is settled by its first match, as in a semi
- * join, the settled rows are dropped once they are the majority, so that a few
+ * piece to the next.  Where a row needs only its first match, as in a semi
+ * join, the matched rows are dropped once they are the majority, so that a few
  * rows without a match do not cause all the others to be replayed.
  */
 #include "postgres.h"
@@ -28,11 +28,7 @@
 typedef struct Level
 {
 	struct Level *parent; /* NULL in the shared level */
-	SpillFiles *files;
-	int fanout;
-	int depth;
-	int next_bucket;
-	Chain *chains[NUM_SIDES];
+	Buckets *buckets;
 	int64 bytes[NUM_SIDES]; /* of the bucket that was split into this */
 } Level;
 
@@ -46,10 +42,9 @@ struct Pieces
 
 	/* The current bucket.  Build rows leave their chain as they are loaded. */
 	Chain chains[NUM_SIDES];
-	SpillFiles *files[NUM_SIDES];
+	Buckets *buckets[NUM_SIDES]; /* that they are in */
 	RowClass build_class;
-	SpillFiles
-		*unsettled_file; /* holds the stream rows, once some are dropped */
+	Buckets *unmatched; /* holds the stream rows, once some are dropped */
 	Source *stream;
 
 	/* Which of its stream rows have a match. */
@@ -83,15 +78,12 @@ pieces_begin(Broadcast *broadcast)
 	pieces->arena.budget = &pieces->budget;
 
 	pieces->level = palloc0(sizeof(Level));
-	pieces->level->files = broadcast->files;
-	pieces->level->fanout = shared->fanout;
+	pieces->level->buckets = broadcast->buckets;
+
 	for (int side = 0; side < NUM_SIDES; side++)
-	{
-		pieces->level->chains[side] = shared_chains(shared, side);
 		pieces->level->bytes[side] = PG_INT64_MAX;
-	}
 	pieces->stream = replay_source_create(broadcast->layouts[STREAM],
-										  broadcast->spec->hazard);
+										  broadcast->spec->effects);
 	return pieces;
 }
 
@@ -102,49 +94,44 @@ pop_level(Pieces *pieces)
 
 	pieces->level = level->parent;
 	if (level->parent != NULL)
-	{
-		spill_files_close(level->files);
-		pfree(level->chains[STREAM]);
-		pfree(level->chains[BUILD]);
-	}
+		buckets_close(level->buckets);
 	pfree(level);
 }
 
-static BucketWriter *
-begin_writing(Pieces *pieces, Side side, SpillFiles *files, Chain *chains,
-			  int fanout)
+/* Private buckets, for parts of the current one. */
+static Buckets *
+create_buckets(const Pieces *pieces, int fanout)
 {
-	BucketSpec buckets = {.files = files,
-						  .chains = chains,
-						  .fanout = fanout,
-						  .depth = pieces->level->depth + 1,
-						  .hash_mask = pieces->relation_spec.keys->hash_mask,
-						  .buffer_bytes = pieces->budget.limit / 2,
-						  .arena = &pieces->arena,
-						  .layout = pieces->broadcast->layouts[side]};
-
-	Assert(pieces->view == NULL);
-	return bucket_writer_begin(&buckets);
+	return buckets_create(fanout,
+						  buckets_exchange(pieces->level->buckets)->depth + 1,
+						  &pieces->broadcast->spec->stats->disk_bytes);
 }
 
 static StoredRows
 rows_of_bucket(const Pieces *pieces, Side side)
 {
-	return (StoredRows){.files = pieces->files[side],
+	return (StoredRows){.buckets = pieces->buckets[side],
 						.chains = &pieces->chains[side],
 						.nchains = 1};
 }
 
-/* Pass one side's rows to a writer, and end it.  Perhaps only the unmatched. */
+/* Copy one side's rows to other buckets: perhaps only the unmatched ones. */
 static void
-rewrite_side(Pieces *pieces, Side side, BucketWriter *writer,
-			 bool unmatched_only)
+rewrite_side(Pieces *pieces, Side side, Buckets *buckets, bool unmatched_only)
 {
+	BucketWriter *writer = bucket_writer_begin(
+		&(BucketSpec){.buckets = buckets,
+					  .part = side,
+					  .hash_mask = pieces->relation_spec.keys->hash_mask,
+					  .buffer_bytes = pieces->budget.limit / 2,
+					  .arena = &pieces->arena,
+					  .layout = pieces->broadcast->layouts[side]});
 	const char *fields[BATCH_ROWS];
 	bool matched[BATCH_ROWS] = {0};
 	RecordReader reader;
 	int count;
 
+	Assert(pieces->view == NULL);
 	record_reader_init(&reader, pieces->broadcast->layouts[side]);
 	record_reader_start(&reader, rows_of_bucket(pieces, side));
 	if (unmatched_only)
@@ -178,20 +165,13 @@ split_bucket(Pieces *pieces)
 	Level *child = palloc0(sizeof(Level));
 
 	child->parent = pieces->level;
-	child->files =
-		spill_files_private(&pieces->broadcast->spec->stats->disk_bytes);
-	child->fanout = bucket_fanout(pieces->budget.limit,
-								  memory_needed(&pieces->chains[BUILD]), 0);
-	child->depth = pieces->level->depth + 1;
+	child->buckets = create_buckets(
+		pieces, bucket_fanout(pieces->budget.limit,
+							  memory_needed(&pieces->chains[BUILD]), 0));
 	for (int side = 0; side < NUM_SIDES; side++)
 	{
-		child->chains[side] =
-			palloc0(NUM_BUCKETS(child->fanout) * sizeof(Chain));
 		child->bytes[side] = pieces->chains[side].bytes;
-		rewrite_side(pieces, side,
-					 begin_writing(pieces, side, child->files,
-								   child->chains[side], child->fanout),
-					 false);
+		rewrite_side(pieces, side, child->buckets, false);
 	}
 	pieces->level = child;
 }
@@ -208,7 +188,7 @@ should_split(const Pieces *pieces)
 	const int64 *before = pieces->level->bytes;
 	double shrinkage = USEFUL_SHRINKAGE;
 
-	/* The other kinds need not replay much, since they drop settled rows. */
+	/* The other kinds need not replay much, since they drop matched rows. */
 	if (splits_saved > COSTLY_REPLAY_SPLITS &&
 		!kind_stops_at_first_match(pieces->broadcast->spec->kind))
 		shrinkage = 1;
@@ -230,31 +210,30 @@ bucket_yields_rows(const Pieces *pieces)
 }
 
 static void
-close_unsettled_file(Pieces *pieces)
+close_unmatched(Pieces *pieces)
 {
-	if (pieces->unsettled_file != NULL)
-		spill_files_close(pieces->unsettled_file);
-	pieces->unsettled_file = NULL;
+	if (pieces->unmatched != NULL)
+		buckets_close(pieces->unmatched);
+	pieces->unmatched = NULL;
 }
 
 /* Leave only the stream rows that have no match yet in the current bucket. */
 static void
-drop_settled_rows(Pieces *pieces)
+drop_matched_rows(Pieces *pieces)
 {
-	Chain unsettled = {0};
+	Chain unmatched = {0};
 
 	if (pieces->nmatched < pieces->chains[STREAM].nrows)
 	{
-		SpillFiles *file =
-			spill_files_private(&pieces->broadcast->spec->stats->disk_bytes);
+		Buckets *file = create_buckets(pieces, 1);
 
-		rewrite_side(pieces, STREAM,
-					 begin_writing(pieces, STREAM, file, &unsettled, 1), true);
-		close_unsettled_file(pieces);
-		pieces->files[STREAM] = pieces->unsettled_file = file;
+		rewrite_side(pieces, STREAM, file, true);
+		unmatched = *exchange_chains(buckets_exchange(file), STREAM);
+		close_unmatched(pieces);
+		pieces->buckets[STREAM] = pieces->unmatched = file;
 	}
-	Assert(unsettled.nrows == pieces->chains[STREAM].nrows - pieces->nmatched);
-	pieces->chains[STREAM] = unsettled;
+	Assert(unmatched.nrows == pieces->chains[STREAM].nrows - pieces->nmatched);
+	pieces->chains[STREAM] = unmatched;
 	pieces->recalls_matches = false;
 }
 
@@ -280,7 +259,7 @@ continue_bucket(Pieces *pieces)
 	if (!kind_stops_at_first_match(pieces->broadcast->spec->kind) ||
 		pieces->nmatched * 2 < pieces->chains[STREAM].nrows)
 		return true;
-	drop_settled_rows(pieces);
+	drop_matched_rows(pieces);
 	return accept_bucket(pieces);
 }
 
@@ -288,28 +267,26 @@ continue_bucket(Pieces *pieces)
 static bool
 next_bucket(Pieces *pieces)
 {
-	close_unsettled_file(pieces);
+	close_unmatched(pieces);
 	pieces->recalls_matches = false;
 	while (pieces->level != NULL)
 	{
 		Level *level = pieces->level;
-		int bucket = level->parent != NULL
-						 ? level->next_bucket++
-						 : (int) pg_atomic_fetch_add_u32(
-							   &pieces->broadcast->shared->next_bucket, 1);
+		Exchange *exchange = buckets_exchange(level->buckets);
+		int bucket = buckets_claim(level->buckets);
 
-		if (bucket >= NUM_BUCKETS(level->fanout))
+		if (bucket < 0)
 		{
 			pop_level(pieces);
 			continue;
 		}
 		for (int side = 0; side < NUM_SIDES; side++)
 		{
-			pieces->chains[side] = level->chains[side][bucket];
-			pieces->files[side] = level->files;
+			pieces->chains[side] = exchange_chains(exchange, side)[bucket];
+			pieces->buckets[side] = level->buckets;
 		}
 		pieces->build_class =
-			bucket < level->fanout ? ROWS_KEYED : ROWS_KEYLESS;
+			bucket < exchange->fanout ? ROWS_KEYED : ROWS_KEYLESS;
 		if (accept_bucket(pieces))
 			return true;
 	}
@@ -341,7 +318,7 @@ load_piece(Pieces *pieces)
 		chain->nrows -= cursor->count;
 		chain->bytes -= cursor->bytes;
 		chain_read(
-			pieces->files[BUILD], cursor,
+			pieces->buckets[BUILD], cursor,
 			row_store_claim(&store, row_class, cursor->bytes, cursor->count));
 	}
 	Assert((chain->nrows == 0) == (cursor->count == 0));
@@ -419,7 +396,7 @@ void
 pieces_end(Pieces *pieces)
 {
 	drop_piece(pieces);
-	close_unsettled_file(pieces);
+	close_unmatched(pieces);
 	while (pieces->level != NULL)
 		pop_level(pieces);
 	if (pieces->match_file != NULL)

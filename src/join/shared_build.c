@@ -17,30 +17,23 @@ first_fanout(Size memory_limit, Size expected_bytes)
 	return bucket_fanout(memory_limit, expected_bytes, MIN_FIRST_FANOUT);
 }
 
-static Size
-chains_size(int fanout)
-{
-	return NUM_SIDES * sizeof(Chain) * NUM_BUCKETS(fanout);
-}
-
 /* The bytes that shared_build_init() needs, given the same arguments. */
 Size
 shared_build_size(Size memory_limit, Size expected_bytes)
 {
-	return offsetof(SharedBuild, chains) +
-		   chains_size(first_fanout(memory_limit, expected_bytes));
+	return MAXALIGN(sizeof(SharedBuild)) +
+		   exchange_size(first_fanout(memory_limit, expected_bytes));
 }
 
 static void
 start_afresh(SharedBuild *shared)
 {
 	memset(&shared->mutex, 0,
-		   offsetof(SharedBuild, chains) - offsetof(SharedBuild, mutex) +
-			   chains_size(shared->fanout));
+		   sizeof(SharedBuild) - offsetof(SharedBuild, mutex));
 	SpinLockInit(&shared->mutex);
 	BarrierInit(&shared->barrier, 0);
 	seal_team_init(&shared->seal_team);
-	pg_atomic_init_u32(&shared->next_bucket, 0);
+
 	pg_atomic_init_u32(&shared->matches.next_stretch, 0);
 	budget_init(&shared->budget,
 				Min((uint64) shared->member_limit * shared->nparticipants,
@@ -53,10 +46,11 @@ shared_build_init(SharedBuild *shared, Size memory_limit, Size expected_bytes,
 				  int nparticipants, dsm_segment *segment)
 {
 	shared->nparticipants = nparticipants;
-	shared->fanout = first_fanout(memory_limit, expected_bytes);
+
 	shared->member_limit = Min(memory_limit, MAX_RELATION_BYTES);
-	if (segment != NULL)
-		SharedFileSetInit(&shared->fileset, segment);
+	exchange_init(shared_exchange(shared),
+				  first_fanout(memory_limit, expected_bytes), nparticipants,
+				  segment);
 	start_afresh(shared);
 }
 
@@ -67,8 +61,7 @@ shared_build_free(SharedBuild *shared, const Arena *arena)
 	relation_free(&shared->relation, arena);
 	arena_free(arena, &shared->matches.bits);
 	arena_free(arena, &shared->spill_filter);
-	if (arena->dsa != NULL && (shared->spilled || shared->has_files))
-		SharedFileSetDeleteAll(&shared->fileset);
+	exchange_clear(shared_exchange(shared), arena->dsa);
 }
 
 /* Prepare for a rescan.  No participant may be attached. */

@@ -20,15 +20,14 @@ typedef struct SharedBuild
 {
 	/* Set before any participant starts. */
 	int nparticipants; /* at most */
-	int fanout;
+
 	Size member_limit;
-	SharedFileSet fileset;	/* only in shared memory, as is the next */
+
 	bool parent_holds_rows; /* so a participant may wait after it has emitted */
 
 	Barrier barrier;
 	Budget budget;
 	SealTeam seal_team;
-	pg_atomic_uint32 next_bucket; /* to be claimed, if spilled */
 
 	/*
 	 * The mutex guards the rest while rows are collected or spilled.  The
@@ -40,13 +39,11 @@ typedef struct SharedBuild
 	bool closed; /* the last participant has left: the stream is used up */
 	bool collector_chosen;
 	volatile bool spilled; /* collectors may set this without the mutex */
-	bool has_files;		   /* even if the relation has fitted after all */
 	bool saw_null_key;
 	int64 nrows;
 	HashedRelation relation;
 	SharedMatches matches;	 /* if build rows' matches are tracked */
 	Allocation spill_filter; /* while the stream is written to buckets */
-	Chain chains[FLEXIBLE_ARRAY_MEMBER]; /* by side, then bucket */
 } SharedBuild;
 
 extern Size shared_build_size(Size memory_limit, Size expected_bytes);
@@ -56,10 +53,11 @@ extern void shared_build_init(SharedBuild *shared, Size memory_limit,
 extern void shared_build_reset(SharedBuild *shared, dsa_area *dsa);
 extern void shared_build_free(SharedBuild *shared, const Arena *arena);
 
-static inline Chain *
-shared_chains(SharedBuild *shared, Side side)
+/* It follows the struct. */
+static inline Exchange *
+shared_exchange(SharedBuild *shared)
 {
-	return shared->chains + (side == BUILD ? NUM_BUCKETS(shared->fanout) : 0);
+	return (Exchange *) ((char *) shared + MAXALIGN(sizeof(SharedBuild)));
 }
 
 #endif

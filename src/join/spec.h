@@ -29,7 +29,7 @@ typedef struct JoinSpec
 	bool shared_stream_first; /* not even with others; the stream never waits */
 	bool replaces_loop;		  /* see JoinDesc */
 	bool timed;
-	Hazard hazard;	   /* of joining a stream row ahead of its turn */
+	Effects effects;   /* of joining a stream row ahead of its turn */
 	Size memory_limit; /* for one participant */
 	Size expected_bytes;
 	JoinStats *stats;

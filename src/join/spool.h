@@ -8,13 +8,6 @@
 #include "join/spec.h"
 #include "store/bucket_writer.h"
 
-/*
- * A spilled join has "fanout" buckets by hash, and then one for each side's
- * keyless rows.  There the other side is empty, so they come out unmatched.
- */
-#define NUM_BUCKETS(fanout) ((fanout) + NUM_SIDES)
-#define KEYLESS_BUCKET(fanout, side) ((fanout) + (int) (side))
-
 typedef struct Spool
 {
 	const KeySet *keys;

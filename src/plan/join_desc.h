@@ -34,8 +34,8 @@ typedef struct JoinDesc
 	bool partial_build; /* each participant sees a part of the build side */
 	bool has_volatile;	/* in or below the join, perhaps */
 	bool collide_hashes;
-	bool behind_barrier[NUM_SIDES]; /* a view's or a policy's */
-	int expected_kb;				/* the relation's estimated size */
+	bool hides_rows[NUM_SIDES]; /* a view's or a policy's */
+	int expected_kb;			/* the relation's estimated size */
 	char *build_name;
 
 	List *lookup_indexes; /* of LookupIndex, for the stream's tables */

@@ -9,6 +9,10 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_type.h"
+#include "nodes/makefuncs.h"
+
+#include "compat.h"
 #include "plan/registry.h"
 
 /* The Makefile defines it as a checksum of the sources. */
@@ -52,19 +56,52 @@ registry_add(NodeKind kind, Node *(*create)(CustomScan *) )
 	RegisterCustomScanMethods(&methods[kind]);
 }
 
-/* "description" must consist of nodes that core can copy, write and read. */
+/* Plain data as a node.  Only this build reads it back, so any layout will do.
+ */
+Node *
+pack_bytes(const void *data, Size size)
+{
+	bytea *packed = palloc(VARHDRSZ + size);
+
+	SET_VARSIZE(packed, VARHDRSZ + size);
+	if (size > 0)
+		memcpy(VARDATA(packed), data, size);
+	return (Node *) makeConst(BYTEAOID, -1, InvalidOid, -1,
+							  PointerGetDatum(packed), false, false);
+}
+
+/* A copy of that data. */
+void *
+unpack_bytes(const Node *node)
+{
+	const bytea *packed =
+		DatumGetByteaP(castNode(Const, unconstify(Node *, node))->constvalue);
+
+	return memcpy(palloc(VARSIZE(packed)), VARDATA(packed),
+				  VARSIZE(packed) - VARHDRSZ);
+}
+
+/*
+ * Make "scan" a node of this kind.  A description's pointers do not survive, so
+ * what they point to must go in "parts" or, if it has expressions, in
+ * custom_exprs: only there does core fix references and notice parameters.
+ */
 void
-plan_set_description(CustomScan *scan, NodeKind kind, List *description)
+plan_set_description(CustomScan *scan, NodeKind kind, const void *description,
+					 Size size, List *parts)
 {
 	Assert(state_creators[kind] != NULL);
 	scan->methods = &methods[kind];
-	scan->custom_private =
-		list_make2(makeString(pstrdup(this_build)), description);
+	scan->custom_private = list_make3(makeString(pstrdup(this_build)),
+									  pack_bytes(description, size), parts);
 }
 
-List *
-plan_description(const CustomScan *scan)
+/* A copy of the description, whose pointers the caller must set again. */
+void *
+plan_description(const CustomScan *scan, List **parts)
 {
 	Assert(is_from_this_build(scan));
-	return lsecond(scan->custom_private);
+	if (parts != NULL)
+		*parts = lthird(scan->custom_private);
+	return unpack_bytes(lsecond(scan->custom_private));
 }

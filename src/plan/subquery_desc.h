@@ -26,12 +26,25 @@ typedef struct CacheDesc
  */
 typedef struct GroupsDesc
 {
-	int grouping_work; /* zero if the righttree is not such a plan */
-	int table_pages;   /* for which that was reckoned */
+	int grouping_work;
+	int table_pages; /* for which that was reckoned */
 	int search_work;
 	List *no_group; /* the righttree's row for a key without rows; else NIL */
 	List *having;
 } GroupsDesc;
+
+/* What a HashedRescan's lefttree is. */
+typedef enum RescanMode
+{
+	/* Its own rows are hashed, and whoever reads the node tests the keys again.
+	 */
+	RESCAN_LOOP, /* the inner side of a nested loop */
+	RESCAN_LIST, /* the list of an IN */
+
+	/* A righttree is hashed; "conditions" and "projection" make rows of it. */
+	RESCAN_SCAN,  /* the righttree lacks the conditions on the probes */
+	RESCAN_GROUPS /* see GroupsDesc */
+} RescanMode;
 
 /*
  * Hashes rows that are searched again and again.
@@ -39,14 +52,10 @@ typedef struct GroupsDesc
  * A key is an equality between an expression of the row and a "probe", which is
  * an expression of parameters.  A row is of use only if it satisfies all keys
  * of at least one alternative.
- *
- * If there is a righttree, it is the lefttree's scan without the conditions
- * that depend on the probes.  Its rows are hashed, and "conditions" and
- * "projection" make the node's output of them.  Otherwise the lefttree's own
- * rows are hashed, and whoever reads the node tests the keys again.
  */
 typedef struct RescanDesc
 {
+	RescanMode mode;
 	List *alternatives; /* each a list of OpExprs */
 	List *conditions;
 	List *projection;
@@ -55,7 +64,7 @@ typedef struct RescanDesc
 	bool reads_state; /* as in a CacheDesc */
 
 	/*
-	 * For the list of an IN these are parameter ids, and otherwise -1.  The
+	 * For RESCAN_LIST.  These are parameter ids.  The
 	 * subplan computes the probes only once the node has set "wanted_param".
 	 */
 	int probe_param; /* of the first key */

@@ -23,7 +23,7 @@ builder_begin(Builder *builder, HashedRelation *relation,
 	builder->team = team;
 	builder->plan = plan;
 	record_reader_init(&builder->reader, spec->layout);
-	if (spec->keys->coding == CODING_PACKABLE)
+	if (spec->keys->word_kind == WORD_PACKABLE)
 		builder->key_values = palloc(spec->keys->count * sizeof(Vector));
 }
 
@@ -105,7 +105,7 @@ builder_read_keys(Builder *builder, int count)
 {
 	const RelationSpec *spec = builder->spec;
 
-	Assert(spec->keys->coding == CODING_PACKABLE);
+	Assert(spec->keys->word_kind == WORD_PACKABLE);
 	for (int k = 0; k < spec->keys->count; k++)
 		records_read(spec->layout, spec->key_columns[k], builder->fields,
 					 all_rows, count, true, &builder->key_values[k]);

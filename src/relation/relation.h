@@ -19,7 +19,7 @@
 #ifndef HASHREL_RELATION_H
 #define HASHREL_RELATION_H
 
-#include "relation/keys.h"
+#include "keys/key_set.h"
 #include "store/stored_rows.h"
 
 /* Keeps row numbers and references within 32 bits.  Larger builds spill. */
@@ -41,7 +41,7 @@ typedef struct RelationSpec
 {
 	const KeySet *keys;
 	const RecordLayout *layout;
-	const int *key_columns; /* not stored under CODING_EXACT, unless ... */
+	const int *key_columns; /* not stored under WORD_EXACT, unless ... */
 	bool keep_records;		/* ... the records are wanted whole afterwards */
 	bool first_row_only;	/* one row of each key will do */
 	bool wants_filter;		/* relation_filter() will be called */

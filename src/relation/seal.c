@@ -92,7 +92,7 @@ task_survey(Builder *builder, int task)
 {
 	const KeySet *keys = builder->spec->keys;
 	int nchunks = builder->relation->records[ROWS_KEYED].nchunks;
-	int npackable = keys->coding == CODING_PACKABLE ? keys->count : 0;
+	int npackable = keys->word_kind == WORD_PACKABLE ? keys->count : 0;
 	Survey survey = empty_survey();
 	int64 longs[BATCH_ROWS];
 	int count;
@@ -137,7 +137,7 @@ survey_records(Builder *builder)
 	builder_run_step(builder, STEP_SURVEY);
 	relation->has_nulls = survey->has_nulls || keyless_rows_have_nulls(builder);
 	relation->packed =
-		keys->coding == CODING_PACKABLE &&
+		keys->word_kind == WORD_PACKABLE &&
 		packing_choose(&relation->packing, keys, survey->min, survey->max);
 	if (relation->packed)
 		relation->span = relation->packing.word_limit - 1;
@@ -169,7 +169,7 @@ build_index(Builder *builder)
 {
 	HashedRelation *relation = builder->relation;
 	const RelationSpec *spec = builder->spec;
-	bool exact = relation->packed || spec->keys->coding == CODING_EXACT;
+	bool exact = relation->packed || spec->keys->word_kind == WORD_EXACT;
 	uint64 dense_range =
 		Max((uint64) relation->nrows * DENSE_RANGE_PER_ROW, DENSE_RANGE_ALWAYS);
 

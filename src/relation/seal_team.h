@@ -35,7 +35,7 @@ typedef struct Survey
 	bool has_nulls;
 	int64 min_word;
 	int64 max_word;
-	int64 min[MAX_PACKED_KEYS]; /* of each key, under CODING_PACKABLE */
+	int64 min[MAX_PACKED_KEYS]; /* of each key, under WORD_PACKABLE */
 	int64 max[MAX_PACKED_KEYS];
 } Survey;
 

@@ -1,14 +1,12 @@
 /*
  * effects.h
- *	  The rule that governs whatever we do to a subquery.
+ *	  Whether work may be done early, for other rows than in core, or not at
+ *all.
  *
- * We never rewrite a query.  Core plans it as written, and so decides where
- * each subquery stands: at which node, after which conditions, before which
- * others.  We replace only the way in which the subquery is answered, in that
- * same place.  Everything around it then sees the rows that it would have seen.
- *
- * What remains is the work that our way does and core's might not, or the
- * reverse.  That is judged by its effects:
+ * We never rewrite a query.  Core decides where each condition and subquery
+ * stands, and we replace only the way in which it is answered.  But a batch
+ * looks ahead, a filter drops rows, and a cache saves runs.  Work that we do
+ *and core might not, or the reverse, is judged by its effects:
  *
  *	EFFECTS_NONE		It may be done for any row, at any time, or left out.
  *	EFFECTS_MAY_FAIL	It may be left out, but is done only where core does it.

@@ -8,19 +8,15 @@
  * and table pages a key costs: keys that lie side by side are many times
  * cheaper than scattered ones.  Nothing is timed, so the choice is repeatable.
  *
- * All participants of a parallel scan must go the same way.  The first to
- * start decides, through the scan's own count of the blocks handed out.  If it
- * scans, the count leaves zero.  If it wants lookups, it swaps that zero for a
- * number beyond any table, so core tells the others that the scan is over.
- * The number also names the chosen offer, and counts the stretches of keys
- * that have been claimed.  Core zeroes it for a rescan.
+ * All participants of a parallel scan must go the same way, so the first to
+ * have made up its mind decides for all.
  */
 #include "postgres.h"
 
 #include "miscadmin.h"
 #include "storage/bufmgr.h"
 
-#include "base/page_visits.h"
+#include "pg/page_visits.h"
 #include "rules/isolation.h"
 #include "scan/access_choice.h"
 
@@ -65,10 +61,13 @@
 /* A key that needs only one match is taken to find it within so many rows. */
 #define ROWS_TO_FIRST_MATCH 3
 
-/* Core may still add to the low half of the shared count. */
-#define SHARED_STRETCH (UINT64CONST(1) << 32)
-#define SHARED_OFFER (UINT64CONST(1) << 57)
-#define MAX_SHARED_OFFERS 127
+/* The values of AccessChoice.way.  Each offer has its own, from the last on. */
+enum
+{
+	WAY_UNDECIDED,
+	WAY_SCAN,
+	WAY_FIRST_OFFER
+};
 
 typedef struct Costs
 {
@@ -234,33 +233,11 @@ weigh_offers(ScanState *node, List *offers, LookupOffer **chosen)
 	return best;
 }
 
-static pg_atomic_uint64 *
-shared_count(ScanState *node)
-{
-	return &((ParallelBlockTableScanDesc) node->ss_currentScanDesc->rs_parallel)
-				->phs_nallocated;
-}
-
-/* Try to make all participants take an offer.  Returns whether it stands. */
 static bool
-agree_on_offer(ScanState *node, int offer)
+scan_is_parallel(const ScanState *node)
 {
-	uint64 count = 0;
-
-	return offer < MAX_SHARED_OFFERS &&
-		   (pg_atomic_compare_exchange_u64(shared_count(node), &count,
-										   (offer + 1) * SHARED_OFFER) ||
-			count / SHARED_OFFER == (uint64) offer + 1);
-}
-
-/* The number of a stretch of keys that no other participant has. */
-int64
-claim_shared_stretch(ScanState *node)
-{
-	uint64 count = pg_atomic_fetch_add_u64(shared_count(node), SHARED_STRETCH);
-
-	Assert(count >= SHARED_OFFER);
-	return (int64) (count % SHARED_OFFER / SHARED_STRETCH);
+	return node->ss_currentScanDesc != NULL &&
+		   node->ss_currentScanDesc->rs_parallel != NULL;
 }
 
 /*
@@ -269,22 +246,28 @@ claim_shared_stretch(ScanState *node)
  * scan should go on.  A scan that has started must be at the end of a page.
  */
 IndexWalk *
-choose_access(const PageScan *pages, List *offers, LookupOffer **chosen)
+choose_access(PageScan *pages, List *offers, LookupOffer **chosen)
 {
 	ScanState *node = pages->node;
 	IndexWalk *walk = weigh_offers(node, offers, chosen);
-	int proposed = -1;
+	uint32 proposed = WAY_SCAN;
+	uint32 agreed = WAY_UNDECIDED;
 
 	for (int o = 0; o < list_length(offers) && walk != NULL; o++)
 		if (list_nth(offers, o) == *chosen)
-			proposed = o;
+			proposed = WAY_FIRST_OFFER + o;
+
+	if (pages->choice == NULL ? !scan_is_parallel(node)
+							  : pg_atomic_compare_exchange_u32(
+									&pages->choice->way, &agreed, proposed))
+		agreed = proposed;
 
 	/*
-	 * If others have chosen another offer, we scan, find nothing left, and
-	 * leave the work to them.  That is rare, since all see the same keys.
+	 * If others look up keys that we would not, we leave the work to them. That
+	 * is rare, since all see the same keys.
 	 */
-	if (walk != NULL && scan_is_shared(node) &&
-		(pages->started || !agree_on_offer(node, proposed)))
+	pages->finished = agreed != proposed && agreed >= WAY_FIRST_OFFER;
+	if (walk != NULL && agreed != proposed)
 	{
 		index_walk_end(walk);
 		return NULL;

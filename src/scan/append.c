@@ -12,6 +12,7 @@
 #include "executor/executor.h"
 
 #include "filter/partition_reach.h"
+#include "pg/executor_state.h"
 #include "rules/effects.h"
 #include "scan/scan.h"
 #include "scan/stand_in.h"
@@ -32,6 +33,7 @@ typedef struct AppendSource
 	List *filters; /* of PushedFilter */
 	Source **children;
 	Source *current;
+	int number; /* of that child */
 } AppendSource;
 
 static void
@@ -78,16 +80,16 @@ append_next(Source *source, Demand demand)
 
 		/* A join may have begun to read the child before it had its keys. */
 		if (append->current != NULL &&
-			child_is_unreachable(append, node->as_whichplan))
+			child_is_unreachable(append, append->number))
 			source_reset(append->current);
 		else if (append->current != NULL)
 			count = source_next(append->current, demand);
 		if (count > 0)
 			return count;
 		append->current = NULL;
-		if (node->as_nplans == 0 || !node->choose_next_subplan(node))
+		if ((append->number = append_choose_child(node)) < 0)
 			return 0;
-		append->current = append->children[node->as_whichplan];
+		append->current = append->children[append->number];
 	}
 }
 
@@ -141,7 +143,6 @@ append_source_create(AppendState *node, Source **children)
 {
 	AppendSource *append = palloc0(sizeof(AppendSource));
 
-	Assert(node->as_nasyncplans == 0);
 	append->source.ops = &append_ops;
 	append->node = node;
 	append->children = children;

@@ -34,6 +34,7 @@ typedef struct HeapSource
 	Source source;
 	ScanState *node;
 	PageScan pages;
+	const SharedScan *shared;
 	List *offers;	  /* of LookupOffer */
 	Lookups *lookups; /* if they have taken over */
 	int nbatches;	  /* in this run, up to MAX_BATCH_PINS */
@@ -112,8 +113,9 @@ consider_lookups(HeapSource *heap)
 	IndexWalk *walk;
 
 	if (heap->offers == NIL || heap->lookups != NULL || heap->pages.finished ||
-		heap->pages.next_tuple < heap->pages.ntuples)
+		heap->pages.next_tuple < heap->pages.page.ntuples)
 		return;
+	heap->pages.choice = heap->shared != NULL ? heap->shared->choice : NULL;
 	walk = choose_access(&heap->pages, heap->offers, &chosen);
 	if (walk != NULL)
 		heap->lookups = lookups_begin(&heap->pages, chosen, walk);
@@ -234,24 +236,14 @@ heap_push_filter(Source *source, RuntimeFilter *filter, const int *columns,
 	return false;
 }
 
-/*
- * The node's expressions were compiled for its own slot.  Core stores a tuple
- * there only with a buffer to pin, or by copying it, and we need neither.
- */
 static TupleTableSlot *
 heap_row_slot(Source *source, RowIndex row)
 {
 	HeapSource *heap = (HeapSource *) source;
-	TupleTableSlot *slot = ExecClearTuple(heap->node->ss_ScanTupleSlot);
 
-	Assert(TTS_IS_BUFFERTUPLE(slot));
 	heap_batch_get(heap->batch, row, &heap->tuple);
 	heap->tuple.t_tableOid = RelationGetRelid(heap->node->ss_currentRelation);
-	((BufferHeapTupleTableSlot *) slot)->base.tuple = &heap->tuple;
-	slot->tts_flags &= ~TTS_FLAG_EMPTY;
-	slot->tts_tid = heap->tuple.t_self;
-	slot->tts_tableOid = heap->tuple.t_tableOid;
-	return slot;
+	return slot_borrow_tuple(heap->node->ss_ScanTupleSlot, &heap->tuple);
 }
 
 static int
@@ -280,8 +272,9 @@ heap_source_can_read(const ScanState *node)
 								   node->ps.state->es_plannedstmt->subplans);
 }
 
+/* "shared" is for a parallel scan, and else NULL. */
 Source *
-heap_source_create(ScanState *node)
+heap_source_create(ScanState *node, const SharedScan *shared)
 {
 	HeapSource *heap = palloc0(sizeof(HeapSource));
 	Plan *plan = node->ps.plan;
@@ -290,6 +283,7 @@ heap_source_create(ScanState *node)
 
 	heap->source.ops = &heap_ops;
 	heap->node = node;
+	heap->shared = shared;
 	heap_reset(&heap->source);
 	rows = row_identity_source_create(node, &heap->source, &targetlist);
 	return stand_in_bypass(stand_in_create(&node->ps, rows, plan->qual, true),

@@ -13,6 +13,7 @@
 #include "utils/memutils.h"
 #include "utils/rel.h"
 
+#include "pg/executor_state.h"
 #include "scan/heap_batch.h"
 #include "scan/scan.h"
 
@@ -162,6 +163,6 @@ indexed_source_create(ScanState *node)
 
 	self->source.ops = &indexed_ops;
 	self->node = node;
-	node->ps.ps_ProjInfo = NULL;
+	scan_skip_projection(node);
 	return &self->source;
 }

@@ -9,14 +9,13 @@
  */
 #include "postgres.h"
 
-#include "storage/buf_internals.h"
 #include "storage/bufmgr.h"
 
+#include "pg/heap_state.h"
 #include "scan/lookahead.h"
 
 /* About one batch ahead.  The queue also holds the current page. */
 #define PAGES_AHEAD 16
-#define SEARCH_PAGES 8
 #define QUEUE_PAGES 32
 
 Lookahead lookahead;
@@ -27,33 +26,15 @@ static BufferTag current;
 static BlockNumber last;
 static BlockNumber prefetching;
 
-/*
- * Queue the buffers of the next "count" blocks.  A search of the buffer table
- * waits for memory several times.  Searches made back to back wait together,
- * and leave the table's entries in the cache for core's own search.
- */
+/* Queue the buffers of the next "count" blocks. */
 static void
 find_buffers(int count)
 {
-	BufferTag tags[SEARCH_PAGES];
-	uint32 hashes[SEARCH_PAGES];
-	bool locked[SEARCH_PAGES] = {0};
-	int found[SEARCH_PAGES];
+	BufferTag first = current;
+	int found[MAX_BUFFER_SEARCHES];
 
-	/* We hold several of these locks at once, so must not wait for any. */
-	for (int i = 0; i < count; i++)
-	{
-		tags[i] = current;
-		tags[i].blockNum = last + 1 + i;
-		hashes[i] = BufTableHashCode(&tags[i]);
-		locked[i] = LWLockConditionalAcquire(BufMappingPartitionLock(hashes[i]),
-											 LW_SHARED);
-	}
-	for (int i = 0; i < count; i++)
-		found[i] = locked[i] ? BufTableLookup(&tags[i], hashes[i]) : -1;
-	for (int i = count - 1; i >= 0; i--)
-		if (locked[i])
-			LWLockRelease(BufMappingPartitionLock(hashes[i]));
+	first.blockNum = last + 1;
+	find_cached_buffers(first, count, found);
 
 	for (int i = 0; i < count; i++)
 	{
@@ -94,7 +75,7 @@ lookahead_aim(Buffer buffer, int npages)
 
 	if (BufferIsLocal(buffer))
 		return;
-	tag = GetBufferDescriptor(buffer - 1)->tag;
+	tag = buffer_tag(buffer);
 	current.blockNum++;
 	if (memcmp(&tag, &current, sizeof(tag)) != 0 || last < tag.blockNum)
 	{
@@ -104,7 +85,7 @@ lookahead_aim(Buffer buffer, int npages)
 
 	queued = (int) (last - current.blockNum);
 	if (queued < Min(npages, PAGES_AHEAD))
-		find_buffers(Min(npages - queued, SEARCH_PAGES));
+		find_buffers(Min(npages - queued, MAX_BUFFER_SEARCHES));
 
 	if (prefetching <= current.blockNum)
 	{

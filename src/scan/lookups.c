@@ -109,7 +109,7 @@ lookups_begin(const PageScan *pages, const LookupOffer *offer, IndexWalk *walk)
 	self->walk = walk;
 	self->slot = table_slot_create(pages->node->ss_currentRelation, NULL);
 	self->stretch_keys = MAX_STRETCH_KEYS;
-	if (scan_is_shared(pages->node))
+	if (pages->choice != NULL)
 		self->stretch_keys = (int) Min(
 			walk->list->count / MIN_SHARED_STRETCHES + 1, MAX_STRETCH_KEYS);
 	self->stops_early = walk->key_by_key && one_match_is_enough(offer);
@@ -125,12 +125,13 @@ static bool
 next_entry(Lookups *self)
 {
 	IndexWalk *walk = self->walk;
-	ScanState *node = self->pages->node;
+	AccessChoice *choice = self->pages->choice;
 
 	while (!self->finished && !index_walk_next(walk))
 	{
-		int64 stretch = scan_is_shared(node) ? claim_shared_stretch(node)
-											 : self->next_stretch++;
+		int64 stretch = choice != NULL
+							? pg_atomic_fetch_add_u32(&choice->next_stretch, 1)
+							: self->next_stretch++;
 
 		index_walk_aim(walk, stretch * self->stretch_keys, self->stretch_keys);
 		self->filter->access->keys_looked_up += walk->end_key - walk->next_key;

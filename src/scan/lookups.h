@@ -6,6 +6,7 @@
 #define HASHREL_LOOKUPS_H
 
 #include "scan/access_choice.h"
+#include "scan/page_scan.h"
 
 typedef struct Lookups Lookups;
 

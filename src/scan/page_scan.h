@@ -7,13 +7,22 @@
 
 #include "nodes/execnodes.h"
 
+#include "pg/heap_state.h"
 #include "scan/heap_batch.h"
+
+/* What the participants of a parallel scan agree on; see access_choice.c. */
+typedef struct AccessChoice
+{
+	pg_atomic_uint32 way;
+	pg_atomic_uint32 next_stretch; /* of the keys, if they are looked up */
+} AccessChoice;
 
 typedef struct PageScan
 {
 	ScanState *node;
-	int next_tuple; /* among the visible ones of the current page */
-	int ntuples;
+	AccessChoice *choice; /* if it is a parallel scan */
+	ScanPage page;
+	int next_tuple; /* of that */
 	bool started;
 	bool finished;
 } PageScan;

@@ -8,6 +8,13 @@
 #define HASHREL_SCAN_H
 
 #include "batch/source.h"
+#include "scan/page_scan.h"
+
+/* A parallel scan's part of the shared memory of the node that reads it. */
+typedef struct SharedScan
+{
+	AccessChoice *choice; /* NULL while the node has none */
+} SharedScan;
 
 /* any_node.c */
 extern Source *any_node_source_create(PlanState *node, bool in_step);
@@ -17,7 +24,7 @@ extern Source *append_source_create(AppendState *node, Source **children);
 
 /* heap.c */
 extern bool heap_source_can_read(const ScanState *node);
-extern Source *heap_source_create(ScanState *node);
+extern Source *heap_source_create(ScanState *node, const SharedScan *shared);
 
 /* indexed.c */
 extern bool indexed_source_suits(const PlanState *node);

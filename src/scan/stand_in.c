@@ -112,7 +112,7 @@ next_qualifying(StandIn *self, Demand demand)
 	{
 		int count;
 
-		if (!needs_single_rows(sieve_hazard(self->sieve), demand))
+		if (!needs_single_rows(sieve_effects(self->sieve), demand))
 			return next_batch(self, demand);
 
 		CHECK_FOR_INTERRUPTS();
@@ -218,7 +218,7 @@ stand_in_push_filter(Source *source, RuntimeFilter *filter, const int *columns,
 		if ((underlying[k] = input_column(self, columns[k])) < 0)
 			return false;
 	if (!self->takes_filters)
-		return sieve_hazard(self->sieve) != HAZARD_VOLATILE &&
+		return sieve_effects(self->sieve) != EFFECTS_VOLATILE &&
 			   source_push_filter(self->input, filter, underlying, ncolumns);
 	/* A key that needs its type's own functions is of use only for lookups. */
 	if (key_set_has_opaque(filter->keys))

@@ -3,8 +3,8 @@
  *	  Budgeted allocation in backend memory or in dynamic shared memory.
  *
  * An arena hides which of the two it is, so that one code path serves serial
- * and parallel plans.  Every allocation is charged to a Budget.  Callers ask
- * how much room is left, and spill to disk rather than exceed it.
+ * and parallel plans.  Every node charges what it holds to a Budget.  Callers
+ *ask how much room is left, and spill to disk rather than exceed it.
  */
 #include "postgres.h"
 
@@ -85,7 +85,7 @@ shared_memory_alloc(dsa_area *dsa, Size size)
 }
 
 /* Random probes of a large piece of backend memory miss the TLB otherwise. */
-void
+static void
 advise_huge_pages(void *address, Size size)
 {
 #ifdef MADV_HUGEPAGE
@@ -174,4 +174,44 @@ arena_free(const Arena *arena, Allocation *allocation)
 		pfree(arena_address(arena, allocation->pointer));
 	atomic_size(sub_fetch)(&arena->budget->used, allocation->size);
 	*allocation = (Allocation){0};
+}
+
+/* Change the size of an allocation in backend memory, which may be none yet. */
+void *
+arena_resize(const Arena *arena, Allocation *allocation, Size size)
+{
+	char *address = arena_address(arena, allocation->pointer);
+
+	Assert(arena->dsa == NULL);
+	arena_charge(arena, &allocation->size, size);
+	address = address != NULL ? repalloc_huge(address, size)
+							  : MemoryContextAllocHuge(arena->context, size);
+	advise_huge_pages(address, size);
+	allocation->pointer = (uintptr_t) address;
+	return address;
+}
+
+/*
+ * Count memory that others allocate for us, as in a context.  It has gone from
+ * *charged, which this updates, to "size".
+ */
+void
+arena_charge(const Arena *arena, Size *charged, Size size)
+{
+	uint64 used = atomic_size(add_fetch)(&arena->budget->used,
+										 (ssize_t) (size - *charged));
+
+	*arena->peak = Max(*arena->peak, (int64) used);
+	*charged = size;
+}
+
+/* An arena in the current context, with a new budget.  Both live there. */
+Arena *
+arena_create(Size limit, int64 *peak)
+{
+	Arena *arena = palloc(sizeof(Arena));
+
+	*arena = (Arena){NULL, CurrentMemoryContext, palloc(sizeof(Budget)), peak};
+	budget_init(arena->budget, limit);
+	return arena;
 }

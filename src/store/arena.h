@@ -48,7 +48,10 @@ typedef struct Arena
 
 extern Size shared_memory_allowance(void);
 extern dsa_pointer shared_memory_alloc(dsa_area *dsa, Size size);
-extern void advise_huge_pages(void *address, Size size);
+extern Arena *arena_create(Size limit, int64 *peak);
+extern void *arena_resize(const Arena *arena, Allocation *allocation,
+						  Size size);
+extern void arena_charge(const Arena *arena, Size *charged, Size size);
 extern void budget_init(Budget *budget, Size limit);
 
 extern Size arena_room(const Arena *arena);

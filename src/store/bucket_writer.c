@@ -15,21 +15,6 @@
 #define MIN_FANOUT 4
 #define MAX_FANOUT 512
 
-typedef struct Block
-{
-	char *records;
-	Size bytes;
-	int count;
-} Block;
-
-struct BucketWriter
-{
-	BucketSpec to;
-	Allocation buffers;
-	Size block_bytes;
-	Block blocks[FLEXIBLE_ARRAY_MEMBER]; /* the last is for keyless rows */
-};
-
 /* The part of the budget that is kept free in case the rows must be spilled. */
 Size
 bucket_buffer_bytes(Size memory_limit)
@@ -52,13 +37,21 @@ bucket_fanout(Size memory_limit, Size data_bytes, int at_least)
 BucketWriter *
 bucket_writer_begin(const BucketSpec *spec)
 {
-	int nblocks = spec->fanout + 1;
+	const Exchange *exchange = buckets_exchange(spec->buckets);
+	int nblocks = exchange->fanout + 1;
 	BucketWriter *self =
-		palloc0(offsetof(BucketWriter, blocks) + nblocks * sizeof(Block));
+		palloc0(offsetof(BucketWriter, blocks) + nblocks * sizeof(OpenBlock));
 	char *buffers;
 
-	Assert(spec->fanout > 0 && spec->arena->dsa == NULL);
+	Assert(exchange->fanout > 0 && spec->arena->dsa == NULL);
 	self->to = *spec;
+	self->fanout = exchange->fanout;
+
+	/*
+	 * Use another hash than any table's.  Otherwise a bucket's words would all
+	 * land in one small part of the table that is later made of it.
+	 */
+	self->seed = hash_spread(exchange->depth + 1);
 	self->block_bytes =
 		MAXALIGN_DOWN(Min(self->to.buffer_bytes / nblocks, MAX_BLOCK_BYTES));
 	self->buffers = arena_alloc(self->to.arena, nblocks * self->block_bytes);
@@ -68,23 +61,38 @@ bucket_writer_begin(const BucketSpec *spec)
 	return self;
 }
 
-static Chain *
-chain_of_block(BucketWriter *self, int b)
+static void
+append_block(BucketWriter *self, int bucket, const char *records, Size bytes,
+			 int count)
 {
-	Assert(b < self->to.fanout || self->to.keyless != NULL);
-	return b < self->to.fanout ? &self->to.chains[b] : self->to.keyless;
+	const BucketSpec *to = &self->to;
+	Chain *chains = exchange_chains(buckets_exchange(to->buckets), to->part);
+
+	if (bucket == self->fanout)
+		bucket = KEYLESS_BUCKET(self->fanout, to->part);
+	chain_append(to->buckets, &chains[bucket], records, bytes, count,
+				 to->squeeze);
 }
 
-static void
-flush_block(BucketWriter *self, int b)
+/* Empty a bucket's buffer.  "fanout" stands for the keyless bucket. */
+void
+bucket_writer_flush(BucketWriter *self, int bucket)
 {
-	Block *block = &self->blocks[b];
+	OpenBlock *block = &self->blocks[bucket];
 
 	if (block->count > 0)
-		chain_append(self->to.files, chain_of_block(self, b), block->records,
-					 block->bytes, block->count);
+		append_block(self, bucket, block->records, block->bytes, block->count);
 	block->bytes = 0;
 	block->count = 0;
+}
+
+/* Add a record of more than block_bytes, as a block of its own. */
+void
+bucket_writer_add_large(BucketWriter *self, int bucket, const char *record,
+						Size size)
+{
+	bucket_writer_flush(self, bucket);
+	append_block(self, bucket, record, size, 1);
 }
 
 /* Add records, which are given by the addresses of their fields. */
@@ -92,34 +100,18 @@ void
 bucket_writer_add(BucketWriter *self, const char *const *fields, int count,
 				  RowClass row_class)
 {
-	/*
-	 * Use another hash than the relation's.  Otherwise a bucket's words would
-	 * all land in one small part of the table that is later made of it.
-	 */
-	const uint64 seed = hash_spread(self->to.depth + 1);
-
 	for (int i = 0; i < count; i++)
 	{
 		const char *record = fields[i] - RECORD_WORD_BYTES;
 		Size size = record_size(self->to.layout, fields[i]);
-		uint64 hash = hash_spread(hash_absorb(seed, record_word(fields[i])));
-		int b =
-			row_class == ROWS_KEYLESS
-				? self->to.fanout
-				: (int) hash_reduce(hash & self->to.hash_mask, self->to.fanout);
-		Block *block = &self->blocks[b];
+		int bucket = row_class == ROWS_KEYLESS
+						 ? self->fanout
+						 : bucket_of(self, record_word(fields[i]));
 
 		if (size > self->block_bytes)
-		{
-			chain_append(self->to.files, chain_of_block(self, b), record, size,
-						 1);
-			continue;
-		}
-		if (block->bytes + size > self->block_bytes)
-			flush_block(self, b);
-		record_copy(block->records + block->bytes, record, size);
-		block->bytes += size;
-		block->count++;
+			bucket_writer_add_large(self, bucket, record, size);
+		else
+			record_copy(bucket_writer_claim(self, bucket, size), record, size);
 	}
 }
 
@@ -155,8 +147,8 @@ bucket_writer_take_chunks(BucketWriter *self, ChunkList *lists,
 void
 bucket_writer_end(BucketWriter *self)
 {
-	for (int b = 0; b <= self->to.fanout; b++)
-		flush_block(self, b);
+	for (int b = 0; b <= self->fanout; b++)
+		bucket_writer_flush(self, b);
 	arena_free(self->to.arena, &self->buffers);
 	pfree(self);
 }

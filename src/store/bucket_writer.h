@@ -5,24 +5,38 @@
 #ifndef HASHREL_BUCKET_WRITER_H
 #define HASHREL_BUCKET_WRITER_H
 
+#include "base/hash.h"
+#include "store/exchange.h"
 #include "store/row_store.h"
-#include "store/spill_file.h"
 
 /* Where a writer's records go. */
 typedef struct BucketSpec
 {
-	SpillFiles *files;
-	Chain *chains;		/* one for each bucket */
-	int fanout;			/* the number of buckets */
-	Chain *keyless;		/* for ROWS_KEYLESS; may be NULL if there are none */
-	int depth;			/* a bucket is split again with the next depth's hash */
+	Buckets *buckets;
+	int part;
 	uint64 hash_mask;	/* all ones, or zero to make all hashes collide */
 	Size buffer_bytes;	/* for all buckets together */
 	const Arena *arena; /* backend memory, for the buffers */
-	const RecordLayout *layout;
+	const RecordLayout *layout; /* NULL if the caller forms what is written */
+	bool squeeze;				/* as for chain_append() */
 } BucketSpec;
 
-typedef struct BucketWriter BucketWriter;
+typedef struct OpenBlock
+{
+	char *records;
+	Size bytes;
+	int count;
+} OpenBlock;
+
+typedef struct BucketWriter
+{
+	BucketSpec to;
+	int fanout;
+	uint64 seed;
+	Allocation buffers;
+	Size block_bytes;
+	OpenBlock blocks[FLEXIBLE_ARRAY_MEMBER]; /* the last is for keyless rows */
+} BucketWriter;
 
 extern Size bucket_buffer_bytes(Size memory_limit);
 extern int bucket_fanout(Size memory_limit, Size data_bytes, int at_least);
@@ -35,5 +49,31 @@ extern void bucket_writer_add_span(BucketWriter *self, RecordSpan span,
 extern void bucket_writer_take_chunks(BucketWriter *self, ChunkList *lists,
 									  const Arena *arena);
 extern void bucket_writer_end(BucketWriter *self);
+extern void bucket_writer_flush(BucketWriter *self, int bucket);
+extern void bucket_writer_add_large(BucketWriter *self, int bucket,
+									const char *record, Size size);
+
+/* The bucket for a word, which may itself be a hash. */
+static inline int
+bucket_of(const BucketWriter *self, uint64 word)
+{
+	return (int) hash_reduce(hash_spread(hash_absorb(self->seed, word)) &
+								 self->to.hash_mask,
+							 self->fanout);
+}
+
+/* Room for one record of at most block_bytes, which the caller must fill. */
+static inline char *
+bucket_writer_claim(BucketWriter *self, int bucket, Size size)
+{
+	OpenBlock *block = &self->blocks[bucket];
+
+	Assert(size <= self->block_bytes);
+	if (block->bytes + size > self->block_bytes)
+		bucket_writer_flush(self, bucket);
+	block->count++;
+	block->bytes += size;
+	return block->records + block->bytes - size;
+}
 
 #endif

@@ -6,10 +6,10 @@
 
 #include "access/detoast.h"
 #include "catalog/pg_type.h"
-#include "compat.h"
 #include "utils/datum.h"
 #include "utils/memutils.h"
 
+#include "compat.h"
 #include "store/record.h"
 
 #define MAX_IN_PLACE_BYTES 16
@@ -131,7 +131,7 @@ records_measure(const RecordLayout *layout, Vector *const *values,
 		if (end > MaxAllocSize)
 			ereport(ERROR,
 					(errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-					 errmsg("row is too large for a broadcast hash join"),
+					 errmsg("row is too large for hashrel to store"),
 					 errdetail("The row takes %zu bytes; the limit is %zu.",
 							   end, MaxAllocSize),
 					 errhint("Select fewer large values, or turn "

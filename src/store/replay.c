@@ -16,7 +16,7 @@ typedef struct ReplaySource
 	int nfields;
 
 	/* Our batch is a stretch of "fields". */
-	Hazard hazard;
+	Effects effects;
 	int start;
 	int end;
 } ReplaySource;
@@ -32,7 +32,7 @@ replay_next(Source *source, Demand demand)
 		self->end = 0;
 	}
 	self->start = self->end;
-	self->end = needs_single_rows(self->hazard, demand)
+	self->end = needs_single_rows(self->effects, demand)
 					? Min(self->start + 1, self->nfields)
 					: self->nfields;
 	return self->end - self->start;
@@ -50,15 +50,15 @@ replay_read(Source *source, int column, const RowIndex *rows, int count,
 
 static const SourceOps replay_ops = {.next = replay_next, .read = replay_read};
 
-/* "hazard" is that of what the consumer does with a row. */
+/* "effects" are those of what the consumer does with a row. */
 Source *
-replay_source_create(const RecordLayout *layout, Hazard hazard)
+replay_source_create(const RecordLayout *layout, Effects effects)
 {
 	ReplaySource *self = palloc0(sizeof(ReplaySource));
 
 	self->source.ops = &replay_ops;
 	record_reader_init(&self->reader, layout);
-	self->hazard = hazard;
+	self->effects = effects;
 	return &self->source;
 }
 

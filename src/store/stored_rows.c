@@ -49,7 +49,7 @@ read_block(RecordReader *reader)
 		reader->block_capacity = reader->next_block.bytes;
 	}
 	reader->span = (RecordSpan){reader->block, reader->next_block.count};
-	chain_read(reader->rest.files, &reader->next_block, reader->block);
+	chain_read(reader->rest.buckets, &reader->next_block, reader->block);
 }
 
 /*

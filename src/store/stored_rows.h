@@ -5,8 +5,8 @@
 #ifndef HASHREL_STORED_ROWS_H
 #define HASHREL_STORED_ROWS_H
 
+#include "store/exchange.h"
 #include "store/row_store.h"
-#include "store/spill_file.h"
 
 /* Records in memory, on disk, or both.  They are read in this order. */
 typedef struct StoredRows
@@ -14,7 +14,7 @@ typedef struct StoredRows
 	const Arena *arena;
 	const ChunkList *lists;
 	int nlists;
-	SpillFiles *files;
+	Buckets *buckets;
 	const Chain *chains;
 	int nchains;
 } StoredRows;

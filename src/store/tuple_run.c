@@ -14,6 +14,7 @@
 #include "utils/memutils.h"
 
 #include "compat.h"
+#include "store/exchange.h"
 #include "store/tuple_run.h"
 
 /* The directory has a slot for about this much of the file, memory allowing. */
@@ -160,10 +161,8 @@ void
 tuple_run_seek(TupleRun *run, uint32 hash)
 {
 	run->position = run->directory[slot_of(run, hash)];
-	if (run->position < run->bytes &&
-		BufFileSeek(run->file, 0, (off_t) run->position, SEEK_SET) != 0)
-		ereport(ERROR, (errcode_for_file_access(),
-						errmsg("could not seek in temporary file")));
+	if (run->position < run->bytes)
+		temp_file_seek(run->file, run->position);
 }
 
 /* The next tuple with this hash, valid until the next call; or NULL. */

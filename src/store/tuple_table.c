@@ -35,7 +35,9 @@ struct TupleTable
 {
 	MemoryContext context;
 	Size memory_limit;
-	TupleTableUsage peak;
+	const Arena *arena;
+	Size charged; /* for the tuples and the arrays */
+	int64 *disk_bytes;
 
 	MemoryContext tuple_context;
 	Size tuple_bytes;
@@ -99,16 +101,18 @@ set_capacity(TupleTable *table, int capacity)
 	relink_tuples(table);
 }
 
-/* The table lives in the current memory context. */
+/* The table takes "memory_limit" of the arena's budget. */
 TupleTable *
-tuple_table_create(Size memory_limit)
+tuple_table_create(const Arena *arena, Size memory_limit, int64 *disk_bytes)
 {
 	MemoryContext context = AllocSetContextCreate(
-		CurrentMemoryContext, "hashrel tuple table", ALLOCSET_SMALL_SIZES);
+		arena->context, "hashrel tuple table", ALLOCSET_SMALL_SIZES);
 	TupleTable *table = MemoryContextAllocZero(context, sizeof(TupleTable));
 
 	table->context = context;
 	table->memory_limit = memory_limit;
+	table->arena = arena;
+	table->disk_bytes = disk_bytes;
 	table->tuple_context = GenerationContextCreate(
 		context, "hashrel tuples", 0, ALLOCSET_DEFAULT_INITSIZE,
 		(Size) 8 * ALLOCSET_DEFAULT_INITSIZE);
@@ -144,8 +148,7 @@ write_run(TupleTable *table)
 	run = tuple_run_write(table->tuples, table->count,
 						  table->memory_limit / DIRECTORY_SHARE);
 	table->runs = lappend(table->runs, run);
-	table->peak = tuple_table_usage(table);
-	table->peak.disk_bytes += tuple_run_bytes(run);
+	*table->disk_bytes += tuple_run_bytes(run);
 
 	MemoryContextReset(table->tuple_context);
 	table->tuple_bytes = 0;
@@ -182,6 +185,8 @@ tuple_table_add(TupleTable *table, uint32 hash, int64 number,
 	table->tuple_bytes += GetMemoryChunkSpace(tuple);
 	table->tuples[table->count] = (HashedTuple){number, tuple, hash};
 	link_tuple(table, table->count++);
+	arena_charge(table->arena, &table->charged,
+				 memory_at(table, table->capacity));
 }
 
 /* After the last addition, make every search take at most one read. */
@@ -231,17 +236,6 @@ tuple_table_next(TupleTable *table)
 	return NULL;
 }
 
-/* The most that the table has held. */
-TupleTableUsage
-tuple_table_usage(const TupleTable *table)
-{
-	TupleTableUsage usage = table->peak;
-
-	usage.memory_bytes =
-		Max(usage.memory_bytes, (int64) memory_at(table, table->capacity));
-	return usage;
-}
-
 void
 tuple_table_free(TupleTable *table)
 {
@@ -249,5 +243,6 @@ tuple_table_free(TupleTable *table)
 
 	foreach(cell, table->runs)
 		tuple_run_free(lfirst(cell));
+	arena_charge(table->arena, &table->charged, 0);
 	MemoryContextDelete(table->context);
 }

@@ -7,23 +7,18 @@
 
 #include "executor/tuptable.h"
 
+#include "store/arena.h"
 #include "store/tuple_run.h"
 
 typedef struct TupleTable TupleTable;
 
-typedef struct TupleTableUsage
-{
-	int64 memory_bytes;
-	int64 disk_bytes;
-} TupleTableUsage;
-
-extern TupleTable *tuple_table_create(Size memory_limit);
+extern TupleTable *tuple_table_create(const Arena *arena, Size memory_limit,
+									  int64 *disk_bytes);
 extern void tuple_table_add(TupleTable *table, uint32 hash, int64 number,
 							TupleTableSlot *slot);
 extern void tuple_table_compact(TupleTable *table);
 extern const HashedTuple *tuple_table_first(TupleTable *table, uint32 hash);
 extern const HashedTuple *tuple_table_next(TupleTable *table);
-extern TupleTableUsage tuple_table_usage(const TupleTable *table);
 extern void tuple_table_free(TupleTable *table);
 
 #endif

@@ -14,8 +14,8 @@
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 
-#include "batch/key_form.h"
 #include "expr/kernels/kernels.h"
+#include "keys/key_form.h"
 #include "rules/infallible.h"
 
 #define MAX_ARGUMENT_BYTES 2048

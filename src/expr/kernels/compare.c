@@ -179,9 +179,9 @@ compile_comparison(const Call *call)
 static void
 test_distinct(Op *op, Frame *frame, const Values *const *args, Values *result)
 {
-	const Values *equal = evaluate(op->args[0], frame);
-	const bool *a_isnull = evaluate(op->args[1], frame)->isnull;
-	const bool *b_isnull = evaluate(op->args[2], frame)->isnull;
+	const Values *equal = op_evaluate(op->args[0], frame);
+	const bool *a_isnull = op_evaluate(op->args[1], frame)->isnull;
+	const bool *b_isnull = op_evaluate(op->args[2], frame)->isnull;
 
 	result->bools = frame_array(frame, bool);
 	result->unsettled = equal->unsettled;

@@ -10,8 +10,8 @@
  */
 #include "postgres.h"
 
+#include "base/numeric_layout.h"
 #include "expr/kernels/kernels.h"
-#include "expr/numeric_layout.h"
 
 #define MAX_COMMON_SCALE DECIMALS_PER_DIGIT
 

@@ -103,7 +103,8 @@ read_operand(Op *op, Frame *frame, const Values *const *args, Values *result)
 	Assert(frame->count == 1);
 	if (operand->state != NULL && operand->epoch != program->epoch)
 	{
-		if (program->risk == RISK_NONE && operand_can_fail(program, op))
+		if (program->rows_wanted == WANTED_NONE &&
+			operand_can_fail(program, op))
 		{
 			values_unsettle_all(frame, result);
 			return;

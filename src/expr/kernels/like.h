@@ -5,7 +5,7 @@
 #ifndef HASHREL_LIKE_H
 #define HASHREL_LIKE_H
 
-#include "batch/key_form.h"
+#include "keys/key_form.h"
 
 /* The text before, between and after a pattern's percent signs. */
 typedef struct LikePattern

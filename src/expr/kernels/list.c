@@ -15,8 +15,8 @@
 #include "utils/memutils.h"
 
 #include "base/hash.h"
-#include "batch/key_form.h"
 #include "expr/kernels/kernels.h"
+#include "keys/key_form.h"
 
 /* Up to this many integers are simply compared with each row. */
 #define MAX_SHORT_LIST 8
@@ -192,8 +192,8 @@ search_strings(const ValueList *list, KeyForm form, const Datum *in,
 static void
 test_in_list(Op *op, Frame *frame, const Values *const *args, Values *result)
 {
-	const Values *in = evaluate(op->args[0], frame);
-	const Values *array = evaluate(op->args[1], &frame->program->single);
+	const Values *in = op_evaluate(op->args[0], frame);
+	const Values *array = op_evaluate(op->args[1], &frame->program->single);
 	const ValueList *list;
 
 	if (array->unsettled != NULL)

@@ -59,7 +59,7 @@ op_not(Program *program, Op *arg)
 static void
 test_null(Op *op, Frame *frame, const Values *const *args, Values *result)
 {
-	const Values *arg = evaluate(op->args[0], frame);
+	const Values *arg = op_evaluate(op->args[0], frame);
 
 	result->bools = arg->isnull != NULL ? unconstify(bool *, arg->isnull)
 										: frame_flags(frame, false);
@@ -76,7 +76,7 @@ op_is_null(Program *program, Op *arg)
 static void
 test_true(Op *op, Frame *frame, const Values *const *args, Values *result)
 {
-	const Values *arg = evaluate(op->args[0], frame);
+	const Values *arg = op_evaluate(op->args[0], frame);
 
 	result->bools =
 		unconstify(bool *, flags_and_not(frame, arg->bools, arg->isnull));
@@ -102,7 +102,7 @@ evaluate_part(Op *op, Frame *frame, const bool *wanted)
 	RowIndex *positions = frame_array(frame, RowIndex);
 	Part part = {NULL, flags_select(wanted, frame->count, positions), positions,
 				 positions};
-	Risk risk = program->risk;
+	RowsWanted rows_wanted = program->rows_wanted;
 
 	if (part.count == 0)
 		return part;
@@ -112,10 +112,10 @@ evaluate_part(Op *op, Frame *frame, const bool *wanted)
 		frame = frame_narrow(frame, positions, part.count);
 		part.lanes = all_rows;
 	}
-	if (risk == RISK_UNGUARDED)
-		program->risk = RISK_NONE;
-	part.values = evaluate(op, frame);
-	program->risk = risk;
+	if (rows_wanted == WANTED_SOME)
+		program->rows_wanted = WANTED_NONE;
+	part.values = op_evaluate(op, frame);
+	program->rows_wanted = rows_wanted;
 	return part;
 }
 
@@ -145,7 +145,7 @@ evaluate_condition(Op *op, Frame *frame, const bool *wanted, Values *result)
 	Assert(op->lane == LANE_BOOL);
 	if (wanted == NULL)
 	{
-		*result = *evaluate(op, frame);
+		*result = *op_evaluate(op, frame);
 		return true;
 	}
 	part = evaluate_part(op, frame, wanted);
@@ -370,7 +370,7 @@ static void
 choose_not_null(Op *op, Frame *frame, const Values *const *args, Values *result)
 {
 	Part *parts = allocate_parts(frame, op->nargs);
-	const Values *first = evaluate(op->args[0], frame);
+	const Values *first = op_evaluate(op->args[0], frame);
 	const bool *undecided =
 		flags_and_not(frame, first->isnull, first->unsettled);
 	int nparts = 1;

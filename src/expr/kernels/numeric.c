@@ -9,9 +9,9 @@
 
 #include "utils/fmgroids.h"
 
-#include "batch/key_form.h"
+#include "base/numeric_layout.h"
 #include "expr/kernels/kernels.h"
-#include "expr/numeric_layout.h"
+#include "keys/key_form.h"
 
 /*
  * Bring two arguments to one scale.  What overflows is unsettled in "result".

@@ -11,8 +11,8 @@
 #include "nodes/nodeFuncs.h"
 #include "utils/builtins.h"
 
-#include "batch/key_form.h"
 #include "expr/kernels/kernels.h"
+#include "keys/key_form.h"
 
 #define MAX_DIGITS 18
 

@@ -308,7 +308,7 @@ scan_sample(ListSample *sample, RowIndex row, int nrows)
 	return false;
 }
 
-static Verdict
+static Judgement
 judge_row(ListSample *sample, RowIndex row)
 {
 	/* Without a NULL of its own, it has been tried against the keyed rows. */
@@ -317,26 +317,27 @@ judge_row(ListSample *sample, RowIndex row)
 	bool conclusive = has_wildcard ? sample->has_all : sample->has_all_keyless;
 
 	if (matches_nothing(sample, row))
-		return VERDICT_PASSES;
+		return JUDGED_PASSES;
 	if (conclusive)
-		return scan_sample(sample, row, nrows) ? VERDICT_EXCLUDED
-											   : VERDICT_PASSES;
+		return scan_sample(sample, row, nrows) ? JUDGED_EXCLUDED
+											   : JUDGED_PASSES;
 
 	if (sample->credit == 0 && ++sample->untried % ROWS_PER_OCCASIONAL_TRY != 0)
-		return VERDICT_UNKNOWN;
+		return JUDGED_UNKNOWN;
 	if (!scan_sample(sample, row, nrows))
 	{
 		sample->credit = Max(sample->credit - 1, 0);
-		return VERDICT_UNKNOWN;
+		return JUDGED_UNKNOWN;
 	}
 	sample->credit = Min(sample->credit + CREDIT_FOR_SETTLING, MAX_CREDIT);
-	return VERDICT_EXCLUDED;
+	return JUDGED_EXCLUDED;
 }
 
-/* verdicts[i] is for rows[i] of a batch that the exact join has let through. */
+/* judgements[i] is for rows[i] of a batch that the exact join has let through.
+ */
 void
 list_sample_judge(ListSample *sample, Source *stream, const RowIndex *rows,
-				  int count, Verdict *verdicts)
+				  int count, Judgement *judgements)
 {
 	const JoinSpec *spec = sample->spec;
 
@@ -344,7 +345,7 @@ list_sample_judge(ListSample *sample, Source *stream, const RowIndex *rows,
 						spec->keys->count, rows, count, sample->keys);
 	sign_rows_in_hand(sample, STREAM, count);
 	for (int i = 0; i < count; i++)
-		verdicts[i] = judge_row(sample, i);
+		judgements[i] = judge_row(sample, i);
 }
 
 void

@@ -8,12 +8,12 @@
 #include "join/joiner.h"
 #include "join/nulls/masked.h"
 
-typedef enum Verdict
+typedef enum Judgement
 {
-	VERDICT_PASSES,
-	VERDICT_EXCLUDED,
-	VERDICT_UNKNOWN
-} Verdict;
+	JUDGED_PASSES,
+	JUDGED_EXCLUDED,
+	JUDGED_UNKNOWN
+} Judgement;
 
 typedef struct ListSample ListSample;
 
@@ -21,7 +21,7 @@ extern ListSample *list_sample_create(const JoinSpec *spec, Joiner *exact,
 									  int npatterns, Size memory_limit);
 extern void list_sample_judge(ListSample *sample, Source *stream,
 							  const RowIndex *rows, int count,
-							  Verdict *verdicts);
+							  Judgement *judgements);
 extern void list_sample_free(ListSample *sample);
 
 #endif

@@ -104,7 +104,7 @@ masked_source_create(const KeySet *keys, const int *key_columns,
 	self->source.ops = &masked_ops;
 	self->keys = keys;
 	self->key_columns = key_columns;
-	self->input = replay_source_create(layout, HAZARD_NONE);
+	self->input = replay_source_create(layout, EFFECTS_NONE);
 	return self;
 }
 

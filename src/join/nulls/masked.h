@@ -5,7 +5,7 @@
 #ifndef HASHREL_MASKED_H
 #define HASHREL_MASKED_H
 
-#include "relation/keys.h"
+#include "keys/key_set.h"
 #include "store/replay.h"
 
 /* Bit n is set if the n'th null-aware key is NULL, or is to be made so. */

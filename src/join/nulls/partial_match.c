@@ -47,11 +47,11 @@ typedef struct PartialMatch
 	/* The rows set aside in this round. */
 	Budget budget;
 	Arena arena;
-	BucketSpec buckets;
+	BucketSpec spill;
 	Spool *spool;
 	Bitmapset *patterns;
 	ChunkList lists[NUM_ROW_CLASSES];
-	Chain chains[NUM_BUCKETS(1)];
+
 	uint64 *excluded; /* by position; not NULL while the round is emitted */
 	Source *replay;
 	int64 replay_position;
@@ -106,33 +106,33 @@ set_aside(PartialMatch *self, const RowIndex *rows, int count)
 {
 	if (self->spool == NULL)
 	{
-		self->buckets.files =
-			spill_files_private(&self->spec->stats->disk_bytes);
+		self->spill.buckets =
+			buckets_create(1, 0, &self->spec->stats->disk_bytes);
 		self->spool = spool_begin(
 			self->spec->keys, STREAM, self->spec->input[STREAM].key_columns,
-			true, &self->buckets, &self->arena, self->buckets.buffer_bytes);
+			true, &self->spill, &self->arena, self->spill.buffer_bytes);
 	}
 	spool_add(self->spool, self->current, rows, count);
 }
 
-/* Give the doubtful rows of a batch their verdicts, or set them aside. */
+/* Give the doubtful rows of a batch their judgements, or set them aside. */
 static void
 judge_doubtful(PartialMatch *self, const NullPattern *patterns, RowIndex *rows,
 			   int count, bool *passes)
 {
-	Verdict verdicts[BATCH_ROWS];
+	Judgement judgements[BATCH_ROWS];
 	int nunknown = 0;
 
 	if (self->sample == NULL)
 		self->sample = list_sample_create(self->spec, self->exact,
 										  bms_num_members(self->list_patterns),
 										  self->budget.limit);
-	list_sample_judge(self->sample, self->current, rows, count, verdicts);
+	list_sample_judge(self->sample, self->current, rows, count, judgements);
 	for (int i = 0; i < count; i++)
 	{
-		passes[rows[i]] = verdicts[i] == VERDICT_PASSES;
+		passes[rows[i]] = judgements[i] == JUDGED_PASSES;
 		rows[nunknown] = rows[i];
-		nunknown += verdicts[i] == VERDICT_UNKNOWN;
+		nunknown += judgements[i] == JUDGED_UNKNOWN;
 	}
 	if (nunknown == 0)
 		return;
@@ -182,9 +182,13 @@ sort_out_batch(PartialMatch *self, int count)
 static StoredRows
 rows_set_aside(PartialMatch *self)
 {
-	return (StoredRows){&self->arena,	 self->lists,
-						NUM_ROW_CLASSES, self->buckets.files,
-						self->chains,	 lengthof(self->chains)};
+	return (StoredRows){
+		&self->arena,
+		self->lists,
+		NUM_ROW_CLASSES,
+		self->spill.buckets,
+		exchange_chains(buckets_exchange(self->spill.buckets), STREAM),
+		NUM_BUCKETS(1)};
 }
 
 static int
@@ -273,10 +277,10 @@ end_round(PartialMatch *self)
 		close_spool(self);
 	for (int row_class = 0; row_class < NUM_ROW_CLASSES; row_class++)
 		chunk_list_free(&self->lists[row_class], &self->arena);
-	if (self->buckets.files != NULL)
-		spill_files_close(self->buckets.files);
-	self->buckets.files = NULL;
-	memset(self->chains, 0, sizeof(self->chains));
+	if (self->spill.buckets != NULL)
+		buckets_close(self->spill.buckets);
+	self->spill.buckets = NULL;
+
 	if (self->excluded != NULL)
 		pfree(self->excluded);
 	self->excluded = NULL;
@@ -391,16 +395,14 @@ partial_match_create(const JoinSpec *spec, Joiner *exact)
 	self->source.ops = &partial_match_ops;
 	self->spec = spec;
 	self->exact = exact;
-	self->replay = replay_source_create(layouts[STREAM], HAZARD_NONE);
+	self->replay = replay_source_create(layouts[STREAM], EFFECTS_NONE);
 
 	/* spec->memory_limit is the exact join's half; we have the other. */
 	budget_init(&self->budget, spec->memory_limit / 4);
 	self->arena = (Arena){NULL, CurrentMemoryContext, &self->budget,
 						  &spec->stats->peak_bytes};
-	self->buckets =
-		(BucketSpec){.chains = self->chains,
-					 .fanout = 1,
-					 .keyless = &self->chains[KEYLESS_BUCKET(1, STREAM)],
+	self->spill =
+		(BucketSpec){.part = STREAM,
 					 .buffer_bytes = bucket_buffer_bytes(self->budget.limit),
 					 .arena = &self->arena,
 					 .layout = layouts[STREAM]};

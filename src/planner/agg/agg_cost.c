@@ -21,7 +21,7 @@
 #include "agg/group_keys.h"
 #include "base/settings.h"
 #include "planner/agg/candidate.h"
-#include "planner/input_cost.h"
+#include "planner/common/input_cost.h"
 #include "rules/infallible.h"
 
 /* For each row. */
@@ -70,12 +70,12 @@ agg_input_is_small(const Path *input)
 static double
 key_ops(const KeySpec *key)
 {
-	switch (key_coding(key->equality, key->collation))
+	switch (key_class(key->equality, key->collation))
 	{
-		case CODING_INTEGER:
-		case CODING_FLOAT:
+		case KEY_INTEGER:
+		case KEY_FLOAT:
 			return LONG_KEY_OPS;
-		case CODING_BYTES:
+		case KEY_BYTES:
 			return BYTES_KEY_OPS;
 		default:
 			return OPAQUE_KEY_OPS;

@@ -49,7 +49,7 @@ typedef struct AggCandidate
 } AggCandidate;
 
 /* examine.c */
-extern AggOutcome agg_examine(AggCandidate *candidate);
+extern Outcome agg_examine(AggCandidate *candidate);
 
 /* guesses.c */
 extern Guess agg_input_guess(const PlannerInfo *root, const RelOptInfo *input);

@@ -16,9 +16,9 @@
 #include "base/settings.h"
 #include "pg/node_traits.h"
 #include "planner/agg/candidate.h"
-#include "planner/input_cost.h"
-#include "planner/query_level.h"
-#include "planner/scan_tuple.h"
+#include "planner/common/input_cost.h"
+#include "planner/common/query_level.h"
+#include "planner/common/scan_tuple.h"
 #include "rules/effects.h"
 #include "rules/equality.h"
 #include "rules/infallible.h"
@@ -29,8 +29,8 @@
 /* A heap of this many values is small, and rejects most groups. */
 #define MAX_TOP_COUNT 1000
 
-static AggOutcome
-blame(AggCandidate *candidate, const void *culprit, AggOutcome outcome)
+static Outcome
+blame(AggCandidate *candidate, const void *culprit, Outcome outcome)
 {
 	candidate->culprit = culprit;
 	return outcome;
@@ -45,7 +45,7 @@ find_sortgroupref(const PathTarget *target, Index reference)
 	return -1;
 }
 
-static AggOutcome
+static Outcome
 examine_keys(AggCandidate *candidate, const PathTarget *input)
 {
 	AggDesc *desc = &candidate->desc;
@@ -62,16 +62,16 @@ examine_keys(AggCandidate *candidate, const PathTarget *input)
 			elog(ERROR, "grouping expression not found in input target");
 		key = list_nth(input->exprs, column);
 		if (!grouping_key_is_hashable(clause, key))
-			return blame(candidate, key, AGG_OUTCOME_UNHASHABLE);
+			return blame(candidate, key, OUTCOME_UNHASHABLE);
 
 		/* We could not tell two equal calls apart in our output. */
 		if (expression_is_volatile(key, candidate->root->glob->subplans))
-			return blame(candidate, key, AGG_OUTCOME_VOLATILE);
+			return blame(candidate, key, OUTCOME_VOLATILE);
 		candidate->heeds_row_order |= !equal_values_are_identical(key);
 		desc->keys[k] = (KeySpec){column, clause->eqop, exprCollation(key)};
 		candidate->key_exprs = lappend(candidate->key_exprs, key);
 	}
-	return AGG_OUTCOME_OFFERED;
+	return OUTCOME_OFFERED;
 }
 
 /* Turn a list of sortgrouprefs into positions among the keys. */
@@ -122,7 +122,7 @@ has_loose_column(Node *node, void *keys)
  * Core matches a custom node's outputs to its columns by their expressions.
  * With grouping sets that must lead to the right key, which may be NULL.
  */
-static AggOutcome
+static Outcome
 examine_sets(AggCandidate *candidate)
 {
 	List *outputs = NIL;
@@ -137,22 +137,22 @@ examine_sets(AggCandidate *candidate)
 
 		if (output < 0 || !has_loose_column(key, NIL) ||
 			list_member(list_copy_tail(candidate->key_exprs, k + 1), key))
-			return blame(candidate, key, AGG_OUTCOME_SET_KEYS);
+			return blame(candidate, key, OUTCOME_SET_KEYS);
 		outputs = lappend(outputs, list_nth(candidate->target->exprs, output));
 	}
 	if (has_loose_column(
 			(Node *) list_make2(candidate->target->exprs, candidate->having),
 			outputs))
-		return AGG_OUTCOME_SET_KEYS;
+		return OUTCOME_SET_KEYS;
 
 	candidate->output_keys = outputs;
 	foreach(cell, candidate->root->parse->groupingSets)
 		candidate->desc.sets = lappend(candidate->desc.sets,
 									   key_positions(candidate, lfirst(cell)));
-	return AGG_OUTCOME_OFFERED;
+	return OUTCOME_OFFERED;
 }
 
-static AggOutcome
+static Outcome
 examine_aggregate(AggCandidate *candidate, const Aggref *aggref,
 				  Merging *merging)
 {
@@ -160,21 +160,21 @@ examine_aggregate(AggCandidate *candidate, const Aggref *aggref,
 	AggregateTraits traits = aggregate_traits(aggref);
 
 	if (aggref->aggkind != AGGKIND_NORMAL || aggref->aggorder != NIL)
-		return AGG_OUTCOME_ORDERED;
+		return OUTCOME_ORDERED;
 	if (expression_is_volatile(aggref, NIL))
-		return AGG_OUTCOME_VOLATILE;
+		return OUTCOME_VOLATILE;
 	if (contain_subplans(inputs))
-		return AGG_OUTCOME_SUBQUERY;
+		return OUTCOME_SUBQUERY;
 	if (aggref->aggdistinct != NIL)
 	{
 		if (!traits.can_be_distinct)
-			return AGG_OUTCOME_ORDERED;
+			return OUTCOME_ORDERED;
 		if (!grouping_key_is_hashable(
 				linitial(aggref->aggdistinct),
 				(Node *) linitial_node(TargetEntry, aggref->args)->expr))
-			return AGG_OUTCOME_UNHASHABLE;
+			return OUTCOME_UNHASHABLE;
 		if (list_length(candidate->desc.sets) > 1)
-			return AGG_OUTCOME_INEXACT_MERGE;
+			return OUTCOME_INEXACT_MERGE;
 		candidate->ndistinct++;
 	}
 	candidate->heeds_row_order |= traits.heeds_row_order;
@@ -183,7 +183,7 @@ examine_aggregate(AggCandidate *candidate, const Aggref *aggref,
 		*merging = traits.merging;
 		candidate->culprit = (const Node *) aggref;
 	}
-	return AGG_OUTCOME_OFFERED;
+	return OUTCOME_OFFERED;
 }
 
 /*
@@ -198,7 +198,7 @@ states_may_outgrow_memory(const AggCandidate *candidate, const Path *input)
 			   (double) get_hash_memory_limit();
 }
 
-static AggOutcome
+static Outcome
 examine_aggregates(AggCandidate *candidate, const Path *input)
 {
 	Merging merging = MERGING_EXACT;
@@ -206,22 +206,21 @@ examine_aggregates(AggCandidate *candidate, const Path *input)
 
 	foreach(cell, candidate->desc.aggregates)
 	{
-		AggOutcome outcome =
-			examine_aggregate(candidate, lfirst(cell), &merging);
+		Outcome outcome = examine_aggregate(candidate, lfirst(cell), &merging);
 
-		if (outcome != AGG_OUTCOME_OFFERED)
+		if (outcome != OUTCOME_OFFERED)
 			return blame(candidate, lfirst(cell), outcome);
 	}
 	if ((merging < MERGING_EXACT && list_length(candidate->desc.sets) > 1) ||
 		(merging < MERGING_IN_ORDER && candidate->ndistinct > 0 &&
 		 candidate->desc.nkeys > 0))
-		return AGG_OUTCOME_INEXACT_MERGE;
+		return OUTCOME_INEXACT_MERGE;
 	if (merging == MERGING_IMPOSSIBLE &&
 		states_may_outgrow_memory(candidate, input))
-		return AGG_OUTCOME_LARGE_STATES;
+		return OUTCOME_LARGE_STATES;
 	candidate->can_merge = merging != MERGING_IMPOSSIBLE;
 	candidate->culprit = NULL;
-	return AGG_OUTCOME_OFFERED;
+	return OUTCOME_OFFERED;
 }
 
 /* A constant LIMIT or OFFSET; "absent" if there is none; else -1. */
@@ -287,43 +286,43 @@ is_other_extension(const Path *path)
 	return IsA(path, CustomPath) && path_kind(path) == NODE_NOT_OURS;
 }
 
-static AggOutcome
+static Outcome
 examine_query(const AggCandidate *candidate, const Path *input)
 {
 	const Query *query = candidate->root->parse;
 
 	if (is_other_extension(input))
-		return AGG_OUTCOME_OTHER_EXTENSION;
+		return OUTCOME_OTHER_EXTENSION;
 	if (candidate->is_distinct && query->hasDistinctOn)
-		return AGG_OUTCOME_DISTINCT_ON;
+		return OUTCOME_DISTINCT_ON;
 
 	/* Core then reads one row, or all if the server is too old to know that. */
 	if (candidate->is_distinct && candidate->clauses == NIL)
-		return AGG_OUTCOME_STREAMS;
+		return OUTCOME_STREAMS;
 
 	/* EXPLAIN could not show these as columns of our scan tuple. */
 	if (candidate->is_distinct && query->hasWindowFuncs)
-		return AGG_OUTCOME_WINDOW;
+		return OUTCOME_WINDOW;
 	if (has_anonymous_record(input->pathtarget))
-		return AGG_OUTCOME_RECORD_COLUMN;
+		return OUTCOME_RECORD_INPUT;
 	if (list_length(candidate->clauses) > MAX_KEYS_AND_AGGREGATES)
-		return AGG_OUTCOME_TOO_WIDE;
-	return AGG_OUTCOME_OFFERED;
+		return OUTCOME_TOO_WIDE;
+	return OUTCOME_OFFERED;
 }
 
 /* Fill in the candidate's description, or say why there is none. */
-AggOutcome
+Outcome
 agg_examine(AggCandidate *candidate)
 {
 	const Query *query = candidate->root->parse;
 	const Path *input = candidate->input->cheapest_total_path;
 	AggDesc *desc = &candidate->desc;
-	AggOutcome outcome = examine_query(candidate, input);
+	Outcome outcome = examine_query(candidate, input);
 	ListCell *cell;
 
-	if (outcome == AGG_OUTCOME_OFFERED)
+	if (outcome == OUTCOME_OFFERED)
 		outcome = examine_keys(candidate, input->pathtarget);
-	if (outcome != AGG_OUTCOME_OFFERED)
+	if (outcome != OUTCOME_OFFERED)
 		return outcome;
 
 	desc->collide_hashes = hashrel_collide_hashes;
@@ -340,7 +339,7 @@ agg_examine(AggCandidate *candidate)
 		collect_calls(
 			(Node *) list_make2(candidate->target->exprs, candidate->having),
 			candidate))
-		return AGG_OUTCOME_TOO_WIDE;
+		return OUTCOME_TOO_WIDE;
 
 	if (desc->has_grouping_sets)
 		outcome = examine_sets(candidate);
@@ -352,9 +351,9 @@ agg_examine(AggCandidate *candidate)
 			all_keys = lappend_int(all_keys, k);
 		desc->sets = list_make1(all_keys);
 	}
-	if (outcome == AGG_OUTCOME_OFFERED)
+	if (outcome == OUTCOME_OFFERED)
 		outcome = examine_aggregates(candidate, input);
-	if (outcome != AGG_OUTCOME_OFFERED)
+	if (outcome != OUTCOME_OFFERED)
 		return outcome;
 
 	/* Without sets, every key is present and GROUPING() is zero. */
@@ -363,5 +362,5 @@ agg_examine(AggCandidate *candidate)
 			desc->grouping_calls,
 			key_positions(candidate, lfirst_node(GroupingFunc, cell)->refs));
 	examine_limit(candidate, input->pathtarget);
-	return AGG_OUTCOME_OFFERED;
+	return OUTCOME_OFFERED;
 }

@@ -20,7 +20,7 @@
 
 #include "pg/node_traits.h"
 #include "planner/agg/candidate.h"
-#include "planner/query_level.h"
+#include "planner/common/query_level.h"
 #include "rules/infallible.h"
 
 /* Core's choice is not known exactly, since our joins have changed its costs.

@@ -20,14 +20,12 @@
 #include "compat.h"
 #include "pg/plan_walk.h"
 #include "planner/agg/candidate.h"
-#include "planner/input_cost.h"
-#include "planner/query_level.h"
+#include "planner/common/input_cost.h"
+#include "planner/common/query_level.h"
 #include "rules/isolation.h"
 
 /* How many times the expected number of groups may have to be sorted. */
 #define SORT_MARGIN 3
-
-void (*agg_verdict_listener)(PlannerInfo *root, const AggVerdict *verdict);
 
 /* The order of core's sorted plans, if a later step has a use for it. */
 static List *
@@ -286,37 +284,38 @@ offer_paths(const AggCandidate *candidate)
 	return cost;
 }
 
-static AggOutcome
+static Outcome
 check_candidate(AggCandidate *candidate)
 {
-	AggOutcome outcome;
+	Outcome outcome;
 	if (!hashrel_enabled)
-		return AGG_OUTCOME_DISABLED;
+		return OUTCOME_DISABLED;
 	if (!hashrel_enable_aggregate)
-		return AGG_OUTCOME_AGGREGATE_DISABLED;
+		return OUTCOME_AGGREGATE_DISABLED;
 	if (!enable_hashagg && candidate->clauses != NIL)
-		return AGG_OUTCOME_HASHAGG_DISABLED;
+		return OUTCOME_HASHAGG_DISABLED;
 	if (cost_orders_conditions(candidate->root))
-		return AGG_OUTCOME_GUARDED;
+		return OUTCOME_GUARDED;
 	if (!hashrel_force &&
 		agg_input_is_small(candidate->input->cheapest_total_path))
-		return AGG_OUTCOME_SMALL_INPUT;
+		return OUTCOME_SMALL_INPUT;
 	if (!hashrel_force && agg_input_guess(candidate->root, candidate->input) ==
 							  GUESS_FOR_EACH_OUTER_ROW)
-		return AGG_OUTCOME_GUESSED_INPUT;
+		return OUTCOME_GUESSED_INPUT;
 	outcome = agg_examine(candidate);
-	return outcome == AGG_OUTCOME_OFFERED && would_fail_early(candidate)
-			   ? AGG_OUTCOME_STREAMS
+	return outcome == OUTCOME_OFFERED && would_fail_early(candidate)
+			   ? OUTCOME_STREAMS
 			   : outcome;
 }
 
 static void
 consider(AggCandidate candidate)
 {
-	AggVerdict verdict = {check_candidate(&candidate), candidate.is_distinct,
-						  candidate.culprit};
+	Verdict verdict = {check_candidate(&candidate),
+					   candidate.is_distinct ? STEP_DISTINCT : STEP_GROUPING,
+					   candidate.root};
 
-	if (verdict.outcome == AGG_OUTCOME_OFFERED)
+	if (verdict.outcome == OUTCOME_OFFERED)
 	{
 		AggCandidate *lasting = palloc(sizeof(AggCandidate));
 
@@ -326,8 +325,8 @@ consider(AggCandidate candidate)
 			((Path *) linitial(candidate.output->pathlist))->total_cost;
 		verdict.total_cost = offer_paths(lasting);
 	}
-	if (agg_verdict_listener != NULL)
-		agg_verdict_listener(candidate.root, &verdict);
+	verdict.culprit = candidate.culprit;
+	report_verdict(verdict);
 }
 
 /* Add our paths, after core has added its own for this stage. */

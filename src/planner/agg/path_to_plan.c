@@ -15,9 +15,10 @@
 
 #include "compat.h"
 #include "pg/node_traits.h"
+#include "pg/planner_state.h"
 #include "planner/agg/candidate.h"
-#include "planner/join/lookup_indexes.h"
-#include "planner/scan_tuple.h"
+#include "planner/common/scan_tuple.h"
+#include "rules/hidden_rows.h"
 
 /* A path is never copied or printed, so it can point to its candidate. */
 typedef struct AggregatePath
@@ -25,44 +26,6 @@ typedef struct AggregatePath
 	CustomPath custom;
 	const AggCandidate *candidate;
 } AggregatePath;
-
-/* Cheapest first and otherwise as written, which is core's order too. */
-static List *
-conditions_in_order(PlannerInfo *root, List *conditions)
-{
-	Cost *costs = palloc(list_length(conditions) * sizeof(Cost));
-	List *ordered = NIL;
-
-	for (int c = 0; c < list_length(conditions); c++)
-	{
-		QualCost cost;
-		int place = c;
-
-		cost_qual_eval_node(&cost, list_nth(conditions, c), root);
-		for (; place > 0 && costs[place - 1] > cost.per_tuple; place--)
-			costs[place] = costs[place - 1];
-		costs[place] = cost.per_tuple;
-		ordered = list_insert_nth(ordered, place, list_nth(conditions, c));
-	}
-	return ordered;
-}
-
-/*
- * The count of rows that a runtime filter removes must not tell of hidden ones.
- */
-static bool
-has_security_barrier(PlannerInfo *root)
-{
-	for (int id = 1; id < root->simple_rel_array_size; id++)
-	{
-		RelOptInfo *rel = root->simple_rel_array[id];
-
-		if (rel != NULL && rel->reloptkind == RELOPT_BASEREL &&
-			is_behind_barrier(root, rel))
-			return true;
-	}
-	return false;
-}
 
 static Plan *
 make_plan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path,
@@ -88,19 +51,19 @@ make_plan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path,
 	if (candidate->output_keys != NIL)
 		desc.aggregates =
 			(List *) refer_to_columns((Node *) desc.aggregates, columns);
-	desc.refuses_filters |= has_security_barrier(root);
+	desc.refuses_filters |= level_hides_rows(root);
 
 	scan->scan.plan.targetlist = targetlist;
-	scan->scan.plan.qual = conditions_in_order(root, candidate->having);
+	scan->scan.plan.qual = restrictions_in_order(root, candidate->having);
 	scan->flags = path->flags;
 	scan->custom_plans = children;
 	scan->custom_scan_tlist = make_scan_targetlist(
 		list_concat(list_concat(columns, candidate->desc.aggregates),
 					candidate->grouping_funcs));
 	agg_desc_store(&desc, scan);
-	if (agg_verdict_listener != NULL)
-		agg_verdict_listener(
-			root, &(AggVerdict){AGG_OUTCOME_TAKEN, candidate->is_distinct});
+	report_verdict((Verdict){
+		OUTCOME_TAKEN, candidate->is_distinct ? STEP_DISTINCT : STEP_GROUPING,
+		root});
 	return &scan->scan.plan;
 }
 

@@ -17,7 +17,7 @@
 
 #include "pg/node_traits.h"
 #include "planner/agg/candidate.h"
-#include "planner/query_level.h"
+#include "planner/common/query_level.h"
 
 /* Is it a join of ours, or may it be in a worker only thanks to in_workers.c?
  */

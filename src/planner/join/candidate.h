@@ -33,7 +33,7 @@ typedef struct Candidate
 	bool keeps_cores_choice; /* see fast_start.c */
 	LoopRole loop_role;
 
-	/* Filled in by cost_measure(). */
+	/* Filled in by join_cost_measure(). */
 	double relation_bytes;
 	double peak_bytes;
 	double build_row_bytes;
@@ -68,9 +68,9 @@ extern void offer_for_hash_joins(const Candidate *candidate);
 
 /* join_cost.c */
 extern Cost cost_of_setup(void);
-extern void cost_measure(Candidate *candidate);
-extern void cost_path(Path *path, const Candidate *candidate,
-					  const Path *stream, const Path *build);
+extern void join_cost_measure(Candidate *candidate);
+extern void join_cost_path(Path *path, const Candidate *candidate,
+						   const Path *stream, const Path *build);
 
 /* path_to_plan.c */
 extern CustomPath *candidate_path(const Candidate *candidate,

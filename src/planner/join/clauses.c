@@ -10,6 +10,7 @@
 #include "optimizer/restrictinfo.h"
 #include "utils/lsyscache.h"
 
+#include "pg/planner_state.h"
 #include "planner/join/clauses.h"
 #include "rules/effects.h"
 #include "rules/equality.h"
@@ -106,7 +107,7 @@ make_key(PlannerInfo *root, RestrictInfo *restriction, const RelOptInfo *stream,
 		return NULL;
 	set_opfuncid(equality);
 
-	key = palloc(sizeof(KeyDesc));
+	key = palloc0(sizeof(KeyDesc));
 	key->opno = equality->opno;
 	key->function = equality->opfuncid;
 	key->collation = equality->inputcollid;
@@ -209,61 +210,4 @@ classify_clauses(PlannerInfo *root, List *restrictions, JoinKind kind,
 		clauses.join_quals =
 			list_concat(clauses.join_quals, aware_restrictions);
 	return clauses;
-}
-
-typedef struct RankedClause
-{
-	RestrictInfo *restriction;
-	Index security_level;
-	Cost cost;
-	int position;
-} RankedClause;
-
-static int
-compare_ranks(const void *left, const void *right)
-{
-	const RankedClause *a = left;
-	const RankedClause *b = right;
-
-	if (a->security_level != b->security_level)
-		return a->security_level < b->security_level ? -1 : 1;
-	if (a->cost != b->cost)
-		return a->cost < b->cost ? -1 : 1;
-	return a->position - b->position;
-}
-
-/*
- * The RestrictInfos, in the order in which core would test them: by security
- * level, which a cheap leakproof clause may ignore, and then by cost.
- */
-List *
-restrictions_in_order(PlannerInfo *root, List *restrictions)
-{
-	int count = list_length(restrictions);
-	RankedClause *ranked = palloc(count * sizeof(RankedClause));
-	List *ordered = NIL;
-
-	for (int i = 0; i < count; i++)
-	{
-		RestrictInfo *restriction = list_nth(restrictions, i);
-		QualCost cost;
-
-		cost_qual_eval_node(&cost, (Node *) restriction, root);
-		ranked[i] = (RankedClause){restriction, restriction->security_level,
-								   cost.per_tuple, i};
-		if (restriction->leakproof && cost.per_tuple < 10 * cpu_operator_cost)
-			ranked[i].security_level = 0;
-	}
-	qsort(ranked, count, sizeof(RankedClause), compare_ranks);
-	for (int i = 0; i < count; i++)
-		ordered = lappend(ordered, ranked[i].restriction);
-	return ordered;
-}
-
-/* Their bare clauses, in that order. */
-List *
-clauses_in_order(PlannerInfo *root, List *restrictions)
-{
-	return extract_actual_clauses(restrictions_in_order(root, restrictions),
-								  false);
 }

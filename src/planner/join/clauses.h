@@ -23,7 +23,5 @@ extern JoinClauses classify_clauses(PlannerInfo *root, List *restrictions,
 									JoinKind kind, const RelOptInfo *joinrel,
 									const RelOptInfo *stream,
 									const RelOptInfo *build);
-extern List *restrictions_in_order(PlannerInfo *root, List *restrictions);
-extern List *clauses_in_order(PlannerInfo *root, List *restrictions);
 
 #endif

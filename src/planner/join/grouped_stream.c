@@ -28,14 +28,15 @@
 #include "filter/whole_groups.h"
 #include "pg/node_traits.h"
 #include "planner/agg/offer.h"
-#include "planner/input_cost.h"
-#include "planner/input_path.h"
+#include "planner/common/input_cost.h"
+#include "planner/common/input_path.h"
+#include "planner/common/query_level.h"
+#include "planner/common/scan_tuple.h"
 #include "planner/join/candidate.h"
 #include "planner/join/lookup_indexes.h"
-#include "planner/query_level.h"
-#include "planner/scan_tuple.h"
 #include "rules/effects.h"
 #include "rules/equality.h"
+#include "rules/hidden_rows.h"
 #include "rules/infallible.h"
 
 /*
@@ -330,7 +331,7 @@ offer_for_grouped_stream(const Candidate *candidate, Path *build)
 	double share;
 
 	if (original == NULL || (rebuild.keys = key_columns(candidate)) == NIL ||
-		is_behind_barrier(candidate->root, rel) ||
+		rel_hides_rows(candidate->root, rel) ||
 		expression_is_volatile(rel->subroot->parse,
 							   candidate->root->glob->subplans))
 		return;
@@ -367,7 +368,7 @@ offer_for_grouped_stream(const Candidate *candidate, Path *build)
 		share *
 			Max(thinned.total_cost - cost_of_input(rel->subroot, rebuild.input),
 				0);
-	cost_path(&path, candidate, &thinned, build);
+	join_cost_path(&path, candidate, &thinned, build);
 	path_inherit_disabled(&path, &scan->path, build, false);
 	add_path(
 		candidate->joinrel,

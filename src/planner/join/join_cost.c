@@ -14,7 +14,7 @@
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 
-#include "planner/input_cost.h"
+#include "planner/common/input_cost.h"
 #include "planner/join/candidate.h"
 #include "relation/relation.h"
 
@@ -106,7 +106,7 @@ estimate_pairs(const Candidate *candidate)
 
 /* Work out what does not depend on the choice of child paths. */
 void
-cost_measure(Candidate *candidate)
+join_cost_measure(Candidate *candidate)
 {
 	const RelOptInfo *build = candidate->rel[BUILD];
 	List *keys = candidate->clauses.keys;
@@ -172,8 +172,8 @@ cost_of_width(const PathTarget *target)
 
 /* Set the rows and costs of a path whose parallel_workers is set. */
 void
-cost_path(Path *path, const Candidate *candidate, const Path *stream,
-		  const Path *build)
+join_cost_path(Path *path, const Candidate *candidate, const Path *stream,
+			   const Path *build)
 {
 	const PathTarget *target = candidate->joinrel->reltarget;
 	double divisor = parallel_divisor(path->parallel_workers);

@@ -10,6 +10,5 @@
 #include "plan/join_desc.h"
 
 extern List *find_lookup_indexes(PlannerInfo *root, List *keys, int limit);
-extern bool is_behind_barrier(PlannerInfo *root, RelOptInfo *rel);
 
 #endif

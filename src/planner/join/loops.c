@@ -31,11 +31,12 @@
 
 #include "base/settings.h"
 #include "plan/pipeline_member.h"
-#include "planner/input_cost.h"
+#include "planner/common/input_cost.h"
+#include "planner/common/query_level.h"
 #include "planner/join/candidate.h"
 #include "planner/join/lookup_indexes.h"
-#include "planner/query_level.h"
 #include "rules/effects.h"
+#include "rules/hidden_rows.h"
 #include "rules/infallible.h"
 #include "rules/isolation.h"
 
@@ -120,7 +121,7 @@ lookups_can_match(PlannerInfo *root, RelOptInfo *rel, List *keys,
 	List *found;
 	const LookupIndex *ours;
 
-	if (is_behind_barrier(root, rel) ||
+	if (rel_hides_rows(root, rel) ||
 		(found = find_lookup_indexes(root, keys, 1)) == NIL)
 		return false;
 	ours = linitial(found);
@@ -293,7 +294,7 @@ replace_loop(Candidate candidate, const JoinPath *loop)
 		 has_surely_few_strings(&candidate, outer)))
 		return NULL;
 
-	cost_measure(&candidate);
+	join_cost_measure(&candidate);
 	if (!looks_up)
 		stream = IsA(inner, MaterialPath) ? ((MaterialPath *) inner)->subpath
 										  : inner;

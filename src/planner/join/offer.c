@@ -15,21 +15,21 @@
 #include "base/settings.h"
 #include "compat.h"
 #include "pg/node_traits.h"
-#include "planner/input_cost.h"
+#include "planner/common/input_cost.h"
+#include "planner/common/query_level.h"
+#include "planner/common/scan_tuple.h"
 #include "planner/join/candidate.h"
 #include "planner/join/offer.h"
 #include "planner/join/rechecks.h"
-#include "planner/query_level.h"
-#include "planner/scan_tuple.h"
-
-void (*verdict_listener)(PlannerInfo *root, RelOptInfo *joinrel,
-						 const Verdict *verdict);
 
 static void
 report(const Candidate *candidate, Verdict verdict)
 {
-	if (verdict_listener != NULL && candidate->subplan == NULL)
-		verdict_listener(candidate->root, candidate->joinrel, &verdict);
+	verdict.root = candidate->root;
+	verdict.joinrel = candidate->joinrel;
+	verdict.relation_bytes = candidate->relation_bytes;
+	if (candidate->subplan == NULL)
+		report_verdict(verdict);
 }
 
 /* Nothing but our node can do this join. */
@@ -56,11 +56,10 @@ offer_path(const Candidate *candidate, Path *stream, Path *build, bool partial,
 	Path path = {.parallel_aware = partial && !candidate->private_builds,
 				 .parallel_workers = partial ? stream->parallel_workers : 0};
 
-	cost_path(&path, candidate, stream, build);
+	join_cost_path(&path, candidate, stream, build);
 	path_inherit_disabled(&path, stream, build, !enable_hashjoin);
-	report(candidate,
-		   (Verdict){OUTCOME_OFFERED, partial, candidate->relation_bytes,
-					 .total_cost = path.total_cost});
+	report(candidate, (Verdict){OUTCOME_OFFERED, STEP_JOIN, .partial = partial,
+								.total_cost = path.total_cost});
 
 	path.parallel_safe = joinrel->consider_parallel && stream->parallel_safe &&
 						 build->parallel_safe;
@@ -207,11 +206,9 @@ consider(Candidate candidate, JoinKind kind, RelOptInfo *stream,
 		candidate.kind = KIND_NULL_AWARE_ANTI;
 	if (hashrel_force && !candidate.keeps_cores_choice)
 		remove_rivals(candidate.joinrel);
-	cost_measure(&candidate);
+	join_cost_measure(&candidate);
 	if (exceeds_threshold(&candidate))
-		report(&candidate,
-			   (Verdict){OUTCOME_TOO_LARGE, false, candidate.relation_bytes,
-						 hashrel_broadcast_threshold * 1024.0});
+		report(&candidate, (Verdict){OUTCOME_TOO_LARGE});
 	else if (candidate.keeps_cores_choice && candidate.clauses.core_can_hash)
 	{
 		report(&candidate, (Verdict){OUTCOME_FAST_START});

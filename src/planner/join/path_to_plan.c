@@ -15,10 +15,12 @@
 #include "base/settings.h"
 #include "compat.h"
 #include "pg/node_traits.h"
+#include "pg/planner_state.h"
+#include "planner/common/scan_tuple.h"
 #include "planner/join/candidate.h"
 #include "planner/join/lookup_indexes.h"
-#include "planner/scan_tuple.h"
 #include "rules/effects.h"
+#include "rules/hidden_rows.h"
 
 /* The contents of the path's custom_private. */
 enum
@@ -43,7 +45,7 @@ child_columns(List *children, List *output)
 		foreach(cell, ((Plan *) list_nth(children, side))->targetlist)
 		{
 			Expr *column = lfirst_node(TargetEntry, cell)->expr;
-			Expr *upper_form = find_column(output, column);
+			Expr *upper_form = find_listed_column(output, column);
 
 			columns =
 				lappend(columns, upper_form != NULL ? upper_form : column);
@@ -92,22 +94,6 @@ name_relations(PlannerInfo *root, const RelOptInfo *rel)
 	return names.data;
 }
 
-/*
- * The subplan's query is now our build side.  setrefs.c must not visit it
- * twice, so leave it an empty place, as core does for an alternative that it
- * drops.
- */
-static void
-drop_subplan(PlannerGlobal *glob, int plan_id)
-{
-	PlannerInfo *empty = makeNode(PlannerInfo);
-
-	empty->glob = glob;
-	empty->parse = makeNode(Query);
-	lfirst(list_nth_cell(glob->subplans, plan_id - 1)) = NULL;
-	lfirst(list_nth_cell(glob->subroots, plan_id - 1)) = empty;
-}
-
 static Plan *
 make_plan(PlannerInfo *root, RelOptInfo *joinrel, CustomPath *path,
 		  List *targetlist, List *scan_clauses, List *children)
@@ -122,8 +108,8 @@ make_plan(PlannerInfo *root, RelOptInfo *joinrel, CustomPath *path,
 					 .expected_kb = lthird_int(numbers),
 					 .has_volatile = inputs_may_be_volatile(root),
 					 .collide_hashes = hashrel_collide_hashes,
-					 .behind_barrier = {is_behind_barrier(root, stream),
-										is_behind_barrier(root, build)},
+					 .hides_rows = {rel_hides_rows(root, stream),
+									rel_hides_rows(root, build)},
 					 .build_name = name_relations(root, build)};
 	JoinClauses clauses = classify_clauses(
 		root, list_nth(path->custom_private, PATH_RESTRICTIONS), desc.kind,
@@ -136,8 +122,8 @@ make_plan(PlannerInfo *root, RelOptInfo *joinrel, CustomPath *path,
 	if (lfourth_int(numbers) != 0)
 		drop_subplan(root->glob, lfourth_int(numbers));
 	desc.keys = clauses.keys;
-	if (!kind_keeps_unmatched(desc.kind, STREAM) &&
-		!desc.behind_barrier[STREAM] && lfourth_int(numbers) == 0)
+	if (!kind_keeps_unmatched(desc.kind, STREAM) && !desc.hides_rows[STREAM] &&
+		lfourth_int(numbers) == 0)
 		desc.lookup_indexes = find_lookup_indexes(root, desc.keys, INT_MAX);
 	desc.replaces_loop = llast_int(numbers) == LOOP_REPLACED;
 	desc.builds_first =
@@ -164,7 +150,7 @@ make_plan(PlannerInfo *root, RelOptInfo *joinrel, CustomPath *path,
 	foreach(cell, output)
 	{
 		if (!IsA(lfirst(cell), PlaceHolderVar) ||
-			find_column(columns, lfirst(cell)) != NULL)
+			find_listed_column(columns, lfirst(cell)) != NULL)
 			continue;
 		computed = lappend(computed, lfirst(cell));
 		desc.placeholders =

@@ -17,9 +17,9 @@
 #include "optimizer/cost.h"
 #include "optimizer/pathnode.h"
 
+#include "planner/common/query_level.h"
 #include "planner/sublink/hashed_exists.h"
 #include "planner/sublink/in_workers.h"
-#include "planner/sublink/partway.h"
 
 /* setrefs.c expects a condition to be tested this often for each result row. */
 #define TESTS_PER_ROW 2

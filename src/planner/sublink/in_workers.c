@@ -27,13 +27,10 @@
 
 #include "base/settings.h"
 #include "pg/plan_walk.h"
-#include "plan/agg_desc.h"
-#include "plan/join_desc.h"
-#include "planner/portals.h"
-#include "planner/query_level.h"
+#include "pg/planner_state.h"
+#include "planner/common/portals.h"
+#include "planner/common/query_level.h"
 #include "planner/sublink/in_workers.h"
-#include "planner/sublink/partway.h"
-#include "planner/sublink/repeats.h"
 #include "rules/effects.h"
 
 /*
@@ -46,13 +43,12 @@
 /* What a subquery and those within it need. */
 typedef struct Needs
 {
+	PlanWalk walk;
 	PlannerGlobal *glob;
 	List *subplans; /* the SubPlan nodes */
 	Bitmapset *params_set;
 	Bitmapset *params_read;
 } Needs;
-
-static bool plan_needs_leader(const Plan *plan, Needs *needs);
 
 static bool
 reads_temporary_table(const PlannerInfo *root)
@@ -88,96 +84,60 @@ function_needs_leader(Oid function, void *context)
 	return func_parallel(function) != PROPARALLEL_SAFE;
 }
 
+/* By the rules of core's max_parallel_hazard(), but for parameters. */
 static bool
-subplan_needs_leader(SubPlan *subplan, Needs *needs)
+step_needs_leader(Node *step, PlanWalk *walk)
 {
-	const int n = subplan->plan_id - 1;
-	const Plan *plan = list_nth(needs->glob->subplans, n);
-	bool is_known = false;
-	ListCell *cell;
+	Needs *needs = (Needs *) walk;
+	SubPlan *subplan = (SubPlan *) step;
 
-	foreach(cell, needs->subplans)
-		is_known |= lfirst_node(SubPlan, cell)->plan_id == subplan->plan_id;
+	if (IsA(step, Param) && ((Param *) step)->paramkind != PARAM_EXTERN)
+		needs->params_read =
+			bms_add_member(needs->params_read, ((Param *) step)->paramid);
+	if (!IsA(step, SubPlan))
+		return IsA(step, CoerceToDomain) || IsA(step, NextValueExpr) ||
+			   IsA(step, WindowFunc) ||
+			   check_functions_in_node(step, function_needs_leader, NULL);
 	needs->subplans = lappend(needs->subplans, subplan);
 	note_set(needs, subplan->parParam);
 	note_set(needs, subplan->paramIds);
 	note_set(needs, subplan->setParam);
-	return !is_known &&
-		   (plan == NULL ||
-			reads_temporary_table(list_nth(needs->glob->subroots, n)) ||
-			plan_needs_leader(plan, needs));
-}
-
-/* By the rules of core's max_parallel_hazard(), but for parameters. */
-static bool
-expression_needs_leader(Node *node, void *context)
-{
-	Needs *needs = context;
-
-	if (node == NULL)
-		return false;
-	if (IsA(node, CoerceToDomain) || IsA(node, NextValueExpr) ||
-		IsA(node, WindowFunc) ||
-		check_functions_in_node(node, function_needs_leader, NULL) ||
-		(IsA(node, SubPlan) && subplan_needs_leader((SubPlan *) node, needs)))
-		return true;
-	if (IsA(node, Param) && ((Param *) node)->paramkind != PARAM_EXTERN)
-		needs->params_read =
-			bms_add_member(needs->params_read, ((Param *) node)->paramid);
-	return expression_tree_walker(node, expression_needs_leader, needs);
+	return list_nth(walk->subplans, subplan->plan_id - 1) == NULL ||
+		   reads_temporary_table(
+			   list_nth(needs->glob->subroots, subplan->plan_id - 1));
 }
 
 static bool
-plan_needs_leader(const Plan *plan, Needs *needs)
+plan_needs_leader(const Plan *plan, PlanWalk *walk)
 {
-	List *children = plan_children(plan);
+	Needs *needs = (Needs *) walk;
 	ListCell *cell;
 
-	check_stack_depth();
-	CHECK_FOR_INTERRUPTS();
-	if (!plan_has_trait(plan, TRAIT_RUNS_IN_WORKER) ||
-		expression_needs_leader((Node *) plan_expressions(plan), needs))
-		return true;
 	if (IsA(plan, NestLoop))
 		foreach(cell, ((const NestLoop *) plan)->nestParams)
 			needs->params_set = bms_add_member(
 				needs->params_set, lfirst_node(NestLoopParam, cell)->paramno);
-	foreach(cell, children)
-		if (plan_needs_leader(lfirst(cell), needs))
-			return true;
-	return false;
+	return !plan_has_trait(plan, TRAIT_RUNS_IN_WORKER);
 }
 
-/* Not only the top node, which setrefs.c may remove. */
-static void
-mark_plan(Plan *plan)
-{
-	List *children = plan_children(plan);
-	ListCell *cell;
-
-	check_stack_depth();
-	plan->parallel_safe = true;
-	foreach(cell, children)
-		mark_plan(lfirst(cell));
-}
-
+/* The operands of the SubPlan are the outer query's business. */
 static void
 mark_if_safe(PlannerGlobal *glob, SubPlan *subplan)
 {
-	Needs needs = {glob};
+	Needs needs = {{glob->subplans, plan_needs_leader, step_needs_leader},
+				   glob};
+	SubPlan bare = *subplan;
 	ListCell *cell;
 
-	if (subplan->parallel_safe || subplan_needs_leader(subplan, &needs) ||
+	bare.args = NIL;
+	bare.testexpr = NULL;
+	if (subplan->parallel_safe || walk_expression(&bare, &needs.walk) ||
 		!bms_is_subset(needs.params_read, needs.params_set) ||
 		expression_is_volatile(subplan, glob->subplans))
 		return;
+	linitial(needs.subplans) = subplan;
 	foreach(cell, needs.subplans)
-	{
-		SubPlan *marked = lfirst(cell);
-
-		marked->parallel_safe = true;
-		mark_plan(list_nth(glob->subplans, marked->plan_id - 1));
-	}
+		mark_subplan_parallel_safe(glob->subplans, lfirst(cell));
 }
 
 static bool

@@ -1,0 +1,216 @@
+/*
+ * input_cost.c
+ *	  What a child of our node costs, in the planner's units.
+ *
+ * A child that becomes part of our pipeline costs less than core reckons.
+ * docs/performance.md has the measurements behind the figures.
+ */
+#include "postgres.h"
+
+#include "optimizer/cost.h"
+#include "optimizer/optimizer.h"
+#include "optimizer/pathnode.h"
+
+#include "compat.h"
+#include "pg/node_traits.h"
+#include "plan/pipeline_member.h"
+#include "planner/common/input_cost.h"
+
+/* Copying a row of any other child, in multiples of cpu_operator_cost. */
+#define COPIED_INPUT_OPS 0.1
+
+/* The share of a scan's CPU cost that is saved by reading it in batches. */
+#define SCAN_TUPLE_SAVING 0.7
+#define SCAN_QUAL_SAVING 0.5
+
+/* The share that is saved of an expression's first few operators. */
+#define EXPRESSION_SAVING 0.6
+#define SIMPLE_EXPRESSION_OPS 20
+
+/* A whole index is read a row at a time, which takes longer than it costs. */
+#define INDEX_ONLY_MARGIN 1.5
+
+/* add_path() takes costs that are this close to be the same. */
+#define COST_FUZZ 1.01
+
+/* An Append is judged by this many of its children. */
+#define APPEND_SAMPLE 8
+
+static Cost pipeline_saving(const PlannerInfo *root, const Path *path);
+
+/* As core's get_parallel_divisor(), which is static. */
+double
+parallel_divisor(int workers)
+{
+	if (workers == 0)
+		return 1;
+	return workers +
+		   (parallel_leader_participation ? Max(1 - 0.3 * workers, 0) : 0);
+}
+
+static Cost
+scan_saving(const PlannerInfo *root, const Path *path)
+{
+	const RelOptInfo *rel = path->parent;
+	double divisor = parallel_divisor(path->parallel_workers);
+	Cost simple_quals =
+		Min(rel->baserestrictcost.per_tuple,
+			list_length(rel->baserestrictinfo) * cpu_operator_cost);
+
+	return rel->tuples / divisor *
+		   (cpu_tuple_cost * SCAN_TUPLE_SAVING +
+			simple_quals * SCAN_QUAL_SAVING);
+}
+
+static Cost
+append_saving(const PlannerInfo *root, const AppendPath *append)
+{
+	int nchildren = list_length(append->subpaths);
+	Cost overhead =
+		append->path.rows * cpu_tuple_cost / 2; /* as cost_append() */
+	Cost total = 0;
+	Cost saving = 0;
+
+	for (int c = 0; c < nchildren; c += nchildren / APPEND_SAMPLE + 1)
+	{
+		const Path *child = list_nth(append->subpaths, c);
+
+		total += child->total_cost;
+		saving += pipeline_saving(root, child);
+	}
+	if (saving <= 0)
+		return 0;
+	return overhead + (append->path.total_cost - overhead) * saving / total;
+}
+
+/* What expressions cost us for a row.  Expensive functions have no kernels. */
+Cost
+cost_in_batches(Cost per_row)
+{
+	return per_row - EXPRESSION_SAVING * Min(per_row, SIMPLE_EXPRESSION_OPS *
+														  cpu_operator_cost);
+}
+
+static Cost
+projection_saving(const PlannerInfo *root, const ProjectionPath *projection)
+{
+	const PathTarget *target = projection->path.pathtarget;
+	Cost below = pipeline_saving(root, projection->subpath);
+
+	if (below <= 0 || !outputs_suit_batches(target->exprs))
+		return 0;
+	return below +
+		   projection->path.rows * (target->cost.per_tuple -
+									cost_in_batches(target->cost.per_tuple) +
+									(projection->dummypp ? 0 : cpu_tuple_cost));
+}
+
+static Cost
+pipeline_saving(const PlannerInfo *root, const Path *path)
+{
+	if (IsA(path, ProjectionPath))
+		return projection_saving(root, (const ProjectionPath *) path);
+	switch (pipeline_member_kind(path->pathtype,
+								 path_kind(path) != NODE_NOT_OURS,
+								 path->pathtarget->exprs))
+	{
+		case MEMBER_APPEND:
+			return append_saving(root, (const AppendPath *) path);
+		case MEMBER_HEAP_SCAN:
+			return scan_saving(root, path);
+		case MEMBER_OURS:
+			return path->rows * EMIT_OPS * cpu_operator_cost;
+		case MEMBER_NONE:
+			break;
+	}
+	return 0;
+}
+
+/* The total cost of reading a child. */
+Cost
+cost_of_input(const PlannerInfo *root, const Path *path)
+{
+	Cost saving = pipeline_saving(root, path);
+
+	if (saving <= 0)
+		return path->total_cost +
+			   path->rows * COPIED_INPUT_OPS * cpu_operator_cost;
+	return Max(path->total_cost - saving, path->startup_cost);
+}
+
+/*
+ * Core may prefer to read a whole index where its sequential scan is slower,
+ * and then has discarded the scan.  Ours is often faster still.
+ */
+Path *
+cheapest_input(PlannerInfo *root, Path *path)
+{
+	const Path *index =
+		IsA(path, ProjectionPath) ? ((ProjectionPath *) path)->subpath : path;
+	Path *scan;
+
+	if (index->pathtype != T_IndexOnlyScan || path->param_info != NULL ||
+		!enable_seqscan || ((const IndexPath *) index)->indexclauses != NIL)
+		return path;
+	scan =
+		create_seqscan_path(root, path->parent, NULL, path->parallel_workers);
+	return cost_of_input(root, scan) <
+				   INDEX_ONLY_MARGIN * cost_of_input(root, path)
+			   ? scan
+			   : path;
+}
+
+/* The path by which all rows of a relation are cheapest to read. */
+Path *
+cheapest_whole_input(PlannerInfo *root, const RelOptInfo *rel)
+{
+	Path *best = cheapest_input(root, rel->cheapest_total_path);
+	Cost best_cost = cost_of_input(root, best);
+	ListCell *cell;
+
+	foreach(cell, rel->pathlist)
+	{
+		Path *path = lfirst(cell);
+		Cost cost;
+
+		if (path == rel->cheapest_total_path || path->param_info != NULL ||
+			path_disabled_nodes(path) > path_disabled_nodes(best))
+			continue;
+		cost = cost_of_input(root, path);
+		if (cost < best_cost)
+		{
+			best = path;
+			best_cost = cost;
+		}
+	}
+	return best;
+}
+
+/*
+ * Above a costly input all paths cost about the same, and add_path() would
+ * prefer one that happens to be sorted or to start early.  If no early start is
+ * of use, call this to remove those that are no cheaper than ours.
+ */
+void
+remove_ties(RelOptInfo *rel, const Path *ours, KeptTies kept)
+{
+	ListCell *cell;
+
+	foreach(cell, rel->pathlist)
+	{
+		const Path *rival = lfirst(cell);
+		bool starts_early =
+			rival->startup_cost * COST_FUZZ < ours->startup_cost;
+
+		if (rival->pathkeys != NIL &&
+			(kept == KEEP_SORTED ||
+			 (kept == KEEP_SORTED_AND_EARLY && starts_early)))
+			continue;
+		if (rival->total_cost >= ours->total_cost &&
+			rival->total_cost <= ours->total_cost * COST_FUZZ &&
+			rival->param_info == NULL &&
+			rival->parallel_safe <= ours->parallel_safe &&
+			path_disabled_nodes(rival) >= path_disabled_nodes(ours))
+			rel->pathlist = foreach_delete_current(rel->pathlist, cell);
+	}
+}

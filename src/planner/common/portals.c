@@ -1,0 +1,112 @@
+/*
+ * portals.c
+ *	  Statements whose rows may be named in WHERE CURRENT OF.
+ *
+ * A portal over a plain scan can be read backward and named in WHERE CURRENT
+ * OF, even if it was not declared to be.  A join or a Gather of ours would hide
+ * that scan, so a cursor gets neither.
+ *
+ * A driver's portal is planned like any statement, and its plan may be cached.
+ * So a plan that hides the scan carries its query along, and is made again as a
+ * cursor's if it is started in a portal that has a name.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "nodes/makefuncs.h"
+#include "tcop/pquery.h"
+#include "tcop/tcopprot.h"
+
+#include "base/settings.h"
+#include "planner/common/portals.h"
+
+/* The alias of the range table entry that holds the query. */
+#define UNPLANNED_ALIAS "*UNPLANNED*"
+
+PortalUse portal_use;
+
+static bool
+returns_table_rows(const Query *query)
+{
+	return query->commandType == CMD_SELECT && !query->hasAggs &&
+		   !query->hasWindowFuncs && query->groupClause == NIL &&
+		   query->distinctClause == NIL;
+}
+
+/* It is only for the sake of a subquery that we replace a scan. */
+static bool
+has_sublinks(const Query *query)
+{
+	ListCell *cell;
+
+	check_stack_depth();
+	if (!returns_table_rows(query))
+		return false;
+	foreach(cell, query->rtable)
+	{
+		const RangeTblEntry *entry = lfirst(cell);
+
+		if (entry->rtekind == RTE_SUBQUERY && has_sublinks(entry->subquery))
+			return true;
+	}
+	foreach(cell, query->cteList)
+		if (has_sublinks(
+				(Query *) lfirst_node(CommonTableExpr, cell)->ctequery))
+			return true;
+	return query->hasSubLinks;
+}
+
+/* Core forbids workers for a SELECT exactly where it may be fetched in parts.
+ */
+void
+portal_use_begin(const Query *query, int options)
+{
+	portal_use = (PortalUse){(options & CURSOR_OPT_PARALLEL_OK) == 0};
+	if (!portal_use.for_cursor && hashrel_enabled && has_sublinks(query))
+		portal_use.unplanned = copyObject(unconstify(Query *, query));
+}
+
+/* May the caller put a node of ours, or a Gather, on this level's scans? */
+bool
+may_hide_scan(const PlannerInfo *root)
+{
+	if (bms_membership(root->all_baserels) != BMS_SINGLETON)
+		return true;
+	for (; root != NULL; root = root->parent_root)
+		if (!returns_table_rows(root->parse))
+			return true;
+	portal_use.hides_scan = true;
+	return !portal_use.for_cursor;
+}
+
+/* The executor passes over the subqueries in a range table. */
+void
+portal_use_end(PlannedStmt *statement)
+{
+	RangeTblEntry *entry;
+
+	if (portal_use.unplanned == NULL || !portal_use.hides_scan)
+		return;
+	entry = makeNode(RangeTblEntry);
+	entry->rtekind = RTE_SUBQUERY;
+	entry->subquery = portal_use.unplanned;
+	entry->eref = makeAlias(UNPLANNED_ALIAS, NIL);
+	statement->rtable = lappend(statement->rtable, entry);
+}
+
+/* Call this before the executor is started. */
+void
+replan_for_named_portal(QueryDesc *query)
+{
+	const List *rtable = query->plannedstmt->rtable;
+	const RangeTblEntry *entry = rtable != NIL ? llast(rtable) : NULL;
+
+	if (entry == NULL || entry->subquery == NULL ||
+		strcmp(entry->eref->aliasname, UNPLANNED_ALIAS) != 0 ||
+		ActivePortal == NULL || ActivePortal->name[0] == '\0' ||
+		!list_member_ptr(ActivePortal->stmts, query->plannedstmt))
+		return;
+	query->plannedstmt =
+		pg_plan_query(copyObject(entry->subquery), query->sourceText,
+					  CURSOR_OPT_NO_SCROLL, query->params);
+}

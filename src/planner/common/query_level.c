@@ -1,0 +1,188 @@
+/*
+ * query_level.c
+ *	  What the surroundings of the query level that is being planned allow.
+ */
+#include "postgres.h"
+
+#include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
+#include "optimizer/paths.h"
+#include "optimizer/plancat.h"
+
+#include "agg/accumulator.h"
+#include "base/settings.h"
+#include "pg/planner_state.h"
+#include "planner/common/query_level.h"
+#include "rules/effects.h"
+#include "rules/isolation.h"
+
+/* In multiples of cpu_operator_cost.  No plan with a node of ours costs less.
+ */
+#define COSTLY_CONDITION_OPS 400
+
+/* In the same unit; see CacheDesc. */
+#define CHEAP_SUBQUERY_OPS 80000
+
+/* Is this query level run again for each row of an outer one? */
+bool
+is_correlated(const PlannerInfo *root)
+{
+	for (; root->parent_root != NULL; root = root->parent_root)
+		if (root->parent_root->plan_params != NIL ||
+			root->parent_root->hasRecursion)
+			return true;
+	return false;
+}
+
+/*
+ * A Gather runs the uncorrelated subqueries of its workers before it starts
+ * them, whether or not a row will reach one.  Could that raise an error?
+ */
+bool
+initplans_may_fail(const PlannerInfo *root)
+{
+	ListCell *cell;
+
+	for (; root != NULL; root = root->parent_root)
+		foreach(cell, root->init_plans)
+			if (lfirst_node(SubPlan, cell)->subLinkType != CTE_SUBLINK &&
+				expression_effects(lfirst(cell), root->glob->subplans, NULL) !=
+					EFFECTS_NONE)
+				return true;
+	return false;
+}
+
+static bool
+has_aggregate_in_row_order(Node *node, void *context)
+{
+	if (node == NULL)
+		return false;
+	if (IsA(node, Aggref))
+		return aggregate_traits((Aggref *) node).heeds_row_order;
+	return expression_tree_walker(node, has_aggregate_in_row_order, context);
+}
+
+/* Do this level's rows go, unsorted, to an aggregate such as a sum of floats?
+ */
+bool
+row_order_matters(const PlannerInfo *root)
+{
+	for (; root != NULL; root = root->parent_root)
+	{
+		const Query *query = root->parse;
+
+		if (query->hasAggs)
+			return has_aggregate_in_row_order(
+				(Node *) list_make2(query->targetList, query->havingQual),
+				NULL);
+		if (query->sortClause != NIL)
+			break;
+	}
+	return false;
+}
+
+/*
+ * May we bring workers to a scan or a join for which core has none?  They read
+ * ahead, and return their rows in any order.
+ */
+bool
+may_add_workers(const PlannerInfo *root)
+{
+	return (hashrel_force || !may_stop_early(root)) &&
+		   !row_order_matters(root) && !initplans_may_fail(root);
+}
+
+static bool
+add_procost(Oid function, void *cost)
+{
+	add_function_cost(NULL, function, NULL, cost);
+	return ((QualCost *) cost)->per_tuple >=
+		   COSTLY_CONDITION_OPS * cpu_operator_cost;
+}
+
+static bool
+is_costly(Node *node, void *cost)
+{
+	if (node == NULL)
+		return false;
+	if (IsA(node, SubPlan))
+		return !((SubPlan *) node)->useHashTable;
+	if (IsA(node, SubLink) &&
+		(((SubLink *) node)->testexpr != NULL ||
+		 contain_vars_of_level(((SubLink *) node)->subselect, 1)))
+		return true;
+	return check_functions_in_node(node, add_procost, cost) ||
+		   expression_tree_walker(node, is_costly, cost);
+}
+
+/* A walker that stops at the second costly condition. */
+static bool
+count_costly_conditions(Node *node, void *count)
+{
+	QualCost cost = {0};
+
+	if (node == NULL)
+		return false;
+	if (IsA(node, List) || IsA(node, FromExpr) || IsA(node, JoinExpr) ||
+		is_andclause(node))
+		return expression_tree_walker(node, count_costly_conditions, count);
+	*(int *) count += is_costly(node, &cost);
+	return *(int *) count > 1;
+}
+
+/*
+ * Core tests conditions in the order of their costs.  Is this level part of a
+ * correlated subquery that, made cheaper, might overtake a condition that
+ * guards it?  Then it must keep the cost that core gives it.
+ */
+bool
+cost_orders_conditions(const PlannerInfo *root)
+{
+	while ((root = root->parent_root) != NULL)
+	{
+		int count = 0;
+
+		if (root->plan_params != NIL &&
+			part_being_planned(root) == PART_SUBLINK &&
+			count_costly_conditions(
+				(Node *) list_make2(root->parse->jointree,
+									root->parse->havingQual),
+				&count))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * Could core look up rows at this level, in a transaction in which a scan in
+ * their place would conflict with every write to the table?
+ */
+bool
+scans_add_conflicts(const PlannerInfo *root)
+{
+	for (int id = 1;
+		 reads_take_predicate_locks() && id < root->simple_rel_array_size; id++)
+	{
+		const RelOptInfo *rel = root->simple_rel_array[id];
+
+		if (rel != NULL && rel->indexlist != NIL && rel->ppilist != NIL)
+			return true;
+	}
+	return false;
+}
+
+/* Is it a table that a SeqScan can read by itself? */
+bool
+is_plain_table(const RangeTblEntry *entry)
+{
+	return entry->rtekind == RTE_RELATION && !entry->inh &&
+		   entry->relkind != RELKIND_FOREIGN_TABLE &&
+		   entry->tablesample == NULL;
+}
+
+/* Is a call about as quick as a few index lookups? */
+bool
+subplan_is_cheap(const SubPlan *subplan)
+{
+	return subplan->per_call_cost < CHEAP_SUBQUERY_OPS * cpu_operator_cost;
+}

@@ -1,0 +1,24 @@
+/*
+ * query_level.h
+ *	  What the surroundings of the query level that is being planned allow.
+ */
+#ifndef HASHREL_QUERY_LEVEL_H
+#define HASHREL_QUERY_LEVEL_H
+
+#include "nodes/pathnodes.h"
+
+#include "rules/demand.h"
+
+/* Each that is considered may have to look at all that lies beneath it. */
+#define MAX_SUBQUERIES 100
+
+extern bool is_correlated(const PlannerInfo *root);
+extern bool initplans_may_fail(const PlannerInfo *root);
+extern bool row_order_matters(const PlannerInfo *root);
+extern bool may_add_workers(const PlannerInfo *root);
+extern bool cost_orders_conditions(const PlannerInfo *root);
+extern bool scans_add_conflicts(const PlannerInfo *root);
+extern bool is_plain_table(const RangeTblEntry *entry);
+extern bool subplan_is_cheap(const SubPlan *subplan);
+
+#endif

@@ -1,0 +1,452 @@
+/*
+ * all_keys.c
+ *	  Planning a HashedRescan that answers a subquery for all keys at once.
+ *
+ * The subquery aggregates the rows that an index has for a key, or only tests
+ * whether there is one.  The node's second child is a BatchAggregate over the
+ * whole table, grouped by that key.  It computes groups that nobody may ask
+ * for, so by the rule in effects.h nothing in it may fail.  The select list and
+ * HAVING are evaluated by the node, for one group at a time.
+ */
+#include "postgres.h"
+
+#include "access/table.h"
+#include "catalog/pg_aggregate.h"
+#include "catalog/pg_index.h"
+#include "catalog/pg_type.h"
+#include "miscadmin.h"
+#include "nodes/extensible.h"
+#include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/clauses.h"
+#include "optimizer/cost.h"
+#include "optimizer/optimizer.h"
+#include "optimizer/plancat.h"
+#include "optimizer/tlist.h"
+#include "parser/parsetree.h"
+#include "storage/bufmgr.h"
+#include "utils/fmgroids.h"
+#include "utils/lsyscache.h"
+#include "utils/rel.h"
+#include "utils/syscache.h"
+
+#include "agg/accumulator.h"
+#include "base/settings.h"
+#include "filter/whole_groups.h"
+#include "pg/node_traits.h"
+#include "plan/agg_desc.h"
+#include "planner/common/scan_tuple.h"
+#include "planner/common/search_keys.h"
+#include "planner/finish/repeats.h"
+#include "rules/equality.h"
+#include "rules/infallible.h"
+
+/* Work, in visits to a page of about half a microsecond. */
+#define PAGE_WORK 2.0
+#define ROW_WORK 0.1
+#define GROUP_WORK 0.8
+#define SEARCH_WORK 1
+#define SEARCH_WORK_ON_DISK 6
+
+typedef struct AllKeys
+{
+	PlanEdit *edit;
+	const Plan *scan;
+
+	/* These refer to the table's columns. */
+	List *fixed; /* conditions that do not depend on the outer row */
+	List *equalities;
+	List *columns; /* that are read; the keys come first */
+	List *aggregates;
+} AllKeys;
+
+/* Make an expression of the aggregate or the scan refer to the table. */
+static Node *
+refer_to_table(Node *node, void *context)
+{
+	const AllKeys *all = context;
+	const Var *var = (const Var *) node;
+	List *columns;
+
+	if (node == NULL || !IsA(node, Var) || !IS_SPECIAL_VARNO(var->varno))
+		return expression_tree_mutator(node, refer_to_table, context);
+	columns = var->varno == OUTER_VAR
+				  ? all->scan->targetlist
+				  : ((const IndexOnlyScan *) all->scan)->indextlist;
+	return refer_to_table(
+		(Node *) list_nth_node(TargetEntry, columns, var->varattno - 1)->expr,
+		context);
+}
+
+static bool
+index_is_partial(Oid index)
+{
+	HeapTuple tuple = SearchSysCache1(INDEXRELID, ObjectIdGetDatum(index));
+	bool is_partial;
+
+	if (!HeapTupleIsValid(tuple))
+		elog(ERROR, "cache lookup failed for index %u", index);
+	is_partial = !heap_attisnull(tuple, Anum_pg_index_indpred, NULL);
+	ReleaseSysCache(tuple);
+	return is_partial;
+}
+
+/* What the scan's index tests, or NIL if the plan does not say all of it. */
+static List *
+index_conditions(const Plan *scan)
+{
+	const IndexScan *plain = (const IndexScan *) scan;
+	const IndexOnlyScan *only = (const IndexOnlyScan *) scan;
+
+	if (IsA(scan, BitmapHeapScan))
+		return ((const BitmapHeapScan *) scan)->bitmapqualorig;
+	if (IsA(scan, IndexScan) && !index_is_partial(plain->indexid))
+		return plain->indexqualorig;
+	if (IsA(scan, IndexOnlyScan) && !index_is_partial(only->indexid))
+		return only->recheckqual;
+	return NIL;
+}
+
+/* The operand of a key that is the table's, and the "=" of its own type. */
+static Var *
+key_column(const OpExpr *equality, Oid *grouping)
+{
+	bool is_left = contain_var_clause(linitial(equality->args));
+	Var *column = (Var *) strip_relabel(list_nth(equality->args, !is_left));
+	Oid operators[2];
+
+	if (!IsA(column, Var) || column->varattno < 1 ||
+		!get_compatible_hash_operators(equality->opno, &operators[0],
+									   &operators[1]))
+		return NULL;
+	*grouping = operators[!is_left];
+	return equality_is_identity(*grouping, equality->inputcollid) ? column
+																  : NULL;
+}
+
+/*
+ * Sort the conditions into keys and fixed ones.  Returns false if one is
+ * neither.
+ */
+static bool
+examine_conditions(AllKeys *all)
+{
+	KeyFinder finder = {all->edit->varying};
+	List *searched = index_conditions(all->scan);
+	List *conditions = (List *) refer_to_table(
+		(Node *) list_concat_copy(searched, all->scan->qual), all);
+	List *alternatives = find_alternatives(&finder, conditions);
+	ListCell *cell;
+	Oid grouping;
+
+	if (searched == NIL || list_length(alternatives) != 1)
+		return false;
+	all->equalities = linitial(alternatives);
+	all->fixed = list_difference_ptr(conditions, all->equalities);
+	foreach(cell, all->equalities)
+	{
+		Var *column = key_column(lfirst(cell), &grouping);
+
+		if (column == NULL || find_listed_column(all->columns, (Expr *) column))
+			return false;
+		all->columns = lappend(all->columns, column);
+	}
+	return expression_is_infallible((Node *) all->fixed);
+}
+
+static bool
+add_aggregate(AllKeys *all, Aggref *aggref)
+{
+	AggregateTraits traits = aggregate_traits(aggref);
+	List *inputs =
+		lappend(get_tlist_exprs(aggref->args, true), aggref->aggfilter);
+
+	List *used = pull_var_clause((Node *) inputs, 0);
+
+	ListCell *cell;
+
+	if (!traits.has_kernel || traits.merging != MERGING_EXACT ||
+		!expression_is_infallible((Node *) aggref))
+		return false;
+	foreach(cell, used)
+	{
+		if (lfirst_node(Var, cell)->varattno < 1)
+			return false;
+		if (find_listed_column(all->columns, lfirst(cell)) == NULL)
+			all->columns = lappend(all->columns, lfirst(cell));
+	}
+	all->aggregates = list_append_unique(all->aggregates, aggref);
+	return true;
+}
+
+static bool
+has_unfit_aggregate(Node *node, void *all)
+{
+	if (node == NULL)
+		return false;
+	if (IsA(node, Aggref))
+		return !add_aggregate(all, (Aggref *) node);
+	return IsA(node, Var) || IsA(node, GroupingFunc) || IsA(node, SubPlan) ||
+		   expression_tree_walker(node, has_unfit_aggregate, all);
+}
+
+static Var *
+column_var(int varno, int column, const Node *value)
+{
+	return makeVar(varno, (AttrNumber) (column + 1), exprType(value),
+				   exprTypmod(value), exprCollation(value), 0);
+}
+
+typedef struct Listing
+{
+	int varno;
+	List *columns;
+} Listing;
+
+/* Replace columns and aggregates by references to their place in a list. */
+static Node *
+refer_to_listing(Node *node, void *context)
+{
+	const Listing *listing = context;
+	Node *listed = node;
+	int column = 0;
+
+	if (node == NULL || !(IsA(node, Var) || IsA(node, Aggref)))
+		return expression_tree_mutator(node, refer_to_listing, context);
+	if (IsA(node, Var))
+		listed = (Node *) find_listed_column(listing->columns, (Expr *) node);
+	while (!equal(list_nth(listing->columns, column), listed))
+		column++;
+	return (Node *) column_var(listing->varno, column, node);
+}
+
+/* The keys and the aggregates, which are the BatchAggregate's result. */
+static List *
+group_columns(const AllKeys *all)
+{
+	return list_concat(
+		list_truncate(list_copy(all->columns), list_length(all->equalities)),
+		all->aggregates);
+}
+
+static Plan *
+make_table_scan(const AllKeys *all, double rows)
+{
+	SeqScan *scan = makeNode(SeqScan);
+
+	scan->scan.scanrelid = ((const Scan *) all->scan)->scanrelid;
+	scan->scan.plan.plan_node_id = edit_new_node_id(all->edit);
+	scan->scan.plan.plan_rows = rows;
+	scan->scan.plan.targetlist = make_scan_targetlist(all->columns);
+	scan->scan.plan.qual = all->fixed;
+	return &scan->scan.plan;
+}
+
+static Plan *
+make_grouping(const AllKeys *all, double rows, double groups)
+{
+	CustomScan *node = makeNode(CustomScan);
+	Listing scan_tuple = {INDEX_VAR,
+						  list_concat_copy(all->columns, all->aggregates)};
+	AggDesc desc = {.nkeys = list_length(all->equalities),
+					.needs_input = true,
+					.collide_hashes = hashrel_collide_hashes,
+					.expected_groups = (int) Min(groups, PG_INT32_MAX)};
+	List *all_keys = NIL;
+	ListCell *cell;
+
+	desc.keys = palloc(desc.nkeys * sizeof(KeySpec));
+	for (int k = 0; k < desc.nkeys; k++)
+	{
+		const OpExpr *equality = list_nth(all->equalities, k);
+
+		desc.keys[k] =
+			(KeySpec){.column = k, .collation = equality->inputcollid};
+		key_column(equality, &desc.keys[k].equality);
+		all_keys = lappend_int(all_keys, k);
+	}
+	desc.sets = list_make1(all_keys);
+	foreach(cell, all->aggregates)
+		desc.aggregates = lappend(
+			desc.aggregates, expression_tree_mutator(
+								 lfirst(cell), refer_to_listing, &scan_tuple));
+
+	node->scan.plan.plan_node_id = edit_new_node_id(all->edit);
+	node->scan.plan.plan_rows = groups;
+	node->scan.plan.targetlist = make_scan_targetlist(
+		(List *) refer_to_listing((Node *) group_columns(all), &scan_tuple));
+	node->custom_plans = list_make1(make_table_scan(all, rows));
+	node->custom_scan_tlist = make_scan_targetlist(scan_tuple.columns);
+	agg_desc_store(&desc, node);
+	return &node->scan.plan;
+}
+
+/* Of the aggregates that we take, only count() is not NULL without rows. */
+static List *
+row_of_no_group(const AllKeys *all)
+{
+	List *row = group_columns(all);
+	ListCell *cell;
+
+	foreach(cell, row)
+	{
+		const Node *value = lfirst(cell);
+		Oid function = IsA(value, Aggref) ? ((const Aggref *) value)->aggfnoid
+										  : InvalidOid;
+
+		if (function == F_COUNT_ || function == F_COUNT_ANY)
+			lfirst(cell) = makeConst(INT8OID, -1, InvalidOid, sizeof(int64),
+									 Int64GetDatum(0), false, FLOAT8PASSBYVAL);
+		else
+			lfirst(cell) = makeNullConst(exprType(value), exprTypmod(value),
+										 exprCollation(value));
+	}
+	return make_scan_targetlist(row);
+}
+
+/* The pages of TOAST that grouping the table may have to read. */
+static double
+toast_pages(const AllKeys *all, Relation table)
+{
+	List *read =
+		pull_var_clause((Node *) list_make2(all->columns, all->fixed), 0);
+	ListCell *cell;
+
+	if (!OidIsValid(table->rd_rel->reltoastrelid))
+		return 0;
+	foreach(cell, read)
+	{
+		if (get_typlen(lfirst_node(Var, cell)->vartype) == -1)
+		{
+			Relation toast =
+				table_open(table->rd_rel->reltoastrelid, AccessShareLock);
+			BlockNumber pages = RelationGetNumberOfBlocks(toast);
+
+			table_close(toast, AccessShareLock);
+			return pages;
+		}
+	}
+	return 0;
+}
+
+/* Fill in the description's work, and return the plan that does it. */
+static Plan *
+plan_all_groups(const AllKeys *all, GroupsDesc *desc)
+{
+	Index relid = ((const Scan *) all->scan)->scanrelid;
+	Relation table = table_open(
+		rt_fetch(relid, all->edit->statement->rtable)->relid, NoLock);
+	BlockNumber pages;
+	double rows;
+	double visible;
+	double groups;
+	double bytes;
+	double work;
+
+	estimate_rel_size(table, NULL, &pages, &rows, &visible);
+	work = (pages + toast_pages(all, table)) * PAGE_WORK + rows * ROW_WORK;
+	table_close(table, NoLock);
+	groups = clamp_row_est(rows / all->scan->plan_rows);
+	bytes = groups * (STORED_ROW_OVERHEAD +
+					  (double) sizeof(Datum) * list_length(group_columns(all)));
+
+	desc->grouping_work =
+		(int) Min(1 + work + groups * GROUP_WORK, PG_INT32_MAX);
+	desc->table_pages = (int) Min(1.0 + pages, PG_INT32_MAX);
+	desc->search_work = bytes > (double) get_hash_memory_limit()
+							? SEARCH_WORK_ON_DISK
+							: SEARCH_WORK;
+	if (hashrel_force)
+	{
+		desc->grouping_work = 1;
+		desc->search_work = 0;
+	}
+	return make_grouping(all, rows, groups);
+}
+
+/* Write an expression of our aggregate as core's would have it. */
+static Node *
+in_cores_form(Node *node, void *context)
+{
+	const CustomScan *aggregate = context;
+	int ninputs = list_length(
+		((const Plan *) linitial(aggregate->custom_plans))->targetlist);
+	int column;
+
+	if (node == NULL || !IsA(node, Var))
+		return expression_tree_mutator(node, in_cores_form, context);
+	column = ((Var *) node)->varattno - 1;
+	if (column < ninputs)
+		return (Node *) column_var(OUTER_VAR, column, node);
+	return in_cores_form(
+		list_nth(agg_desc_load(aggregate)->aggregates, column - ninputs),
+		context);
+}
+
+/*
+ * If the plan makes one group of all its input, returns that input and sets
+ * *outputs to its target list and HAVING.  Else returns the plan itself.
+ */
+static const Plan *
+aggregated_input(Plan *plan, List **outputs)
+{
+	const Agg *agg = (const Agg *) plan;
+	const AggDesc *desc = plan_kind(plan) == NODE_AGGREGATE
+							  ? agg_desc_load((CustomScan *) plan)
+							  : NULL;
+
+	*outputs = list_make2(plan->targetlist, plan->qual);
+	if (IsA(plan, Agg) && agg->aggstrategy == AGG_PLAIN &&
+		agg->groupingSets == NIL && agg->aggsplit == AGGSPLIT_SIMPLE)
+		return plan->lefttree;
+	if (desc != NULL && desc->nkeys == 0 && !desc->has_grouping_sets &&
+		!desc->needs_input && desc->grouping_calls == NIL)
+	{
+		*outputs = (List *) in_cores_form((Node *) *outputs, plan);
+		return linitial(((CustomScan *) plan)->custom_plans);
+	}
+	*outputs = list_make2(plan->targetlist, NIL);
+	return plan;
+}
+
+/* "subplan" is correlated. */
+void
+hash_all_keys(PlanEdit *edit, const SubPlan *subplan)
+{
+	Plan **place = edit_subplan_place(edit, subplan->plan_id);
+	Plan *top = *place;
+	List *outputs;
+	AllKeys all = {edit, aggregated_input(top, &outputs)};
+	Listing result = {INNER_VAR};
+	RescanDesc desc;
+	Plan *grouping;
+	CustomScan *cover;
+
+	if (all.scan == top && subplan->subLinkType != EXISTS_SUBLINK)
+		return;
+
+	/* EXPLAIN's count of groups would tell of hidden rows. */
+	if (edit->hiding != HIDES_NOTHING || !enable_seqscan || !enable_hashagg ||
+		!hashrel_enable_aggregate || top->initPlan != NIL ||
+		index_conditions(all.scan) == NIL || !edit_may_consider(edit) ||
+		must_repeat_plan(edit, top) || !examine_conditions(&all))
+		return;
+	outputs = (List *) refer_to_table((Node *) outputs, &all);
+	if (has_unfit_aggregate((Node *) outputs, &all))
+		return;
+
+	result.columns = group_columns(&all);
+	desc = rescan_describe(
+		edit, RESCAN_GROUPS,
+		list_make1(refer_to_listing((Node *) all.equalities, &result)), top, 0);
+	desc.conditions = linitial(desc.alternatives);
+	desc.projection = (List *) refer_to_listing(linitial(outputs), &result);
+	desc.groups.having = (List *) refer_to_listing(lsecond(outputs), &result);
+	desc.groups.no_group = all.scan != top ? row_of_no_group(&all) : NIL;
+	describe_calls(&desc, edit, subplan->plan_id);
+	grouping = plan_all_groups(&all, &desc.groups);
+
+	cover = edit_cover(edit, place);
+	cover->scan.plan.righttree = grouping;
+	rescan_desc_store(&desc, cover);
+}

@@ -1,0 +1,140 @@
+/*
+ * calls.c
+ *	  How often a subquery is sure to be called.
+ *
+ * An estimate of rows is seldom far too high if it rests on one table's
+ * statistics.  One that is too low does no harm here.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
+#include "parser/parsetree.h"
+#include "utils/syscache.h"
+
+#include "planner/finish/repeats.h"
+#include "rules/infallible.h"
+
+static bool
+lacks_statistics(Node *node, void *context)
+{
+	if (node == NULL || IsA(node, Var) || IsA(node, Const))
+		return false;
+	if (IsA(node, OpExpr) || IsA(node, ScalarArrayOpExpr)
+			? !step_is_infallible(node) || exprType(node) != BOOLOID
+			: !IsA(node, NullTest) && !IsA(node, RelabelType) &&
+				  !IsA(node, List))
+		return true;
+
+	/* Statistics say nothing of one column against another. */
+	if (IsA(node, OpExpr) && list_length(pull_var_clause(node, 0)) > 1)
+		return true;
+	return expression_tree_walker(node, lacks_statistics, context);
+}
+
+typedef struct CallSearch
+{
+	const SubPlan *subplan;
+	bool in_aggregate;
+} CallSearch;
+
+/* Looks only where every evaluation of the expression makes the call. */
+static bool
+find_call(Node *node, void *context)
+{
+	CallSearch *search = context;
+
+	if (node == NULL || node == (const Node *) search->subplan)
+		return node != NULL;
+	if (IsA(node, BoolExpr))
+		return find_call(linitial(((BoolExpr *) node)->args), search);
+	if (IsA(node, CoalesceExpr))
+		return find_call(linitial(((CoalesceExpr *) node)->args), search);
+	if (IsA(node, CaseExpr))
+		return find_call(
+			(Node *) linitial_node(CaseWhen, ((CaseExpr *) node)->args)->expr,
+			search);
+	if (!IsA(node, Aggref))
+		return expression_tree_walker(node, find_call, search);
+	search->in_aggregate = find_call(((Aggref *) node)->aggfilter != NULL
+										 ? (Node *) ((Aggref *) node)->aggfilter
+										 : (Node *) ((Aggref *) node)->args,
+									 search);
+	return search->in_aggregate;
+}
+
+/* ANALYZE covers all columns, so the first can speak for them. */
+static bool
+is_analyzed(const PlanEdit *edit, const Scan *scan)
+{
+	Oid table = rt_fetch(scan->scanrelid, edit->statement->rtable)->relid;
+
+	return SearchSysCacheExists3(STATRELATTINH, ObjectIdGetDatum(table),
+								 Int16GetDatum(1), BoolGetDatum(false));
+}
+
+/* Do the node's rows come from one scan, by conditions on plain columns? */
+static bool
+rows_are_known(const PlanEdit *edit, const Plan *plan, const SubPlan *subplan)
+{
+	CallSearch search = {subplan};
+	List *conditions;
+
+	while (plan->lefttree != NULL && plan->qual == NIL &&
+		   (IsA(plan, Sort) || IsA(plan, Result) || IsA(plan, Gather) ||
+			IsA(plan, GatherMerge)))
+		plan = plan->lefttree;
+
+	/* The condition that makes the call only lowers the estimate. */
+	conditions = list_copy(plan->qual);
+	if (conditions != NIL && find_call(llast(conditions), &search))
+		conditions = list_delete_last(conditions);
+
+	if (IsA(plan, IndexScan))
+		conditions =
+			list_concat(conditions, ((const IndexScan *) plan)->indexqual);
+	else if (IsA(plan, IndexOnlyScan))
+		conditions =
+			list_concat(conditions, ((const IndexOnlyScan *) plan)->indexqual);
+	else if (IsA(plan, BitmapHeapScan))
+		conditions = list_concat(
+			conditions, ((const BitmapHeapScan *) plan)->bitmapqualorig);
+	else if (!IsA(plan, SeqScan))
+		return false;
+	return !lacks_statistics((Node *) conditions, NULL) &&
+		   is_analyzed(edit, (const Scan *) plan);
+}
+
+/* Zero if that is a guess. */
+static double
+count_calls(const PlanEdit *edit, const SubPlan *subplan, const Plan *caller)
+{
+	CallSearch search = {subplan};
+	const Plan *rows = caller;
+
+	if (!find_call((Node *) list_make2(caller->qual, caller->targetlist),
+				   &search))
+		return 0;
+	if (search.in_aggregate && caller->lefttree != NULL)
+		rows = caller->lefttree;
+	return rows_are_known(edit, rows, subplan) ? rows->plan_rows : 0;
+}
+
+/* For a node that is run once in each call of a subplan. */
+void
+describe_calls(RescanDesc *desc, const PlanEdit *edit, int plan_id)
+{
+	ListCell *subplan;
+	ListCell *caller;
+
+	forboth(subplan, edit->references, caller, edit->callers)
+	{
+		if (lfirst_node(SubPlan, subplan)->plan_id != plan_id)
+			continue;
+		desc->sure_calls = (int) Min(
+			count_calls(edit, lfirst(subplan), lfirst(caller)), PG_INT32_MAX);
+		desc->caller_id = ((const Plan *) lfirst(caller))->plan_node_id;
+		return;
+	}
+}

@@ -1,0 +1,96 @@
+/*
+ * gathers.c
+ *	  Mending what core gets wrong in the parallel plans that we lead it to.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+
+#include "pg/plan_walk.h"
+#include "pg/planner_state.h"
+#include "planner/finish/repeats.h"
+#include "rules/effects.h"
+
+static bool
+is_ours(const Plan *plan, PlanWalk *walk)
+{
+	return plan_kind(plan) != NODE_NOT_OURS;
+}
+
+static bool
+is_correlated_subplan(Node *step, PlanWalk *walk)
+{
+	return IsA(step, SubPlan) && ((SubPlan *) step)->parParam != NIL;
+}
+
+/* Keep a LIMIT's bound from any Gather that has our work under it. */
+static void
+stop_bound(PlanEdit *edit, Plan **place)
+{
+	Plan *plan = *place;
+	PlanWalk walk = {NIL, is_ours, is_correlated_subplan};
+	List *places = plan_child_places(plan);
+	ListCell *cell;
+
+	check_stack_depth();
+	if (IsA(plan, Gather) || IsA(plan, GatherMerge))
+	{
+		if (walk_plan(plan, &walk))
+			edit_insert(edit, &makeNode(Material)->plan, place);
+	}
+	else if (plan_has_trait(plan, TRAIT_PASSES_BOUND))
+		foreach(cell, places)
+			stop_bound(edit, lfirst(cell));
+}
+
+/*
+ * Workers are given a LIMIT's bound only for a Gather's first run, and keep it:
+ * ExecParallelReinitialize() does not renew tuples_needed.  If the LIMIT grows
+ * between runs, rows are lost.
+ */
+static void
+stop_varying_bounds(PlanEdit *edit, Plan *plan)
+{
+	List *children = plan_children(plan);
+	ListCell *cell;
+
+	check_stack_depth();
+	if (IsA(plan, Limit))
+	{
+		List *counts = list_make2(((Limit *) plan)->limitCount,
+								  ((Limit *) plan)->limitOffset);
+
+		if ((exec_params_in(counts) != NULL &&
+			 plan != edit->statement->planTree) ||
+			expression_is_volatile(counts, edit->statement->subplans))
+			stop_bound(edit, &plan->lefttree);
+	}
+	foreach(cell, children)
+		stop_varying_bounds(edit, lfirst(cell));
+}
+
+static bool
+restore_mark(Node *step, PlanWalk *walk)
+{
+	if (IsA(step, SubPlan) && ((SubPlan *) step)->parallel_safe)
+		mark_subplan_parallel_safe(walk->subplans, (SubPlan *) step);
+	return false;
+}
+
+void
+mend_gathers(PlanEdit *edit)
+{
+	List *plans = statement_plans(edit->statement);
+	PlanWalk marks = {edit->statement->subplans, NULL, restore_mark};
+	ListCell *cell;
+
+	foreach(cell, plans)
+		stop_varying_bounds(edit, lfirst(cell));
+
+	/*
+	 * On 15, setrefs.c takes back the mark of in_workers.c when it moves
+	 * initplans down from a node that it removes.
+	 */
+	if (marks.subplans != NIL)
+		walk_plan(edit->statement->planTree, &marks);
+}

@@ -1,0 +1,199 @@
+/*
+ * repeats.c
+ *	  Putting our nodes on the parts of a finished plan that run many times.
+ *
+ * Other optimizers turn a correlated subquery into a join, and must then take
+ * care over empty groups, second rows, and errors in rows that nobody asked
+ * for. We leave core's SubPlan to deal with all that, and remove the repeated
+ * work beneath it with two nodes:
+ *
+ *	SubqueryCache	runs the subquery once for each value of its parameters.
+ *	HashedRescan	lets each of those runs read only its own rows.
+ *
+ * Together they take the linear time of a join.  Both decide while the query
+ * runs whether to do anything, so they need no costs, and can be added when
+ * planning is over.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "nodes/extensible.h"
+#include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/cost.h"
+#include "optimizer/optimizer.h"
+
+#include "base/settings.h"
+#include "pg/plan_walk.h"
+#include "plan/agg_desc.h"
+#include "plan/join_desc.h"
+#include "plan/pipeline_member.h"
+#include "plan/registry.h"
+#include "plan/subquery_desc.h"
+#include "planner/common/query_level.h"
+#include "planner/finish/repeats.h"
+#include "rules/effects.h"
+#include "rules/state.h"
+
+/* Costs, in multiples of cpu_operator_cost. */
+#define TRIVIAL_STATEMENT_OPS 20000 /* setting up a node would be noticed */
+#define TRIVIAL_SUBQUERY_OPS 40		/* as quick as looking its result up */
+
+static bool
+looks_up_keys(const Plan *plan)
+{
+	return plan_kind(plan) == NODE_JOIN &&
+		   join_desc_load((const CustomScan *) plan)->lookup_indexes != NIL;
+}
+
+/* "gets_keys" says that a join above may turn the scans here into lookups. */
+static void
+hash_rescans(PlanEdit *edit, Plan **place, const Plan *parent, bool gets_keys)
+{
+	Plan *plan = *place;
+	List *places =
+		plan_has_trait(plan, TRAIT_ANY_CHILD) ? plan_child_places(plan) : NIL;
+
+	check_stack_depth();
+	CHECK_FOR_INTERRUPTS();
+	for (int n = 0; n < list_length(places); n++)
+		hash_rescans(edit, list_nth(places, n), plan,
+					 gets_keys || (n == STREAM && looks_up_keys(plan)));
+	if (IsA(plan, NestLoop))
+		hash_inner_side(edit, (NestLoop *) plan);
+	else if (places == NIL && !gets_keys &&
+			 bms_overlap(plan->allParam, edit->varying))
+		hash_scan(edit, place, parent);
+}
+
+static Outcome
+cache_results(PlanEdit *edit, const SubPlan *subplan)
+{
+	Plan **place = edit_subplan_place(edit, subplan->plan_id);
+	CacheDesc desc = {.is_exists = subplan->subLinkType == EXISTS_SUBLINK,
+					  .is_cheap = subplan_is_cheap(subplan)};
+	ListCell *id;
+	ListCell *value;
+
+	if (!desc.is_exists && subplan->subLinkType != EXPR_SUBLINK &&
+		subplan->subLinkType != ROWCOMPARE_SUBLINK)
+		return OUTCOME_MANY_ROWS;
+	if (!enable_memoize)
+		return OUTCOME_MEMOIZE_DISABLED;
+
+	/* EXPLAIN's counts would tell whether hidden rows have equal values. */
+	if (edit->hiding != HIDES_NOTHING)
+		return OUTCOME_HIDDEN_ROWS;
+	if ((*place)->total_cost < TRIVIAL_SUBQUERY_OPS * cpu_operator_cost &&
+		!hashrel_force)
+		return OUTCOME_TRIVIAL;
+	if (!edit_may_consider(edit))
+		return OUTCOME_TOO_MANY;
+	if (must_repeat_plan(edit, *place))
+		return OUTCOME_MUST_REPEAT;
+	desc.reads_state = plan_state_use(*place, edit->statement).reads != 0;
+
+	forboth(id, subplan->parParam, value, subplan->args)
+		desc.params = lappend(desc.params,
+							  make_exec_param(lfirst_int(id), lfirst(value)));
+	cache_desc_store(&desc, edit_cover(edit, place));
+	return OUTCOME_NONE;
+}
+
+static void
+report(int plan_id, Outcome outcome)
+{
+	report_verdict((Verdict){outcome, STEP_SUBQUERY, .plan_id = plan_id});
+}
+
+/* A list that core hashes is read once, but that may be most of the work. */
+static void
+read_in_batches(PlanEdit *edit, const SubPlan *subplan)
+{
+	Plan **place = edit_subplan_place(edit, subplan->plan_id);
+	Plan *scan = *place;
+	CustomScan *input;
+
+	if (!IsA(scan, SeqScan) || scan->qual == NIL ||
+		(scan->total_cost < TRIVIAL_STATEMENT_OPS * cpu_operator_cost &&
+		 !hashrel_force) ||
+		plan_effects(scan, edit->statement->subplans, NULL) != EFFECTS_NONE ||
+		pipeline_member_kind(T_SeqScan, false, scan->targetlist) == MEMBER_NONE)
+		return;
+	input = edit_cover(edit, place);
+	input->scan.plan.lefttree = NULL;
+	input->custom_plans = list_make1(scan);
+	input->custom_scan_tlist = copyObject(scan->targetlist);
+	plan_set_description(input, NODE_INPUT, NULL, 0, NIL);
+}
+
+static void
+cover_subplans(PlanEdit *edit)
+{
+	Bitmapset *done = NULL;
+	ListCell *cell;
+
+	foreach(cell, edit->references)
+	{
+		const SubPlan *subplan = lfirst(cell);
+
+		CHECK_FOR_INTERRUPTS();
+		if (bms_is_member(subplan->plan_id, done))
+			continue;
+		done = bms_add_member(done, subplan->plan_id);
+		if (subplan->useHashTable)
+		{
+			report(subplan->plan_id, OUTCOME_HASHED);
+			read_in_batches(edit, subplan);
+		}
+		else if (subplan->parParam != NIL)
+			report(subplan->plan_id, cache_results(edit, subplan));
+		else
+			report(subplan->plan_id, hash_list(edit, subplan));
+	}
+}
+
+static void
+speed_up_repeats(PlanEdit *edit)
+{
+	PlannedStmt *statement = edit->statement;
+	ListCell *cell;
+
+	if (enable_hashjoin)
+	{
+		/* A second reference finds our node on top, and leaves it alone. */
+		foreach(cell, edit->references)
+			if (lfirst_node(SubPlan, cell)->parParam != NIL)
+				hash_all_keys(edit, lfirst(cell));
+		hash_rescans(edit, &statement->planTree, NULL, false);
+		while (++edit->plan_id <= list_length(statement->subplans))
+		{
+			Plan **place = edit_subplan_place(edit, edit->plan_id);
+
+			if (*place != NULL)
+				hash_rescans(edit, place, NULL, false);
+		}
+	}
+	cover_subplans(edit);
+}
+
+/* Add our nodes, in place, to a statement that was planned from "query". */
+void
+finish_plan(PlannedStmt *statement, const Query *query)
+{
+	bool is_trivial =
+		!hashrel_force && statement->planTree->total_cost <
+							  TRIVIAL_STATEMENT_OPS * cpu_operator_cost;
+	PlanEdit edit;
+
+	for (int id = 1; is_trivial && id <= list_length(statement->subplans); id++)
+		report(id, OUTCOME_TRIVIAL);
+	if (is_trivial && !statement->parallelModeNeeded)
+		return;
+	edit = edit_begin(statement, query);
+	if (statement->parallelModeNeeded)
+		mend_gathers(&edit);
+	if (!is_trivial && hashrel_enable_subqueries)
+		speed_up_repeats(&edit);
+	check_edited_plan(&edit);
+}

@@ -1,0 +1,150 @@
+/*
+ * level_demand.c
+ *	  Whether all rows of the query level that is being planned will be fetched.
+ *
+ * demand.c answers the same for a finished plan, and knows the caller too.
+ */
+#include "postgres.h"
+
+#include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
+#include "parser/parsetree.h"
+#include "rewrite/rewriteManip.h"
+
+#include "pg/planner_state.h"
+#include "rules/demand.h"
+
+/* Could the rows come out in the wanted order without being sorted first? */
+static bool
+order_is_available(const PlannerInfo *root)
+{
+	for (int id = 1; id < root->simple_rel_array_size; id++)
+	{
+		const RelOptInfo *rel = root->simple_rel_array[id];
+		ListCell *cell;
+
+		if (rel == NULL || rel->reloptkind != RELOPT_BASEREL)
+			continue;
+		foreach(cell, rel->pathlist)
+		{
+			List *order = ((Path *) lfirst(cell))->pathkeys;
+
+			if (order != NIL &&
+				linitial(order) == linitial(root->query_pathkeys))
+				return true;
+		}
+	}
+	return false;
+}
+
+/* Does this level hand on its rows as they come?  It may not be planned yet. */
+static bool
+passes_rows_on(const Query *query)
+{
+	return query->sortClause == NIL && query->groupClause == NIL &&
+		   query->distinctClause == NIL && query->setOperations == NULL &&
+		   !query->hasAggs && !query->hasWindowFuncs;
+}
+
+/* Is some CTE read under a LIMIT, here or in a subquery? */
+static bool
+limits_a_cte(Node *node, void *under_limit)
+{
+	bool limited;
+
+	if (node == NULL)
+		return false;
+	if (IsA(node, RangeTblEntry))
+		return ((RangeTblEntry *) node)->rtekind == RTE_CTE &&
+			   *(bool *) under_limit;
+	if (!IsA(node, Query))
+		return expression_tree_walker(node, limits_a_cte, under_limit);
+	limited = passes_rows_on((Query *) node) &&
+			  (*(bool *) under_limit || ((Query *) node)->limitCount != NULL);
+	return query_tree_walker((Query *) node, limits_a_cte, &limited,
+							 QTW_EXAMINE_RTES_BEFORE);
+}
+
+/*
+ * Core plans a CTE, and a subquery that is joined, as if all their rows were
+ * wanted.  But they too are run only as far as the level above reads them.
+ */
+static bool
+reader_may_stop_early(const PlannerInfo *root)
+{
+	const PlannerInfo *reader;
+
+	for (; (reader = root->parent_root) != NULL; root = reader)
+	{
+		LevelPart part = part_being_planned(reader);
+		bool under_limit = false;
+
+		if (part == PART_CTE &&
+			limits_a_cte((Node *) reader->parse, &under_limit))
+			return true;
+		if (part == PART_SUBLINK || !passes_rows_on(reader->parse))
+			return false;
+		if (reader->parse->limitCount != NULL || reader->tuple_fraction > 0)
+			return true;
+	}
+	return false;
+}
+
+/* Might some of this query level's rows never be asked for? */
+bool
+may_be_read_in_part(const PlannerInfo *root)
+{
+	return root->tuple_fraction > 0 || reader_may_stop_early(root);
+}
+
+/* Is there only one group, or are the groups sorted by something else? */
+bool
+makes_all_groups_first(const PlannerInfo *root)
+{
+	if (root->parse->groupClause == NIL)
+		return root->parse->hasAggs;
+	return root->sort_pathkeys != NIL &&
+		   !list_member_ptr(root->group_pathkeys,
+							linitial(root->sort_pathkeys));
+}
+
+/* Might this query level end long before its joins have? */
+bool
+may_stop_early(const PlannerInfo *root)
+{
+	return may_be_read_in_part(root) && !makes_all_groups_first(root) &&
+		   (root->query_pathkeys == NIL || order_is_available(root));
+}
+
+/* Is the level's first sort key plainly one that no subquery returns in order?
+ */
+static bool
+sorts_by_computed_value(const Query *query)
+{
+	const Var *key = (const Var *) get_sortgroupclause_expr(
+		linitial(query->sortClause), query->targetList);
+	const RangeTblEntry *entry;
+
+	if (!IsA(key, Var))
+		return true;
+	entry = rt_fetch(key->varno, query->rtable);
+	return entry->subquery != NULL && key->varattno > 0 &&
+		   contain_aggs_of_level(
+			   list_nth(entry->subquery->targetList, key->varattno - 1), 0);
+}
+
+/*
+ * Might an outer level find this one's groups already in the order that it
+ * wants, and then read only the first of them?
+ */
+bool
+sorted_reader_may_stop_early(const PlannerInfo *root)
+{
+	const PlannerInfo *reader = root->parent_root;
+
+	while (reader != NULL && passes_rows_on(reader->parse))
+		reader = reader->parent_root;
+	return reader != NULL && reader->parse->sortClause != NIL &&
+		   (reader->parse->limitCount != NULL || may_be_read_in_part(reader)) &&
+		   !sorts_by_computed_value(reader->parse);
+}
