@@ -31,6 +31,8 @@ PROGRESS_INTERVAL = 10_000
 MIN_REACHED_SHARE = 0.25
 MAX_SKIPPED_SHARE = 0.05
 MIN_QUERIES_FOR_SHARES = 50
+MIN_CHOSEN_SHARE = 0.5
+MIN_QUERIES_FOR_CHOICE = 1000
 MIN_RUN_SHARES = {"spilled": 0.15, "parallel": 0.15, "8 workers": 0.001}
 MIN_QUERIES_FOR_RUN_SHARES = 20_000
 
@@ -118,7 +120,13 @@ class Run:
             if outcome.verdict is Verdict.SKIPPED:
                 self.skip_reasons[outcome.reason.partition("\n")[0]] += 1
             else:
-                self.coverage.add(outcome.plan, case.is_analyzed, case.query.traits)
+                self.coverage.add(
+                    outcome.plan,
+                    outcome.verbose_plan,
+                    case.query.traits,
+                    is_analyzed=case.is_analyzed,
+                    is_forced=case.is_forced,
+                )
             if outcome.verdict in shown or options.replay is not None:
                 print(describe(options.seed, case, outcome), flush=True)
                 self.save(case, schema)
@@ -147,6 +155,13 @@ class Run:
                 yield "too few queries reached a node of hashrel's"
             if self.verdicts[Verdict.SKIPPED] > total * MAX_SKIPPED_SHARE:
                 yield "too many queries were skipped"
+        if total >= MIN_QUERIES_FOR_CHOICE:
+            if coverage.chosen < coverage.queries * MIN_CHOSEN_SHARE:
+                yield "too few queries were left to the planner's choice"
+            if coverage.reached_by_choice < coverage.chosen * MIN_REACHED_SHARE:
+                yield "the planner chose too few nodes of hashrel's"
+            if not coverage.planned_by_choice["loop replaced"]:
+                yield "the planner never chose to replace a loop"
         if total >= MIN_QUERIES_FOR_RUN_SHARES:
             for feature, share in MIN_RUN_SHARES.items():
                 if coverage.executed[feature] < coverage.analyzed * share:

@@ -20,6 +20,7 @@ PLAN_FEATURES = patterns(
     SubqueryCache=r"\(SubqueryCache\)",
     HashedRescan=r"\(HashedRescan\)",
     index_at_hand="Lookup Index: ",
+    loop_replaced="Replaces Loop: true",
 )
 # These are looked for in the lines of our nodes.
 EXECUTION_FEATURES = patterns(
@@ -63,28 +64,50 @@ class Coverage:
         self.queries = 0
         self.reached = 0
         self.analyzed = 0
+        # Of the queries that ran without hashrel.force.
+        self.chosen = 0
+        self.reached_by_choice = 0
+        self.planned_by_choice: Counter[str] = Counter()
         self.traits: Counter[str] = Counter()
         self.planned: Counter[str] = Counter()
         self.join_types: Counter[str] = Counter()
         self.executed: Counter[str] = Counter()
 
-    def add(self, plan: str, is_analyzed: bool, traits: frozenset[str]) -> None:
+    def add(
+        self,
+        plan: str,
+        verbose_plan: str,
+        traits: frozenset[str],
+        *,
+        is_analyzed: bool,
+        is_forced: bool,
+    ) -> None:
         self.queries += 1
+        self.chosen += not is_forced
         self.analyzed += is_analyzed
         self.traits.update(traits)
         if OUR_NODE.search(plan):
             self.reached += 1
-            self.planned.update(features_in(plan, PLAN_FEATURES))
+            features = features_in(verbose_plan, PLAN_FEATURES)
+            self.planned.update(features)
+            if not is_forced:
+                self.reached_by_choice += 1
+                self.planned_by_choice.update(features)
             self.join_types.update({*JOIN_TYPE.findall(plan)})
             if is_analyzed:
                 self.executed.update(executed_features(plan))
 
     def report(self) -> str:
         executed = ["parallel", "8 workers", *EXECUTION_FEATURES]
+        choice = (
+            f"{self.chosen} by the planner's choice, "
+            f"{self.reached_by_choice} of them with a node"
+        )
         return "\n".join(
             (
                 shares("queries with", self.traits, sorted(self.traits), self.queries),
                 shares("plans with", self.planned, [*PLAN_FEATURES], self.queries),
+                shares(choice, self.planned_by_choice, [*PLAN_FEATURES], self.chosen),
                 shares("joins", self.join_types, sorted(self.join_types), self.queries),
                 shares("runs", self.executed, executed, self.analyzed),
             )

@@ -27,6 +27,7 @@ from statements import Errors, Query, Settings, Statement
 # The other runs test the code that is not instrumented.
 ANALYZED_SHARE = 0.6
 RECOVERY_SECONDS = 120
+VERBOSE = "VERBOSE, COSTS off"
 FULL_JOIN_ERROR = "FULL JOIN is only supported with"
 # Bad data, a second row, a missing privilege, and what a cursor cannot do.
 INTENDED_ERRORS = ("22", "21000", "42501", "24000", "55000")
@@ -52,6 +53,10 @@ class Case:
         settings = random_settings(rng, query)
         is_analyzed = query.hides_rows or rng.random() < ANALYZED_SHARE
         return Case(number, kind, query, settings, is_analyzed, rng.random() < 0.1)
+
+    @property
+    def is_forced(self) -> bool:
+        return self.settings["hashrel.force"] == "on"
 
     @property
     def reference_settings(self) -> Settings:
@@ -80,6 +85,8 @@ class Outcome:
     verdict: Verdict = Verdict.PASSED
     reason: str = ""
     plan: str = ""
+    # Only this shows which joins stand in for a loop.
+    verbose_plan: str = ""
     stock_failed: bool = False
     # The backend is still busy, so the run cannot go on.
     is_hung: bool = False
@@ -142,9 +149,8 @@ class Runner:
         outcome = Outcome()
         try:
             outcome.verdict, outcome.reason = self.compare(case, outcome)
-            if outcome.verdict is not Verdict.PASSED and not outcome.plan:
-                plan = self.explain(case.query.tested, case.settings, "COSTS off")
-                outcome.plan = plan.text
+            if outcome.verdict is not Verdict.PASSED:
+                outcome.plan = outcome.plan or outcome.verbose_plan
             for table in case.query.written:
                 self.session.require(f"VACUUM {table}")
         except ConnectionLostError as error:
@@ -162,10 +168,12 @@ class Runner:
             return Verdict.SKIPPED, f"stock rejects it\n{expected.error}"
         outcome.stock_failed = expected.failed
 
-        if case.settings.get("max_parallel_workers_per_gather", "0") != "0":
-            plan = self.explain(query.tested, case.settings, "COSTS off")
-            if not deserves_workers(plan.text, case):
-                case.settings["max_parallel_workers"] = "0"
+        plan = self.explain(query.tested, case.settings, VERBOSE)
+        outcome.verbose_plan = plan.text
+        if plan.warnings or (plan.failed and self.is_to_blame(case, plan)):
+            return Verdict.FAILED, f"EXPLAIN fails\n{plan.error or plan.warnings}"
+        if "Gather" in plan.text and not deserves_workers(plan.text, case):
+            case.settings["max_parallel_workers"] = "0"
         actual = self.execute(query.tested, case.settings | case.explain_settings)
         outcome.plan = actual.plans
         if actual.warnings:
@@ -175,6 +183,13 @@ class Runner:
         if query.hides_rows:
             return self.judge_secrecy(case)
         return Verdict.PASSED, ""
+
+    def is_to_blame(self, case: Case, plan: Reply) -> bool:
+        """Stock's EXPLAIN fails too on a bad constant or a missing privilege."""
+        if case.query.has_null_safe_full_join and FULL_JOIN_ERROR in plan.error:
+            return False  # the run fails alike, and is judged
+        stock = self.explain(case.query.reference, case.settings | OFF, VERBOSE)
+        return stock.error != plan.error
 
     def settings_for_same_shape(self, case: Case) -> Settings | None:
         """Settings under which hashrel's plan and stock's have the same shape."""

@@ -33,14 +33,25 @@ COMMON: Settings = {
 OFF: Settings = {"hashrel.enabled": "off"}
 REFERENCE: Settings = OFF | {"work_mem": "16MB", "enable_nestloop": "off"}
 HASH_JOINS: Settings = {"enable_nestloop": "off", "enable_mergejoin": "off"}
+DEFAULT_COSTS: Settings = {
+    "cpu_tuple_cost": "0.01",
+    "parallel_setup_cost": "1000",
+    "parallel_tuple_cost": "0.1",
+}
+CHOSEN_SHARE = 0.6
+# Not the server's: how many times their real rows the tables are said to have.
+INFLATION = "inflation"
 
 
 def random_settings(rng: Random, query: Query) -> Settings:
     must_take_join = query.has_null_safe_full_join
     settings = {"hashrel.force": "on"}
-    if not must_take_join and rng.random() < 0.12:
+    if not must_take_join and rng.random() < CHOSEN_SHARE:
         settings["hashrel.force"] = "off"
-        if rng.random() < 0.3:
+        # Only a rollback restores the statistics.
+        if "COMMIT" not in query.tested.after and rng.random() < 0.9:
+            settings[INFLATION] = rng.choice(("10", "30", "100", "100", "1000"))
+        if rng.random() < 0.06:
             settings["hashrel.broadcast_threshold"] = rng.choice(("0", "16kB", "1GB"))
     if not must_take_join and rng.random() < 0.005:
         settings["enable_hashjoin"] = "off"
@@ -61,6 +72,8 @@ def random_settings(rng: Random, query: Query) -> Settings:
         settings |= {"jit_inline_above_cost": "-1", "jit_optimize_above_cost": "-1"}
     if rng.random() < (0.1 if query.errors is Errors.BY_PLAN else 0.68):
         settings |= parallel_settings(rng)
+        if INFLATION in settings and rng.random() < 0.3:
+            settings |= DEFAULT_COSTS
     return settings | planner_settings(rng) | query.settings
 
 
@@ -96,14 +109,25 @@ def planner_settings(rng: Random) -> Settings:
 
 def transaction(statement: Statement, settings: Settings) -> list[str]:
     """The commands that run the statement and leave nothing behind."""
+    settings = dict(settings)
+    factor = settings.pop(INFLATION, None)
     return [
         "BEGIN",
+        *([inflate_statistics(factor)] if factor else []),
         *set_commands(settings, "SET LOCAL"),
         *statement.before,
         statement.sql,
         *statement.after,
         "ROLLBACK",
     ]
+
+
+def inflate_statistics(factor: str) -> str:
+    """The planner counts the real pages, and believes only the rows per page."""
+    return (
+        f"UPDATE pg_class SET reltuples = reltuples * {factor} "
+        f"WHERE relnamespace = '{SCHEMA_NAME}'::regnamespace AND reltuples > 0"
+    )
 
 
 def set_commands(settings: Settings, verb: str = "SET") -> list[str]:
