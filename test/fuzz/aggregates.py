@@ -3,6 +3,7 @@
 from datatypes import BOOLEAN, DATE, FLOAT, INTEGER, NUMERIC, TEXT, TIMESTAMP
 from expressions import Expressions
 from joins import JoinBuilder, where_clause
+from places import condensed, with_growing_limit
 from queries import MAX_PRINTED_ROWS, random_driver, random_join
 from relations import Column, Relation
 from statements import IN_TABLE_ORDER, Draft, Errors
@@ -131,11 +132,6 @@ class Grouping:
         return sql + (self.having() if rng.random() < 0.2 else ""), len(outputs)
 
 
-def condensed(sql: str) -> str:
-    checksum = 'sum(hashtext(whole::text COLLATE "C"))'
-    return f"SELECT count(*), {checksum} FROM ({sql}) whole"
-
-
 def grouped_query(builder: JoinBuilder) -> Draft:
     rng, draft = builder.rng, Draft("")
     max_rows = builder.random_size()
@@ -155,7 +151,7 @@ def grouped_query(builder: JoinBuilder) -> Draft:
         builder.traits.add("order of rows")
         draft.settings = IN_TABLE_ORDER | {"enable_sort": "off", "enable_hashagg": "on"}
 
-    is_sorted = not is_ordered and rng.random() < 0.2
+    is_sorted = not is_ordered and rng.random() < 0.3
     may_fail = not is_sorted and rng.random() < 0.45
     grouping = Grouping(builder, source, may_fail, is_ordered)
     sql, width = grouping.select(rest, may_have_sets=not (is_sorted or is_ordered))
@@ -166,12 +162,15 @@ def grouped_query(builder: JoinBuilder) -> Draft:
         # The keys come last, and settle every tie.
         positions = [*range(1, width + 1)][:: rng.choice((1, -1))]
         order = ", ".join(f"{n}{rng.choice(('', ' DESC'))}" for n in positions)
-        limit = rng.choice(("1", "10", "100", "ALL"))
-        sql = f"{sql} ORDER BY {order} LIMIT {limit}"
-        sql = f"SELECT row_number() OVER (), * FROM ({sql}) sorted"
+        sql += f" ORDER BY {order}"
+        if not builder.is_rescanned and rng.random() < 0.45:
+            sql = with_growing_limit(builder, sql)
+        else:
+            limit = rng.choice(("1", "10", "100", "ALL"))
+            sql = f"SELECT row_number() OVER (), * FROM ({sql} LIMIT {limit}) sorted"
     if source.rows > MAX_PRINTED_ROWS or builder.should_spill:
         sql = condensed(sql)
-    if builder.is_rescanned:
+    if builder.conditions.outer_value:
         sql = f"SELECT * FROM {random_driver(rng)} LEFT JOIN LATERAL ({sql}) q ON true"
     draft.sql = sql
     return draft

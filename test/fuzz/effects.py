@@ -98,12 +98,75 @@ def with_hazards(builder: JoinBuilder, kind: Hazard) -> Draft:
     return replace(draft, errors=Errors.BY_PLAN)
 
 
+def first_groups(builder: JoinBuilder) -> Draft:
+    """The first groups by their key, where a later one would fail."""
+    rng = builder.rng
+    builder.traits.add("first groups")
+    scan = builder.random_scan(1500, bias=1, tables=builder.schema.plain_tables)
+    key, number = rng.choices(scan.integers, k=2)
+    direction, last = rng.choice((("ASC", max), ("DESC", min)))
+    value = key.datatype.literal(last(key.samples or ("1",), key=int))
+    is_sound = f"{key.sql} IS DISTINCT FROM {value}"
+    failing = rng.choice(
+        (
+            f"sum({number.sql}) / sum(({is_sound})::int)",
+            f"100 / count(*) FILTER (WHERE {is_sound})",
+            f"count(*) / ({is_sound})::int",
+            f"refuse(NOT bool_and({is_sound}))",
+        )
+    )
+    return Draft(
+        f"SELECT {key.sql}, {failing} FROM {scan.sql} "
+        f"GROUP BY 1 ORDER BY 1 {direction} LIMIT {rng.choice((1, 1, 3))}",
+        # If the reference failed too, nothing would be asked of our plan.
+        reference_settings={"enable_hashagg": "off"},
+        errors=Errors.BY_PLAN,
+    )
+
+
 def failing_query(builder: JoinBuilder) -> Draft:
+    if builder.rng.random() < 0.15:
+        return first_groups(builder)
     return with_hazards(builder, Hazard.FAILING)
 
 
+def changing_subquery(builder: JoinBuilder) -> Draft:
+    """A subquery that names no volatile function, yet changes from row to row.
+
+    Each level reads one table in order, so no other plan can excuse a difference.
+    """
+    rng, tables = builder.rng, builder.schema.plain_tables
+    builder.traits.add("changing subquery")
+    outer, inner = (builder.random_scan(100, 1, tables) for _ in range(2))
+    repeated = max(outer.integers, key=lambda column: column.spread.equal_pairs).sql
+    number = rng.choice(inner.integers).sql
+    terms = builder.correlation(outer, inner) if rng.random() < 0.4 else []
+    rest = inner.sql + where_clause(terms or [f"{number} % 3 = {repeated} % 3"])
+    change, value = rng.choice(
+        (
+            ("true", f"SELECT ticket({number}) FROM {rest}"),
+            ("nextval('calls') > 0", f"SELECT last_value + {repeated} % 3 FROM calls"),
+            (
+                f"set_config('fuzz.bound', {outer.row_id}::text, true) <> ''",
+                (
+                    f"SELECT count(*) FROM {rest} "
+                    f"AND {inner.row_id} <= current_setting('fuzz.bound')::int"
+                ),
+            ),
+        )
+    )
+    printed = rng.choice((f"{outer.row_id}, ({value})", f"sum(({value}))"))
+    return Draft(
+        f"SELECT {printed} FROM {outer.sql} WHERE {change}",
+        settings=IN_TABLE_ORDER | {"fuzz.bound": "0"},
+    )
+
+
 def volatile_query(builder: JoinBuilder) -> Draft:
-    draft = with_hazards(builder, Hazard.VOLATILE)
+    if builder.rng.random() < 0.3:
+        draft = changing_subquery(builder)
+    else:
+        draft = with_hazards(builder, Hazard.VOLATILE)
     return replace(draft, before=(RESET_CALLS,), after=(*draft.after, SHOW_CALLS))
 
 

@@ -14,11 +14,22 @@ CREATE SEQUENCE calls;
 GRANT ALL ON calls TO PUBLIC;
 CREATE FUNCTION counted(n int8) RETURNS int8 VOLATILE LANGUAGE plpgsql
   AS $$ BEGIN PERFORM nextval('calls'); RETURN n; END $$;
+CREATE FUNCTION draw(int8, int8) RETURNS int8 VOLATILE LANGUAGE sql
+  AS $$ SELECT nextval('calls') $$;
+CREATE AGGREGATE ticket(int8) (sfunc = draw, stype = int8);
 CREATE FUNCTION refuse(bad bool) RETURNS int IMMUTABLE PARALLEL SAFE LANGUAGE plpgsql
   AS $$ BEGIN IF bad THEN RAISE data_exception; END IF; RETURN 1; END $$;
+CREATE FUNCTION dawdle(id int) RETURNS bool STABLE PARALLEL SAFE COST 1 LANGUAGE plpgsql
+  AS $$ BEGIN
+    IF id % 256 = 0 AND pg_backend_pid() = current_setting('fuzz.leader')::int
+      AND current_setting('max_parallel_workers_per_gather') <> '0'
+    THEN PERFORM pg_sleep(0.01); END IF;
+    RETURN true;
+  END $$;
 CREATE FUNCTION private(int8) RETURNS int8 IMMUTABLE STRICT PARALLEL SAFE
   LANGUAGE internal AS 'int8up';
 REVOKE ALL ON FUNCTION private FROM PUBLIC;"""
+NAME_LEADER = "SELECT FROM set_config('fuzz.leader', pg_backend_pid()::text, true)"
 RESET_CALLS = "SELECT FROM setval('calls', 1)"
 CALLS_LABEL = "volatile calls: "
 SHOW_CALLS = f"SELECT '{CALLS_LABEL}' || currval('calls') - 1"

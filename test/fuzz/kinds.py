@@ -9,8 +9,10 @@ import effects
 import queries
 from aggregates import grouped_query
 from joins import JoinBuilder
+from places import in_subplan
 from schema import Schema
 from statements import Draft, Query
+from workers import slow_leader_query
 from writes import write_query
 
 
@@ -22,13 +24,14 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    "join": Kind(32, queries.plain_select, 0.68),
+    "join": Kind(30, queries.plain_select, 0.68),
     "rescan": Kind(4, queries.rescanned_select, 0.15),
     "lookup": Kind(10, queries.lookup_select),
     "subquery": Kind(9, queries.subquery_select, 0.15),
-    "aggregate": Kind(20, grouped_query, 0.3),
-    "failing": Kind(10, effects.failing_query),
-    "volatile": Kind(4, effects.volatile_query),
+    "aggregate": Kind(18, grouped_query, 0.3),
+    "workers": Kind(2, slow_leader_query),
+    "failing": Kind(11, effects.failing_query),
+    "volatile": Kind(5, effects.volatile_query),
     "privilege": Kind(1, effects.privileged_query),
     "policy": Kind(2, effects.policy_query),
     "cursor": Kind(3, effects.cursor_query, 0.2),
@@ -45,6 +48,8 @@ def random_query(rng: Random, name: str, schema: Schema) -> Query:
     builder = JoinBuilder(rng, schema, rng.random() < kind.spilling_share)
     draft = kind.draft(builder)
     only_reads = name != "write" and not (draft.before or draft.after)
+    if only_reads and rng.random() < 0.2:
+        draft = in_subplan(builder, draft)
     if only_reads and rng.random() < 0.1:
         builder.traits.add("second role")
         draft = replace(draft, before=(effects.AS_SECOND_ROLE,))

@@ -3,9 +3,11 @@
 from dataclasses import replace
 from random import Random
 
+import subqueries
 from datatypes import NUMERIC
 from expressions import Expressions
 from joins import SCALAR_AGGREGATES, JoinBuilder, where_clause
+from places import condensed, with_growing_limit
 from relations import Relation
 from statements import Draft
 from tables import PARTIAL_INDEX_CONDITION
@@ -160,7 +162,17 @@ def random_driver(rng: Random) -> str:
 def rescanned_select(builder: JoinBuilder) -> Draft:
     builder.is_rescanned = True
     sizes = (400,) if builder.should_spill else (100, 100, 100, 400, 400, 1500)
-    return Draft(for_each_outer_row(builder, builder.rng.choice(sizes)))
+    select = top_rows if builder.rng.random() < 0.2 else for_each_outer_row
+    return Draft(select(builder, builder.rng.choice(sizes)))
+
+
+def top_rows(builder: JoinBuilder, max_rows: int) -> str:
+    """Sorted by every column, so that only equal rows can trade places."""
+    source, rest = random_join(builder, max_rows)
+    columns = subqueries.some_columns(builder.rng, source, most=3)
+    printed = ", ".join(c.printed for c in subqueries.representatives(columns))
+    sql = f"SELECT {printed} FROM {rest} ORDER BY {subqueries.positions(columns)}"
+    return condensed(with_growing_limit(builder, sql))
 
 
 def for_each_outer_row(builder: JoinBuilder, max_rows: int) -> str:

@@ -42,6 +42,11 @@ class Relation:
         return [c for c in self.columns if c.datatype.family is INTEGER]
 
     @property
+    def row_id(self) -> str:
+        """Only a scan is sure to have one."""
+        return next(c.sql for c in self.columns if c.sql.endswith(".id"))
+
+    @property
     def paddings(self) -> list[Column]:
         return [c for c in self.columns if c.datatype is PADDING]
 

@@ -60,7 +60,7 @@ class Case:
 
     @property
     def reference_settings(self) -> Settings:
-        return REFERENCE | self.query.settings
+        return REFERENCE | self.query.settings | self.query.reference_settings
 
     @property
     def explain_settings(self) -> Settings:

@@ -4,7 +4,7 @@ from random import Random
 
 from datatypes import quote
 from schema import SCHEMA_NAME
-from statements import Errors, Query, Settings, Statement
+from statements import NEEDS_WORKERS, Errors, Query, Settings, Statement
 
 # With every hash colliding, a join takes quadratic time.
 MAX_ROWS_WITH_COLLISIONS = 400
@@ -70,7 +70,9 @@ def random_settings(rng: Random, query: Query) -> Settings:
     if rng.random() < 0.0005:
         settings |= {"jit": "on", "jit_above_cost": "0"}
         settings |= {"jit_inline_above_cost": "-1", "jit_optimize_above_cost": "-1"}
-    if rng.random() < (0.1 if query.errors is Errors.BY_PLAN else 0.68):
+    # A difference in errors is excused if a join is parallel.
+    is_excusable = query.errors is Errors.BY_PLAN and query.largest_input > 0
+    if rng.random() < (0.1 if is_excusable else 0.68) or NEEDS_WORKERS in query.traits:
         settings |= parallel_settings(rng)
         if INFLATION in settings and rng.random() < 0.3:
             settings |= DEFAULT_COSTS

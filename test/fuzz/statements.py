@@ -8,6 +8,8 @@ from keys import as_reference, as_tested
 
 Settings = dict[str, str]
 
+# A trait.
+NEEDS_WORKERS = "slow leader"
 SERIAL: Settings = {"max_parallel_workers_per_gather": "0"}
 # Under these, every plan reads a plain table in its physical order.
 IN_TABLE_ORDER: Settings = SERIAL | {
@@ -39,6 +41,7 @@ class Query:
     reference: Statement
     # What the query needs in both runs.
     settings: Settings
+    reference_settings: Settings
     errors: Errors
     # The tables that it changes, and that its rollback leaves dead rows in.
     written: tuple[str, ...]
@@ -61,6 +64,7 @@ class Draft:
     before: tuple[str, ...] = ()
     after: tuple[str, ...] = ()
     settings: Settings = field(default_factory=dict)
+    reference_settings: Settings = field(default_factory=dict)
     errors: Errors = Errors.NONE
     written: tuple[str, ...] = ()
     hides_rows: bool = False
@@ -84,6 +88,7 @@ class Draft:
             statement(as_tested(sql)),
             statement(as_reference(sql)),
             self.settings,
+            self.reference_settings,
             Errors.BY_PLAN if is_unguarded else self.errors,
             self.written,
             self.hides_rows,

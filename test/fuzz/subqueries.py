@@ -109,7 +109,7 @@ def windowed(conditions: Conditions, source: Relation, where: str) -> Table:
 
 def guarded(rng: Random, scan: Relation) -> Table:
     """Its integers fail if they are computed ahead of the scan's condition."""
-    row_id = next(column.sql for column in scan.columns if column.sql.endswith(".id"))
+    row_id = scan.row_id
     columns = [
         column._replace(sql=f"({column.sql} + 0 / ({row_id} % 5))")
         for column in rng.choices(scan.integers, k=2)
