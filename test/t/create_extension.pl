@@ -48,7 +48,7 @@ for my $case (@cases)
 	$session->query($statement);
 	is($session->query('SELECT preloaded FROM hashrel_status()'), 't', "$name: now preloaded");
 	like($bystander->query('SELECT advice FROM hashrel_status()'),
-		qr/^This connection began without hashrel/,
+		qr/^hashrel is not active in this connection.* began without hashrel/,
 		"$name: an older connection is not told that all is well");
 	$bystander->quit;
 	$session->quit;

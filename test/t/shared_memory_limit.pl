@@ -44,7 +44,7 @@ for my $role (sort keys %builders)
 	limit_files('unlimited');
 
 	like($error, qr/ERROR:  could not resize shared memory segment/, "$role: the query fails");
-	like($error, qr/CONTEXT:  building a broadcast hash join/, "$role: the error names the node");
+	like($error, qr/CONTEXT:  storing the rows of a parallel hashrel node/, "$role: the error names hashrel");
 	like($error, qr/HINT:  .*work_mem/, "$role: the error gives a remedy");
 	$server->recovers($role);
 }
