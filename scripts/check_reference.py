@@ -1,4 +1,6 @@
-"""Check that docs/reference.md names everything that a user can set, call or see."""
+"""Check that docs/reference.md names everything that a user can set, call or see,
+and that the tests have a mode for every kind of node.
+"""
 
 import re
 import sys
@@ -10,14 +12,20 @@ C_CALL = re.compile(
     r"\b(?:DefineCustom\w+Variable|ExplainProperty\w+|explain_count|explain_conditions"
     r"|WaitEventExtensionNew)\(([^,)]*)"
 )
-C_NODE_NAME = re.compile(r'#define \w*NODE_NAME "(\w+)"')
+C_NODE_TABLE = re.compile(r"\bour_nodes\[\w*\] = \{(.*?)\};", re.DOTALL)
 SQL_OBJECT = re.compile(r"COMMENT ON (?:FUNCTION|VIEW) (\w+)|\bOUT (\w+)")
+MODES = Path("test/t/Hashrel/Nodes.pm")
+
+
+def node_names() -> list[str]:
+    sources = "".join(file.read_text() for file in Path("src").rglob("*.c"))
+    return re.findall(r'"(\w+)"', "".join(C_NODE_TABLE.findall(sources)))
 
 
 def public_names() -> Iterator[str]:
+    yield from node_names()
     for file in Path("src").rglob("*.[ch]"):
         source = file.read_text()
-        yield from C_NODE_NAME.findall(source)
         for argument in C_CALL.findall(source):
             yield from re.findall(r'"([^"]+)"', argument)
     for file in Path("sql").glob("hashrel--*.sql"):
@@ -29,6 +37,12 @@ def problems() -> Iterator[str]:
     for name in sorted(set(public_names())):
         if not re.search(rf"[`(]{re.escape(name)}[`()]", reference):
             yield f"docs/reference.md lacks {name}"
+    if not node_names():
+        yield "src/ has no table our_nodes"
+    tested = re.findall(r"^\s*node => '(\w+)'", MODES.read_text(), re.MULTILINE)
+    for name in node_names():
+        if name not in tested:
+            yield f"{MODES} has no mode for {name}"
 
 
 if __name__ == "__main__":
