@@ -1,4 +1,4 @@
-# Parallel joins with the 64 MB of /dev/shm that a container has by default.
+# Parallel nodes with the 64 MB of /dev/shm that a container has by default.
 #
 # The server gets a file system of its own, in a private mount namespace.
 use strict;
@@ -8,6 +8,7 @@ use PostgreSQL::Test::Utils;
 use Test::More;
 
 use Hashrel::Faults;
+use Hashrel::Nodes;
 use Hashrel::Test;
 
 # The inner unshare gives up the root that mounting needs and the server refuses.
@@ -58,6 +59,31 @@ for my $work_mem ('DEFAULT', "'1GB'")
 	$server->recovers($name);
 }
 
+# The participants exchange these 80 MB of groups, which work_mem would allow.
+my $large_groups = q{
+	SELECT count(*) FROM (SELECT FROM wide GROUP BY filler HAVING sum(id) + count(*) > 2) groups};
+
+$server->configure($two_workers, "SET work_mem = '256MB'");
+is($victim->attempt($large_groups), 49999, 'large groups: the aggregate finishes');
+like(
+	$victim->query("EXPLAIN $large_groups"),
+	qr/Parallel Custom Scan \(BatchAggregate\).*\n.*Filter.*\n *Group Key/,
+	'large groups: it is parallel');
+$server->recovers('large groups');
+
+# Lets the victim go on while no shared memory is left, and returns its output.
+sub finish_without_space
+{
+	$monitor->query(
+		q{COPY (SELECT WHERE false) TO PROGRAM 'head -c 64M /dev/zero >/dev/shm/filler || true'});
+	$server->open_gates;
+	my $output = $victim->finish;
+	$monitor->query(q{COPY (SELECT WHERE false) TO PROGRAM 'rm /dev/shm/filler'});
+	return $output;
+}
+
+my $no_space = qr/ERROR:  could not resize shared memory segment.*No space left/;
+
 # Something else takes the space after the join has decided how much to use.
 my $gated_join = "$large_join WHERE gate(a.id) AND gate(b.id)";
 
@@ -67,16 +93,29 @@ $server->close_gates;
 $victim->start($gated_join);
 ok($server->await('leader', 'advisory') && $server->await('worker', 'advisory'),
 	'full: the build has begun');
-$monitor->query(
-	q{COPY (SELECT WHERE false) TO PROGRAM 'head -c 64M /dev/zero >/dev/shm/filler || true'});
-$server->open_gates;
-my $error = $victim->finish;
-$monitor->query(q{COPY (SELECT WHERE false) TO PROGRAM 'rm /dev/shm/filler'});
+my $error = finish_without_space();
 
-like($error, qr/ERROR:  could not resize shared memory segment.*No space left/,
-	'full: the query fails');
+like($error, $no_space, 'full: the query fails');
 like($error, qr{HINT:  .*/dev/shm}, 'full: the error gives a remedy');
 $server->recovers('full');
+
+# Whether a node needs more by then depends on how its rows were shared out.
+$server->create_gated_tables;
+for my $mode (grep { $_->{parallel} } @MODES)
+{
+	my $name = "$mode->{name}, full";
+
+	$server->configure(settings_of($mode, 'plain'));
+	my $stock = stock_result($victim, digest_of($mode->{query}));
+	$server->configure(settings_of($mode, 'gated'), 'SET max_parallel_workers = 1');
+	ok(ran_in_mode($mode, [ run_for_nodes($victim, digest_of($mode->{query})) ]), "$name: it runs");
+	ok($server->hold_in_input($mode), "$name: it has begun");
+	like(
+		finish_without_space(),
+		qr{\A\Q$stock\E\z|$no_space.*\nHINT:  .*/dev/shm},
+		"$name: stock's rows, or a remedy");
+	$server->recovers($name);
+}
 
 $server->stop;
 done_testing();

@@ -1,4 +1,4 @@
-# A server on which a join can be held in a chosen phase, and checked for
+# A server on which a node can be held in a chosen phase, and checked for
 # leaks afterwards.
 #
 # gate() blocks the leader until the leader's gate is opened, and a worker
@@ -13,6 +13,7 @@ use Exporter 'import';
 use PostgreSQL::Test::Utils;
 use Test::More;
 
+use Hashrel::Nodes;
 use Hashrel::Test;
 
 our @EXPORT = qw($SERIAL $PARALLEL $WORKER_ONLY $SPILL @BARRIER_WAITS);
@@ -79,6 +80,36 @@ sub new
 	$self->reconnect;
 	$self->{idle_segments} = $self->count_segments;
 	return $self;
+}
+
+# Gives the schema "plain" the tables of Hashrel::Nodes, and "gated" views of
+# them that reach the gate after most of their rows.
+sub create_gated_tables
+{
+	my ($self) = @_;
+
+	# Lookups read only the first rows of "large".
+	my %passes = (few => 'true', large => 'id <> 60 AND id < 12000 OR gate(id)');
+
+	create_node_tables($self->node, 'plain');
+	create_views($self->node, 'gated', 'plain',
+		sub { $passes{ $_[0] } // "id < $_[1] * 2 / 3 OR gate(id)" });
+
+	# PostgreSQL's statistics take a segment for good once they have many tables.
+	$self->monitor->query('ANALYZE');
+	$self->{idle_segments} = $self->count_segments;
+	return;
+}
+
+# Starts a mode's query, and returns whether all its processes reach the gate.
+sub hold_in_input
+{
+	my ($self, $mode) = @_;
+
+	$self->close_gates;
+	$self->victim->start(digest_of($mode->{query}));
+	return $self->await('leader', 'advisory')
+	  && (!$mode->{parallel} || $self->await('worker', 'advisory'));
 }
 
 sub node { return $_[0]->{node}; }
