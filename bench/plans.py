@@ -10,7 +10,6 @@ from psql import Session
 Node = dict[str, Any]
 
 JOIN = "BroadcastHashJoin"
-NODES = (JOIN, "BatchAggregate", "BatchInput", "SubqueryCache", "HashedRescan")
 TRANSACTION = re.compile(r"BEGIN;(.*?);", re.DOTALL)
 
 
@@ -40,10 +39,7 @@ def uses_hashrel(session: Session, sql: str) -> bool:
     """Whether the plan has a node of ours. Of a transaction, its first statement's."""
     if transaction := TRANSACTION.search(sql):
         sql = transaction[1]
-    providers = (
-        n.get("Custom Plan Provider") for n in walk(explain(session, sql)["Plan"])
-    )
-    return any(provider in NODES for provider in providers)
+    return any("Custom Plan Provider" in n for n in walk(explain(session, sql)["Plan"]))
 
 
 def core_hash_tables(plan: Node) -> list[Node]:

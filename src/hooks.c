@@ -19,6 +19,7 @@
 #include "hooks.h"
 #include "planner/agg/offer.h"
 #include "planner/common/portals.h"
+#include "planner/common/query_level.h"
 #include "planner/common/verdict.h"
 #include "planner/finish/repeats.h"
 #include "planner/join/not_in.h"
@@ -26,6 +27,7 @@
 #include "planner/sublink/hashed_exists.h"
 #include "planner/sublink/in_workers.h"
 #include "rules/demand.h"
+#include "rules/isolation.h"
 
 void (*verdict_listener)(const Verdict *verdict);
 
@@ -53,6 +55,7 @@ run_utility(PlannedStmt *statement, const char *text, bool read_only_tree,
 	/* Only now do we know that the role was allowed to. */
 	if (is_load)
 		activation_note_statement(utility);
+	isolation_check_plans();
 }
 
 /* The planner may evaluate a function that plans a statement itself. */
@@ -61,13 +64,15 @@ plan_statement(Query *query, const char *text, int options,
 			   ParamListInfo parameters)
 {
 	const PortalUse outer_use = portal_use;
+	const StateUse *outer_state_use = known_state_use;
 	bool was_suspended = settings_suspend(statement_is_excluded(query, text));
 	PlannedStmt *statement;
 
 	activation_note_statement(NULL);
 	PG_TRY();
 	{
-		portal_use_begin(query, options);
+		known_state_use = NULL;
+		portal_use_begin(query, options, parameters);
 		statement = next_planner(query, text, options, parameters);
 		if (hashrel_enabled)
 			finish_plan(statement, query);
@@ -77,6 +82,7 @@ plan_statement(Query *query, const char *text, int options,
 	{
 		settings_suspend(was_suspended);
 		portal_use = outer_use;
+		known_state_use = outer_state_use;
 	}
 	PG_END_TRY();
 	return statement;
@@ -149,6 +155,7 @@ run_executor(EXECUTOR_RUN_PARAMETERS)
 		current_call = outer;
 	}
 	PG_END_TRY();
+	isolation_check_plans();
 }
 
 #define INSTALL(hook, ours, next, standard) \

@@ -298,6 +298,6 @@ join_set_up(JoinNode *join)
 	/* A parallel scan that has begun can no longer turn to lookups. */
 	spec->shared_stream_first =
 		spec->stream_first && node->plan->parallel_aware &&
-		IsA(node_child(&join->node, STREAM), SeqScanState) &&
+
 		desc->lookup_indexes == NIL && !child_is_harmless(join, BUILD);
 }

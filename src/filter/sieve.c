@@ -93,11 +93,13 @@ step_can_fail(Node *condition)
 	return !step_is_infallible(condition);
 }
 
+/* EXPLAIN counts a subplan's calls, and so would tell of rows that it hides. */
 static bool
 may_overtake_rest(const Sieve *sieve, Node *condition)
 {
 	return sieve->rest.conditions == NIL ||
 		   (sieve->effects != EFFECTS_VOLATILE &&
+			!contain_subplans((Node *) sieve->rest.conditions) &&
 			expression_is_infallible(condition) &&
 			expression_is_leakproof(condition));
 }

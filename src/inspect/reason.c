@@ -84,6 +84,8 @@ static const Reason refusals[] = {
 	[OUTCOME_DISABLED] = {"hashrel is switched off", "hashrel.enabled"},
 	[OUTCOME_GUARDED] =
 		{"a cheaper subquery could be tested ahead of a condition that guards it"},
+	[OUTCOME_VARIABLES] =
+		{"the statement may change a setting that its conditions read"},
 	[OUTCOME_ROW_LOCKS] =
 		{"the query writes or locks rows, and joins a UNION ALL or foreign tables, or merges into a view"},
 	[OUTCOME_DEDUPLICATED] =

@@ -224,8 +224,12 @@ statement_open(Statement *statement, const char *text, bool allow_parameters)
 		.command = CMDTAG_UNKNOWN,
 		.text = text,
 		.options = CURSOR_OPT_PARALLEL_OK,
+		.outer_call = current_call,
 		.error_callback = {error_context_stack, point_into_text, statement}};
 	error_context_stack = &statement->error_callback;
+
+	/* Plan as for a client, and not for the function that we are. */
+	current_call = (ExecutorCall){0};
 
 	parsed = pg_parse_query(text);
 	if (list_length(parsed) != 1)
@@ -250,4 +254,5 @@ statement_close(Statement *statement)
 		SetUserIdAndSecContext(statement->caller, statement->caller_context);
 	}
 	error_context_stack = statement->error_callback.previous;
+	current_call = statement->outer_call;
 }

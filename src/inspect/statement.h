@@ -10,6 +10,8 @@
 #include "nodes/parsenodes.h"
 #include "tcop/cmdtag.h"
 
+#include "rules/demand.h"
+
 /* What a statement would hand to the planner if it were run. */
 typedef struct Statement
 {
@@ -23,6 +25,7 @@ typedef struct Statement
 
 	/* The rest is private to statement.c. */
 	ErrorContextCallback error_callback;
+	ExecutorCall outer_call;
 	int guc_level; /* above zero while we act as a view's owner */
 	Oid caller;
 	int caller_context;

@@ -11,7 +11,7 @@
 
 #include "pg/node_traits.h"
 
-#define MAX_EXPRESSION_FIELDS 5
+#define MAX_EXPRESSION_FIELDS 6
 
 typedef struct NodeRow
 {
@@ -77,7 +77,11 @@ static const NodeRow core_nodes[] = {
 	CORE(ModifyTable) = {TRAIT_VOLATILE | TRAIT_ANY_CHILD, ALONG,
 		{AT(ModifyTable, withCheckOptionLists), AT(ModifyTable, returningLists),
 		 AT(ModifyTable, onConflictSet), AT(ModifyTable, onConflictWhere),
-		 AT(ModifyTable, mergeActionLists)}},
+		 AT(ModifyTable, mergeActionLists),
+#if PG_VERSION_NUM >= 170000
+		 AT(ModifyTable, mergeJoinConditions)
+#endif
+		}},
 	CORE(NestLoop) = {PLAIN, {READS_ALONG, READS_SOME}, {AT(Join, joinqual)}},
 	CORE(ProjectSet) = {TRAIT_ANY_CHILD, ALONG},
 	CORE(RecursiveUnion) = {TRAIT_ANY_CHILD},

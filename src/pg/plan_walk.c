@@ -3,12 +3,15 @@
  *	  Visiting all that a plan or an expression may run.
  *
  * Unlike core's walkers, these look into the subqueries that have already been
- * planned, each of them once.  They work before and after setrefs.c.
+ * planned, each of them once, and into the checks of domains.  They work before
+ *and after setrefs.c.
  */
 #include "postgres.h"
 
 #include "miscadmin.h"
+#include "nodes/execnodes.h"
 #include "nodes/nodeFuncs.h"
+#include "utils/typcache.h"
 
 #include "pg/plan_walk.h"
 
@@ -27,6 +30,20 @@ walk_subplan(int plan_id, PlanWalk *walk)
 	return ended;
 }
 
+static List *
+domain_checks(Oid domain)
+{
+	DomainConstraintRef *constraints = palloc(sizeof(DomainConstraintRef));
+	List *checks = NIL;
+	ListCell *cell;
+
+	InitDomainConstraintRef(domain, constraints, CurrentMemoryContext, false);
+	foreach(cell, constraints->constraints)
+		checks = lappend(checks,
+						 lfirst_node(DomainConstraintState, cell)->check_expr);
+	return checks;
+}
+
 static bool
 walk_steps(Node *node, void *context)
 {
@@ -41,6 +58,9 @@ walk_steps(Node *node, void *context)
 		return true;
 	if (IsA(node, Query))
 		return query_tree_walker((Query *) node, walk_steps, walk, 0);
+	if (IsA(node, CoerceToDomain) &&
+		walk_steps((Node *) domain_checks(exprType(node)), walk))
+		return true;
 	if (IsA(node, SubPlan) && walk->subplans != NIL &&
 		walk_subplan(((SubPlan *) node)->plan_id, walk))
 		return true;

@@ -220,6 +220,7 @@ is_bounded(const Node *numeric, int *steps)
 		case T_OpExpr:
 			return call_is_bounded(get_opcode(((const OpExpr *) numeric)->opno),
 								   ((const OpExpr *) numeric)->args, steps);
+		case T_SortGroupClause:
 		case T_TargetEntry:
 			return is_bounded((Node *) ((const TargetEntry *) numeric)->expr,
 							  steps);
@@ -236,7 +237,10 @@ aggregate_is_infallible(const Aggref *aggref)
 {
 	int steps = 0;
 
-	if (aggref->aggdistinct != NIL || aggref->aggorder != NIL)
+	/* Comparing arrays or records, for a DISTINCT, can fail. */
+	if (aggref->aggorder != NIL ||
+		(aggref->aggdistinct != NIL &&
+		 type_info(linitial_oid(aggref->aggargtypes))->class == CLASS_OTHER))
 		return false;
 	switch (aggref->aggfnoid)
 	{
@@ -289,6 +293,7 @@ step_is_infallible(const Node *node)
 		case T_List:
 		case T_NullTest:
 		case T_RelabelType:
+		case T_SortGroupClause:
 		case T_TargetEntry:
 		case T_Var:
 			return true;

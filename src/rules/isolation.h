@@ -6,6 +6,7 @@
 #define HASHREL_ISOLATION_H
 
 #include "access/xact.h"
+#include "nodes/pathnodes.h"
 
 /*
  * If so, a scan conflicts with every write to its table, and a lookup with few.
@@ -16,5 +17,8 @@ reads_take_predicate_locks(void)
 {
 	return IsolationIsSerializable() && !(XactReadOnly && XactDeferrable);
 }
+
+extern void isolation_note_plan(PlannerGlobal *statement);
+extern void isolation_check_plans(void);
 
 #endif

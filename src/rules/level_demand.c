@@ -10,6 +10,7 @@
 #include "optimizer/optimizer.h"
 #include "parser/parsetree.h"
 #include "rewrite/rewriteManip.h"
+#include "tcop/pquery.h"
 
 #include "pg/planner_state.h"
 #include "rules/demand.h"
@@ -116,8 +117,7 @@ may_stop_early(const PlannerInfo *root)
 		   (root->query_pathkeys == NIL || order_is_available(root));
 }
 
-/* Is the level's first sort key plainly one that no subquery returns in order?
- */
+/* Is the first sort key plainly one that no subquery returns in order? */
 static bool
 sorts_by_computed_value(const Query *query)
 {
@@ -127,24 +127,56 @@ sorts_by_computed_value(const Query *query)
 
 	if (!IsA(key, Var))
 		return true;
+	if (key->varlevelsup > 0)
+		return false;
 	entry = rt_fetch(key->varno, query->rtable);
 	return entry->subquery != NULL && key->varattno > 0 &&
+		   key->varattno <= list_length(entry->subquery->targetList) &&
 		   contain_aggs_of_level(
 			   list_nth(entry->subquery->targetList, key->varattno - 1), 0);
 }
 
+/* An SQL function and SELECT INTO take one row, and do not tell the planner. */
+static bool
+is_planning_for_function(void)
+{
+	return current_call.number != 0 ||
+		   (ActivePortal != NULL && (ActivePortal->commandTag == CMDTAG_DO ||
+									 ActivePortal->commandTag == CMDTAG_CALL));
+}
+
 /*
- * Might an outer level find this one's groups already in the order that it
- * wants, and then read only the first of them?
+ * Might this level's groups be wanted in some order, and only the first of them
+ * be read?  In doubt, the answer is yes.
  */
 bool
 sorted_reader_may_stop_early(const PlannerInfo *root)
 {
-	const PlannerInfo *reader = root->parent_root;
+	bool is_sorted = root->parse->sortClause != NIL;
 
-	while (reader != NULL && passes_rows_on(reader->parse))
-		reader = reader->parent_root;
-	return reader != NULL && reader->parse->sortClause != NIL &&
-		   (reader->parse->limitCount != NULL || may_be_read_in_part(reader)) &&
-		   !sorts_by_computed_value(reader->parse);
+	while (root->parse->limitCount == NULL && root->tuple_fraction <= 0)
+	{
+		const PlannerInfo *reader = root->parent_root;
+		bool under_limit = false;
+
+		if (reader == NULL)
+			return is_sorted && root->parse->commandType == CMD_SELECT &&
+				   is_planning_for_function();
+		if (part_being_planned(reader) == PART_SUBLINK)
+			return false;
+
+		/* A window's run condition stops its input, and an EXISTS a CTE. */
+		if (root->parse->hasWindowFuncs ||
+			(part_being_planned(reader) == PART_CTE && is_sorted &&
+			 (reader->parse->hasSubLinks ||
+			  limits_a_cte((Node *) reader->parse, &under_limit))))
+			return true;
+		root = reader;
+		if (root->parse->sortClause != NIL
+				? sorts_by_computed_value(root->parse)
+				: root->parse->hasAggs && root->parse->groupClause == NIL)
+			return false;
+		is_sorted |= !passes_rows_on(root->parse);
+	}
+	return is_sorted;
 }

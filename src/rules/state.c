@@ -52,18 +52,23 @@ note_function(Oid function, void *context)
 
 	if (volatility == PROVOLATILE_VOLATILE)
 		use->changes |= changed_by_volatile(function);
+	else if (function == F_CURRENT_SETTING_TEXT ||
+			 function == F_CURRENT_SETTING_TEXT_BOOL)
+		use->reads |= STATE_SETTINGS | STATE_VARIABLES;
 	else if (volatility == PROVOLATILE_STABLE)
 		use->reads |=
 			function < FirstGenbkiObjectId ? STATE_SETTINGS : STATE_ALL;
 	return false;
 }
 
-/* Writing a row may run a trigger, also a partition's, or reach a server. */
+/* A write may run a trigger or a check, a partition's too, or reach a server.
+ */
 static int
 changed_by_writing(const RangeTblEntry *target)
 {
 	Relation table;
 	const TriggerDesc *triggers;
+	const TupleConstr *checks;
 	bool runs_code;
 
 	if (target->relkind != RELKIND_RELATION || target->inh)
@@ -73,6 +78,11 @@ changed_by_writing(const RangeTblEntry *target)
 	runs_code = triggers != NULL && (triggers->trig_insert_before_row ||
 									 triggers->trig_update_before_row ||
 									 triggers->trig_delete_before_row);
+
+	checks = RelationGetDescr(table)->constr;
+	for (int c = 0; checks != NULL && c < checks->num_check; c++)
+		runs_code |=
+			expression_is_volatile(stringToNode(checks->check[c].ccbin), NIL);
 	table_close(table, AccessShareLock);
 	return runs_code ? STATE_ALL : 0;
 }
@@ -88,6 +98,8 @@ note_query(const Query *query, StateUse *use)
 
 		if (entry->relkind == RELKIND_SEQUENCE)
 			use->reads |= STATE_SEQUENCES;
+		else if (entry->relkind == RELKIND_FOREIGN_TABLE)
+			use->reads |= STATE_ALL;
 		if (foreach_current_index(cell) + 1 == query->resultRelation)
 			use->changes |= changed_by_writing(entry);
 	}
@@ -100,10 +112,10 @@ note_step(Node *step, PlanWalk *walk)
 
 	if (IsA(step, NextValueExpr))
 		use->changes |= STATE_SEQUENCES;
-	else if (IsA(step, SQLValueFunction) || IsA(step, XmlExpr))
+	/* Some output functions obey a setting, though marked immutable. */
+	else if (IsA(step, SQLValueFunction) || IsA(step, XmlExpr) ||
+			 IsA(step, CoerceViaIO))
 		use->reads |= STATE_SETTINGS;
-	else if (IsA(step, CoerceToDomain))
-		use->reads |= STATE_ALL;
 	else if (IsA(step, Query))
 		note_query((const Query *) step, use);
 	return check_step_functions(step, note_function, use);
@@ -134,7 +146,10 @@ note_plan(const Plan *plan, PlanWalk *walk)
 	return false;
 }
 
-/* "expression" may also be a RestrictInfo, a Query or a list. */
+/*
+ * The state that evaluating an expression reads and changes.  It may also be a
+ * RestrictInfo, a Query or a list.
+ */
 StateUse
 expression_state_use(const void *expression, List *subplans)
 {
@@ -144,7 +159,7 @@ expression_state_use(const void *expression, List *subplans)
 	return self.use;
 }
 
-/* The same for running a part of a finished statement. */
+/* The state that a part of a finished statement reads and changes. */
 StateUse
 plan_state_use(const Plan *plan, const PlannedStmt *statement)
 {

@@ -13,8 +13,9 @@
 #include "nodes/plannodes.h"
 
 #define STATE_SEQUENCES 0x01
-#define STATE_SETTINGS 0x02 /* and anything else that is no sequence */
-#define STATE_ALL (STATE_SEQUENCES | STATE_SETTINGS)
+#define STATE_SETTINGS 0x02	 /* and anything else that is no sequence */
+#define STATE_VARIABLES 0x04 /* settings that a query asks for by name */
+#define STATE_ALL (STATE_SEQUENCES | STATE_SETTINGS | STATE_VARIABLES)
 
 /* Each is a set of those flags. */
 typedef struct StateUse

@@ -23,8 +23,7 @@
 #include "planner/common/query_level.h"
 #include "rules/infallible.h"
 
-/* Core's choice is not known exactly, since our joins have changed its costs.
- */
+/* Our joins have changed core's costs, so its choice is known only roughly. */
 #define CHOICE_MARGIN 1.05
 
 /* What a path of core's leaves undone for the groups that are not read. */
@@ -36,7 +35,20 @@ typedef enum Laziness
 	LAZY_INPUT		/* and even finding those */
 } Laziness;
 
-/* "above" is that of the steps that have been passed on the way down. */
+/* A mixed strategy may hash all sets but the grand total. */
+static bool
+has_sorted_sets(const GroupingSetsPath *path)
+{
+	ListCell *cell;
+
+	foreach(cell, path->rollups)
+		if (!lfirst_node(RollupData, cell)->is_hashed &&
+			lfirst_node(RollupData, cell)->groupClause != NIL)
+			return true;
+	return false;
+}
+
+/* "above" is the laziness of the steps between this path and the top. */
 static Laziness
 laziness_of(const Path *path, Laziness above)
 {
@@ -46,7 +58,7 @@ laziness_of(const Path *path, Laziness above)
 	if (IsA(path, SortPath) ||
 		(IsA(path, AggPath) && agg->aggstrategy != AGG_SORTED) ||
 		(IsA(path, GroupingSetsPath) &&
-		 ((const GroupingSetsPath *) path)->aggstrategy == AGG_HASHED))
+		 !has_sorted_sets((const GroupingSetsPath *) path)))
 		return above;
 	if (IsA(path, AggPath) && DO_AGGSPLIT_COMBINE(agg->aggsplit))
 		above = LAZY_RESULTS;
@@ -99,11 +111,13 @@ cost_of_first_groups(const AggCandidate *candidate, Path *rival)
 			->path.startup_cost;
 	if (fraction >= 1)
 		fraction = Min(fraction / rival->rows, 1);
+	else if (fraction <= 0 && wanted != NIL)
+		fraction = 1;
 	return rival->startup_cost +
 		   fraction * (rival->total_cost - rival->startup_cost);
 }
 
-/* That of the laziest path that core might choose. */
+/* The laziness of the laziest path that core might choose. */
 static Laziness
 likely_laziness(const AggCandidate *candidate)
 {

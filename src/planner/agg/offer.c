@@ -159,7 +159,7 @@ may_use_workers(const AggCandidate *candidate)
 		return false;
 	if (reads_from_workers(rival))
 		return true;
-	if (candidate->heeds_row_order || initplans_may_fail(root) ||
+	if (candidate->heeds_row_order || gather_may_fail(root) ||
 		(root->parse->sortClause == NIL && candidate->clauses != NIL &&
 		 row_order_matters(root->parent_root)))
 		return false;

@@ -19,6 +19,7 @@
 #include "planner/agg/candidate.h"
 #include "planner/common/scan_tuple.h"
 #include "rules/hidden_rows.h"
+#include "rules/isolation.h"
 
 /* A path is never copied or printed, so it can point to its candidate. */
 typedef struct AggregatePath
@@ -37,6 +38,7 @@ make_plan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path,
 	List *columns = NIL;
 	ListCell *cell;
 
+	isolation_note_plan(root->glob);
 	foreach(cell, ((Plan *) linitial(children))->targetlist)
 		columns = lappend(columns, lfirst_node(TargetEntry, cell)->expr);
 

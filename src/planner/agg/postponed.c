@@ -19,8 +19,7 @@
 #include "planner/agg/candidate.h"
 #include "planner/common/query_level.h"
 
-/* Is it a join of ours, or may it be in a worker only thanks to in_workers.c?
- */
+/* Is it our join, or perhaps in a worker only thanks to in_workers.c? */
 static bool
 brings_workers(const Path *path)
 {
@@ -29,7 +28,9 @@ brings_workers(const Path *path)
 	if (IsA(path, HashPath) || IsA(path, MergePath) || IsA(path, NestPath))
 		conditions = ((const JoinPath *) path)->joinrestrictinfo;
 	return path_kind(path) == NODE_JOIN ||
-		   contain_subplans((Node *) extract_actual_clauses(conditions, false));
+		   contain_subplans(
+			   (Node *) list_make2(extract_actual_clauses(conditions, false),
+								   path->pathtarget->exprs));
 }
 
 /* All but an aggregate counts only if a LIMIT could spare some rows. */

@@ -20,7 +20,10 @@
 #include "base/settings.h"
 #include "planner/common/portals.h"
 
-/* The alias of the range table entry that holds the query. */
+/*
+ * The alias of the range table entry that holds the query.  The entry is marked
+ * lateral if the planner knew the values of the parameters.
+ */
 #define UNPLANNED_ALIAS "*UNPLANNED*"
 
 PortalUse portal_use;
@@ -29,8 +32,7 @@ static bool
 returns_table_rows(const Query *query)
 {
 	return query->commandType == CMD_SELECT && !query->hasAggs &&
-		   !query->hasWindowFuncs && query->groupClause == NIL &&
-		   query->distinctClause == NIL;
+		   !query->hasWindowFuncs && query->groupClause == NIL;
 }
 
 /* It is only for the sake of a subquery that we replace a scan. */
@@ -56,12 +58,14 @@ has_sublinks(const Query *query)
 	return query->hasSubLinks;
 }
 
-/* Core forbids workers for a SELECT exactly where it may be fetched in parts.
- */
+/* Call this with the planner's arguments, before it has changed the query. */
 void
-portal_use_begin(const Query *query, int options)
+portal_use_begin(const Query *query, int options, ParamListInfo parameters)
 {
-	portal_use = (PortalUse){(options & CURSOR_OPT_PARALLEL_OK) == 0};
+	/* Core forbids workers exactly where a SELECT may be fetched in parts. */
+	portal_use =
+		(PortalUse){.for_cursor = (options & CURSOR_OPT_PARALLEL_OK) == 0,
+					.is_custom = parameters != NULL};
 	if (!portal_use.for_cursor && hashrel_enabled && has_sublinks(query))
 		portal_use.unplanned = copyObject(unconstify(Query *, query));
 }
@@ -79,7 +83,7 @@ may_hide_scan(const PlannerInfo *root)
 	return !portal_use.for_cursor;
 }
 
-/* The executor passes over the subqueries in a range table. */
+/* Put the query in the range table, where the executor passes it over. */
 void
 portal_use_end(PlannedStmt *statement)
 {
@@ -91,10 +95,14 @@ portal_use_end(PlannedStmt *statement)
 	entry->rtekind = RTE_SUBQUERY;
 	entry->subquery = portal_use.unplanned;
 	entry->eref = makeAlias(UNPLANNED_ALIAS, NIL);
+	entry->lateral = portal_use.is_custom;
 	statement->rtable = lappend(statement->rtable, entry);
 }
 
-/* Call this before the executor is started. */
+/*
+ * Call this before the executor is started.  The portal of an SQL EXECUTE has a
+ * name too, but is not visible.
+ */
 void
 replan_for_named_portal(QueryDesc *query)
 {
@@ -104,9 +112,10 @@ replan_for_named_portal(QueryDesc *query)
 	if (entry == NULL || entry->subquery == NULL ||
 		strcmp(entry->eref->aliasname, UNPLANNED_ALIAS) != 0 ||
 		ActivePortal == NULL || ActivePortal->name[0] == '\0' ||
+		!ActivePortal->visible ||
 		!list_member_ptr(ActivePortal->stmts, query->plannedstmt))
 		return;
-	query->plannedstmt =
-		pg_plan_query(copyObject(entry->subquery), query->sourceText,
-					  CURSOR_OPT_NO_SCROLL, query->params);
+	query->plannedstmt = pg_plan_query(copyObject(entry->subquery),
+									   query->sourceText, CURSOR_OPT_NO_SCROLL,
+									   entry->lateral ? query->params : NULL);
 }

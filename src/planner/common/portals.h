@@ -12,13 +12,15 @@
 typedef struct PortalUse
 {
 	bool for_cursor;
+	bool is_custom;	  /* planned for the values of its parameters */
 	Query *unplanned; /* a copy, if we might hide its scan */
 	bool hides_scan;  /* perhaps */
 } PortalUse;
 
 extern PortalUse portal_use;
 
-extern void portal_use_begin(const Query *query, int options);
+extern void portal_use_begin(const Query *query, int options,
+							 ParamListInfo parameters);
 extern bool may_hide_scan(const PlannerInfo *root);
 extern void portal_use_end(PlannedStmt *statement);
 extern void replan_for_named_portal(QueryDesc *query);

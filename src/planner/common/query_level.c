@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_proc.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/paths.h"
@@ -16,12 +17,48 @@
 #include "rules/effects.h"
 #include "rules/isolation.h"
 
-/* In multiples of cpu_operator_cost.  No plan with a node of ours costs less.
- */
+/* Times cpu_operator_cost.  No plan with a node of ours costs less. */
 #define COSTLY_CONDITION_OPS 400
 
 /* In the same unit; see CacheDesc. */
 #define CHEAP_SUBQUERY_OPS 80000
+
+const StateUse *known_state_use;
+
+/* What the whole statement that is being planned reads and changes. */
+StateUse
+statement_state_use(const PlannerInfo *root)
+{
+	if (known_state_use == NULL)
+	{
+		StateUse *use = MemoryContextAlloc(GetMemoryChunkContext(root->glob),
+										   sizeof(StateUse));
+
+		while (root->parent_root != NULL)
+			root = root->parent_root;
+		*use = expression_state_use(root->parse, root->glob->subplans);
+		known_state_use = use;
+	}
+	return *known_state_use;
+}
+
+/*
+ * May one of this level's rows set a variable that the conditions of the next
+ * row read?  A batch would have tested them already.
+ */
+bool
+rows_set_variables(const PlannerInfo *root)
+{
+	StateUse use;
+
+	if (root->parse->hasAggs ||
+		root->glob->maxParallelHazard == PROPARALLEL_SAFE)
+		return false;
+	use = statement_state_use(root);
+	return (use.reads & use.changes & STATE_VARIABLES) != 0 &&
+		   (expression_state_use(root->parse->jointree, NIL).reads &
+			STATE_VARIABLES) != 0;
+}
 
 /* Is this query level run again for each row of an outer one? */
 bool
@@ -52,31 +89,52 @@ initplans_may_fail(const PlannerInfo *root)
 	return false;
 }
 
+/*
+ * Could a Gather that core's plan lacks raise an error?  Core does not see that
+ * a domain's check may change what parallel mode forbids to change.
+ */
+bool
+gather_may_fail(const PlannerInfo *root)
+{
+	return initplans_may_fail(root) ||
+		   (root->glob->maxParallelHazard == PROPARALLEL_RESTRICTED &&
+			statement_state_use(root).changes != 0);
+}
+
 static bool
-has_aggregate_in_row_order(Node *node, void *context)
+heeds_row_order(Node *node, void *context)
 {
 	if (node == NULL)
 		return false;
 	if (IsA(node, Aggref))
 		return aggregate_traits((Aggref *) node).heeds_row_order;
-	return expression_tree_walker(node, has_aggregate_in_row_order, context);
+	if (IsA(node, Query))
+		return query_tree_walker((Query *) node, heeds_row_order, context, 0);
+	return (IsA(node, SubLink) &&
+			((SubLink *) node)->subLinkType == ARRAY_SUBLINK) ||
+		   expression_tree_walker(node, heeds_row_order, context);
 }
 
-/* Do this level's rows go, unsorted, to an aggregate such as a sum of floats?
- */
+/* May this level's rows go, unsorted, to a sum of floats or into an array? */
 bool
 row_order_matters(const PlannerInfo *root)
 {
 	for (; root != NULL; root = root->parent_root)
 	{
 		const Query *query = root->parse;
+		const PlannerInfo *reader = root->parent_root;
 
 		if (query->hasAggs)
-			return has_aggregate_in_row_order(
+			return heeds_row_order(
 				(Node *) list_make2(query->targetList, query->havingQual),
 				NULL);
 		if (query->sortClause != NIL)
 			break;
+
+		/* We cannot tell where in its query a CTE or a sublink is read. */
+		if (reader != NULL && part_being_planned(reader) != PART_FROM &&
+			heeds_row_order((Node *) reader->parse, NULL))
+			return true;
 	}
 	return false;
 }
@@ -89,7 +147,7 @@ bool
 may_add_workers(const PlannerInfo *root)
 {
 	return (hashrel_force || !may_stop_early(root)) &&
-		   !row_order_matters(root) && !initplans_may_fail(root);
+		   !row_order_matters(root) && !gather_may_fail(root);
 }
 
 static bool
@@ -140,14 +198,18 @@ cost_orders_conditions(const PlannerInfo *root)
 {
 	while ((root = root->parent_root) != NULL)
 	{
+		List *conditions;
 		int count = 0;
+		ListCell *cell;
 
-		if (root->plan_params != NIL &&
-			part_being_planned(root) == PART_SUBLINK &&
-			count_costly_conditions(
-				(Node *) list_make2(root->parse->jointree,
-									root->parse->havingQual),
-				&count))
+		if (root->plan_params == NIL ||
+			part_being_planned(root) != PART_SUBLINK)
+			continue;
+		conditions = list_make2(root->parse->jointree, root->parse->havingQual);
+		foreach(cell, root->parse->rtable)
+			conditions = lappend(
+				conditions, lfirst_node(RangeTblEntry, cell)->securityQuals);
+		if (count_costly_conditions((Node *) conditions, &count))
 			return true;
 	}
 	return false;

@@ -8,11 +8,18 @@
 #include "nodes/pathnodes.h"
 
 #include "rules/demand.h"
+#include "rules/state.h"
 
 /* Each that is considered may have to look at all that lies beneath it. */
 #define MAX_SUBQUERIES 100
 
+/* What statement_state_use() has found, or NULL until it is asked. */
+extern const StateUse *known_state_use;
+
+extern StateUse statement_state_use(const PlannerInfo *root);
+extern bool rows_set_variables(const PlannerInfo *root);
 extern bool is_correlated(const PlannerInfo *root);
+extern bool gather_may_fail(const PlannerInfo *root);
 extern bool initplans_may_fail(const PlannerInfo *root);
 extern bool row_order_matters(const PlannerInfo *root);
 extern bool may_add_workers(const PlannerInfo *root);

@@ -59,6 +59,7 @@ typedef enum Outcome
 	OUTCOME_STREAMS,
 
 	/* Of a join.  Later values come closer to being taken. */
+	OUTCOME_VARIABLES,
 	OUTCOME_ROW_LOCKS,
 	OUTCOME_DEDUPLICATED,
 	OUTCOME_LATERAL,

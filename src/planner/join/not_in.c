@@ -151,21 +151,18 @@ later_conditions_narrow_scan(const NotIn *not_in)
 static bool
 conditions_read_changing_state(const NotIn *not_in)
 {
-	const PlannerInfo *top = not_in->root;
-	List *subplans = top->glob->subplans;
+	const PlannerInfo *root = not_in->root;
+	List *subplans = root->glob->subplans;
 	List *read = list_make3(not_in->earlier, not_in->later, not_in->equalities);
 	int reads;
 
 	/* Core too reads an uncorrelated list only once. */
 	if (not_in->subplan->parParam != NIL)
-		read = lappend(read, list_nth_node(PlannerInfo, top->glob->subroots,
+		read = lappend(read, list_nth_node(PlannerInfo, root->glob->subroots,
 										   not_in->subplan->plan_id - 1)
 								 ->parse);
 	reads = expression_state_use(read, subplans).reads;
-	while (top->parent_root != NULL)
-		top = top->parent_root;
-	return reads != 0 &&
-		   (reads & expression_state_use(top->parse, subplans).changes) != 0;
+	return reads != 0 && (reads & statement_state_use(root).changes) != 0;
 }
 
 /* Judge what is evaluated for the outer rows on their way into the join. */

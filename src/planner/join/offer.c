@@ -321,6 +321,8 @@ offer_join(PlannerInfo *root, RelOptInfo *joinrel, RelOptInfo *outer,
 		report(&candidate, (Verdict){OUTCOME_DISABLED});
 	else if (cost_orders_conditions(root))
 		report(&candidate, (Verdict){OUTCOME_GUARDED});
+	else if (rows_set_variables(root))
+		report(&candidate, (Verdict){OUTCOME_VARIABLES});
 	else if (!prepare_for_rechecks(root, joinrel, outer, inner))
 		report(&candidate, (Verdict){OUTCOME_ROW_LOCKS});
 	else

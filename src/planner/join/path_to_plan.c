@@ -21,6 +21,7 @@
 #include "planner/join/lookup_indexes.h"
 #include "rules/effects.h"
 #include "rules/hidden_rows.h"
+#include "rules/isolation.h"
 
 /* The contents of the path's custom_private. */
 enum
@@ -119,6 +120,7 @@ make_plan(PlannerInfo *root, RelOptInfo *joinrel, CustomPath *path,
 	CustomScan *scan = makeNode(CustomScan);
 	ListCell *cell;
 
+	isolation_note_plan(root->glob);
 	if (lfourth_int(numbers) != 0)
 		drop_subplan(root->glob, lfourth_int(numbers));
 	desc.keys = clauses.keys;

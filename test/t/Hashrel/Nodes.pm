@@ -45,7 +45,6 @@ my %spilled_rows = (
 	shows => { 'Group Key' => qr/ref/, 'Disk Usage' => 1 });
 
 my $no_current_of = 'WHERE CURRENT OF needs the plain scan';
-my $not_all_groups = 'PostgreSQL may not make all groups';
 my %not_under_policy = ('a policy' => 'its counts would tell of hidden rows');
 my %not_while_changing = ('a changing setting' => 'what it kept would be stale');
 my %only_infallible_scans = (
@@ -102,7 +101,7 @@ our @MODES = (
 		query => 'SELECT ref AS k, count(DISTINCT day) AS v FROM fact GROUP BY ref',
 		parallel => 1,
 		shows => { 'Parallel Aware' => 1, 'Group Key' => qr/ref/ },
-		declines => { 'a LIMIT' => $not_all_groups }
+		declines => { 'a LIMIT' => 'PostgreSQL reads only the first groups of the index' }
 	},
 	{ name => 'spilled groups', %spilled_groups },
 	{ name => 'parallel spilled groups', %spilled_groups, parallel => 1 },
@@ -111,8 +110,7 @@ our @MODES = (
 		name => 'ROLLUP',
 		node => 'BatchAggregate',
 		query => 'SELECT coalesce(ref, -1) AS k, sum(amount) AS v FROM dim GROUP BY ROLLUP (ref)',
-		shows => { 'Grouping Sets' => qr/ref/ },
-		declines => { map { $_ => $not_all_groups } 'a LIMIT', 'a cursor', 'a rechecked join' }
+		shows => { 'Grouping Sets' => qr/ref/ }
 	},
 	{
 		name => 'batched list',
