@@ -101,11 +101,11 @@ SELECT verify(:'rescanned');
 SELECT verify('SELECT id FROM large WHERE k NOT IN (SELECT id FROM evens) AND k + 1 > 9');
 
 -- The list may itself be made by a node of ours.
+SET hashrel.enable_aggregate = on;
 SELECT verify('SELECT id FROM large WHERE k NOT IN (SELECT DISTINCT id FROM evens)');
-SET hashrel.force = on;
 SELECT plan_text('SELECT id FROM large WHERE k NOT IN (SELECT DISTINCT id FROM evens)')
   ~ 'Null-Aware Anti.*BatchAggregate' AS joins_the_groups;
-RESET hashrel.force;
+SET hashrel.enable_aggregate = off;
 
 -- Above the threshold.
 SET hashrel.broadcast_threshold = 0;

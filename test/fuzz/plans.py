@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from textwrap import fill
 
-OUR_NODE = re.compile(r"Custom Scan \(")
+OUR_NODE = re.compile(r"Custom Scan \((\w+)\)")
 JOIN_TYPE = re.compile(r"^ *Join Type: (.+)$", re.MULTILINE)
 COUNTER = re.compile(r"actual rows=[^)]*|(?:Removed by [\w ]+|Rows|Skipped): \d+")
 
@@ -14,11 +14,6 @@ def patterns(**sources: str) -> dict[str, re.Pattern[str]]:
 
 
 PLAN_FEATURES = patterns(
-    BroadcastHashJoin=r"\(BroadcastHashJoin\)",
-    BatchAggregate=r"\(BatchAggregate\)",
-    BatchInput=r"\(BatchInput\)",
-    SubqueryCache=r"\(SubqueryCache\)",
-    HashedRescan=r"\(HashedRescan\)",
     index_at_hand="Lookup Index: ",
     loop_replaced="Replaces Loop: true",
 )
@@ -88,7 +83,8 @@ class Coverage:
         self.traits.update(traits)
         if OUR_NODE.search(plan):
             self.reached += 1
-            features = features_in(verbose_plan, PLAN_FEATURES)
+            features = {*OUR_NODE.findall(plan)}
+            features |= features_in(verbose_plan, PLAN_FEATURES)
             self.planned.update(features)
             if not is_forced:
                 self.reached_by_choice += 1
@@ -99,6 +95,7 @@ class Coverage:
 
     def report(self) -> str:
         executed = ["parallel", "8 workers", *EXECUTION_FEATURES]
+        planned = sorted({*self.planned, *PLAN_FEATURES})
         choice = (
             f"{self.chosen} by the planner's choice, "
             f"{self.reached_by_choice} of them with a node"
@@ -106,8 +103,8 @@ class Coverage:
         return "\n".join(
             (
                 shares("queries with", self.traits, sorted(self.traits), self.queries),
-                shares("plans with", self.planned, [*PLAN_FEATURES], self.queries),
-                shares(choice, self.planned_by_choice, [*PLAN_FEATURES], self.chosen),
+                shares("plans with", self.planned, planned, self.queries),
+                shares(choice, self.planned_by_choice, planned, self.chosen),
                 shares("joins", self.join_types, sorted(self.join_types), self.queries),
                 shares("runs", self.executed, executed, self.analyzed),
             )
