@@ -31,16 +31,16 @@ typedef struct AggCandidate
 	AggDesc desc;
 	List *key_exprs;	  /* as the input has them */
 	List *output_keys;	  /* as the target has them; only with grouping sets */
-	List *grouping_funcs; /* go with desc.grouping_calls */
-	bool can_merge;		  /* well enough for a parallel plan */
-	bool heeds_row_order; /* a key or an aggregate does */
+	List *grouping_funcs; /* one for each of desc.grouping_calls */
+	bool can_merge;		  /* states can be merged, as a parallel plan needs */
+	bool heeds_row_order; /* a key or an aggregate depends on row order */
 	int ndistinct;		  /* aggregates with DISTINCT */
 	const Node *culprit;
 
 	/* Set by agg_cost_measure(). */
 	double rows;	 /* core's estimate, after HAVING */
 	double groups;	 /* by all keys, as we reckon for costs */
-	double discount; /* that as a share of core's estimate */
+	double discount; /* "groups" as a share of core's estimate */
 	Cost startup;
 	Cost per_row;
 	Cost per_group;

@@ -46,7 +46,10 @@ find_params(Node *node, void *context)
 	return search->found == GUESS_FOR_EACH_OUTER_ROW;
 }
 
-/* One partition is enough, since the empty ones are always scanned. */
+/*
+ * Does the path scan an index?  Of partitions, one that does is enough, since
+ * empty ones are always scanned sequentially.
+ */
 static bool
 reads_index(const Path *path)
 {
@@ -84,6 +87,10 @@ sizing_expressions(const PlannerInfo *root, const RelOptInfo *rel)
 			   : NIL;
 }
 
+/*
+ * Does the estimated size of any relation in "input" rest on a parameter?  If
+ * one such parameter comes from an outer row, that decides the result.
+ */
 Guess
 agg_input_guess(const PlannerInfo *root, const RelOptInfo *input)
 {

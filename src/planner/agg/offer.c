@@ -27,7 +27,7 @@
 /* How many times the expected number of groups may have to be sorted. */
 #define SORT_MARGIN 3
 
-/* The order of core's sorted plans, if a later step has a use for it. */
+/* The order that a later step wants, if one of core's paths has it; or NIL. */
 static List *
 wanted_order(const AggCandidate *candidate)
 {
@@ -67,7 +67,10 @@ remove_rivals(RelOptInfo *output)
 			output->pathlist = foreach_delete_current(output->pathlist, cell);
 }
 
-/* Core's Gathers point to its partial paths, so none of them may be freed. */
+/*
+ * Like add_partial_path(), but frees none of the relation's other partial
+ * paths: core's Gathers already point to them.
+ */
 static void
 insert_partial_path(RelOptInfo *rel, Path *path)
 {
@@ -81,8 +84,9 @@ insert_partial_path(RelOptInfo *rel, Path *path)
 }
 
 /*
- * Our node with what makes it a complete path in the given order.  Those are
- * priced for the groups that we think likely, but report core's estimate.
+ * Our node, under the Sort and Gather that make it a complete path in the given
+ * order.  The Sort and Gather are priced for the number of groups that we think
+ * likely, but report core's estimate.
  */
 static Path *
 complete_path(const AggCandidate *candidate, Path *input, bool partial,
@@ -115,7 +119,11 @@ complete_path(const AggCandidate *candidate, Path *input, bool partial,
 	return path;
 }
 
-/* Partitions are gathered above their Append, not one by one. */
+/*
+ * The cheaper of a serial path over "whole" and a parallel one over "part",
+ * which may be NULL.  A partition gets only the serial one: core gathers
+ * partitions above their Append, not one by one.
+ */
 static Path *
 cheapest_path(const AggCandidate *candidate, Path *whole, Path *part,
 			  List *order)
@@ -152,7 +160,10 @@ may_use_workers(const AggCandidate *candidate)
 		candidate->input->partial_pathlist == NIL)
 		return false;
 
-	/* Core computes these in the leader, where a subquery runs when reached. */
+	/*
+	 * Core computes the select list and HAVING in the leader, where an initplan
+	 * runs only when it is reached.  A Gather would run it first.
+	 */
 	if (exec_params_in(
 			list_make2(candidate->target->exprs, candidate->having)) != NULL &&
 		initplans_may_fail(root))
@@ -164,15 +175,18 @@ may_use_workers(const AggCandidate *candidate)
 		 row_order_matters(root->parent_root)))
 		return false;
 
-	/* Workers take milliseconds to start, which is too much to risk on a guess.
+	/*
+	 * Workers take milliseconds to start, which is too much to risk if the
+	 * input's size is a guess.
 	 */
 	return hashrel_force || !rival->parallel_safe ||
 		   agg_input_guess(root, candidate->input) == GUESS_NONE;
 }
 
 /*
- * The path by which to read all rows in one process.  If their order shows in
- * the result, or a scan could conflict with more writes, it is core's.
+ * The path by which to read all rows in one process.  We keep core's choice if
+ * the order of the rows shows in the result, or if a scan could conflict with
+ * more writes under SERIALIZABLE.
  */
 static Path *
 whole_input(const AggCandidate *candidate)

@@ -79,7 +79,10 @@ agg_path_with_input(const Path *path, Path *input)
 							  false);
 }
 
-/* The candidate must last as long as the path. */
+/*
+ * Make a costed path that aggregates "input", which must not be parameterized.
+ * The candidate must be measured, and last as long as the path.
+ */
 Path *
 agg_candidate_path(const AggCandidate *candidate, Path *input, bool partial)
 {

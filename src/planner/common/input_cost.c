@@ -3,7 +3,7 @@
  *	  What a child of our node costs, in the planner's units.
  *
  * A child that becomes part of our pipeline costs less than core reckons.
- * docs/performance.md has the measurements behind the figures.
+ * The figures are rough, and no document records measurements for them.
  */
 #include "postgres.h"
 
@@ -139,8 +139,9 @@ cost_of_input(const PlannerInfo *root, const Path *path)
 }
 
 /*
- * Core may prefer to read a whole index where its sequential scan is slower,
- * and then has discarded the scan.  Ours is often faster still.
+ * Returns "path", or a sequential scan in its place if "path" reads a whole
+ * index.  Core has discarded the scan where it thought the index faster, but a
+ * scan in batches is often faster still.
  */
 Path *
 cheapest_input(PlannerInfo *root, Path *path)
@@ -187,9 +188,10 @@ cheapest_whole_input(PlannerInfo *root, const RelOptInfo *rel)
 }
 
 /*
- * Above a costly input all paths cost about the same, and add_path() would
- * prefer one that happens to be sorted or to start early.  If no early start is
- * of use, call this to remove those that are no cheaper than ours.
+ * Remove the paths of "rel" that cost as much as ours or slightly more, but for
+ * those that "kept" names.  Above a costly input all paths cost about the same,
+ * and add_path() would prefer one that happens to be sorted or to start early.
+ * Call this only if an early start is of no use.
  */
 void
 remove_ties(RelOptInfo *rel, const Path *ours, KeptTies kept)

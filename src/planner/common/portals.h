@@ -8,13 +8,13 @@
 #include "executor/execdesc.h"
 #include "nodes/pathnodes.h"
 
-/* Of the statement that is being planned. */
+/* What portals.c knows of the statement that is being planned. */
 typedef struct PortalUse
 {
 	bool for_cursor;
 	bool is_custom;	  /* planned for the values of its parameters */
 	Query *unplanned; /* a copy, if we might hide its scan */
-	bool hides_scan;  /* perhaps */
+	bool hides_scan;  /* a node of ours may hide the statement's scan */
 } PortalUse;
 
 extern PortalUse portal_use;

@@ -10,7 +10,10 @@
 #include "rules/demand.h"
 #include "rules/state.h"
 
-/* Each that is considered may have to look at all that lies beneath it. */
+/*
+ * The most subqueries that we consider in a statement.  Each may have to look
+ * at all that lies beneath it, which takes quadratic time.
+ */
 #define MAX_SUBQUERIES 100
 
 /* What statement_state_use() has found, or NULL until it is asked. */

@@ -61,6 +61,7 @@ refer_to_columns(Node *node, void *columns)
 	return expression_tree_mutator(node, refer_to_columns, columns);
 }
 
+/* A target list with a copy of each expression, numbered from one. */
 List *
 make_scan_targetlist(List *columns)
 {
@@ -86,9 +87,9 @@ uses_anonymous_record(Node *node, void *context)
 }
 
 /*
- * Has a target something that cannot be listed?  EXPLAIN finds the field names
- * of a subquery's record column through the plan's children, which it does not
- * know how to do for a CustomScan.
+ * Does the target use a column of type record, which we cannot list?  EXPLAIN
+ * finds the field names of a subquery's record column through the plan's
+ * children, which it does not know how to do for a CustomScan.
  */
 bool
 has_anonymous_record(const PathTarget *target)

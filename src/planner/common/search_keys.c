@@ -173,7 +173,10 @@ sublink_equality(const SubPlan *subplan, const Node *comparison)
 	return equality;
 }
 
-/* The same for each of the subplan's columns, or NIL if one has none. */
+/*
+ * The sublink_equality() of each of the subplan's columns, or NIL if one has
+ * none.  The equalities are copies.
+ */
 List *
 sublink_equalities(const SubPlan *subplan)
 {

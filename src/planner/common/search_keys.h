@@ -16,7 +16,10 @@ typedef struct KeyFinder
 	 */
 	const Bitmapset *varying;
 
-	/* What core computes first for each row, so that it may fail; or NULL. */
+	/*
+	 * The test that core evaluates first for each row, or NULL.  It alone may
+	 * become a key even if it can raise an error.
+	 */
 	const Node *first_test;
 } KeyFinder;
 

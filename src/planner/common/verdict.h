@@ -68,7 +68,7 @@ typedef enum Outcome
 	OUTCOME_HASHJOIN_DISABLED,
 	OUTCOME_TOO_LARGE,
 	OUTCOME_FAST_START,	  /* offered only in place of a hash join */
-	OUTCOME_BETTER_INDEX, /* likewise */
+	OUTCOME_BETTER_INDEX, /* also offered only in place of a hash join */
 
 	OUTCOME_OFFERED,
 	OUTCOME_TAKEN /* a further verdict, when a plan is made of an aggregation */

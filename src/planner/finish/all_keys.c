@@ -53,7 +53,7 @@ typedef struct AllKeys
 	PlanEdit *edit;
 	const Plan *scan;
 
-	/* These refer to the table's columns. */
+	/* The lists refer to the table's columns. */
 	List *fixed; /* conditions that do not depend on the outer row */
 	List *equalities;
 	List *columns; /* that are read; the keys come first */
@@ -281,7 +281,10 @@ make_grouping(const AllKeys *all, double rows, double groups)
 	return &node->scan.plan;
 }
 
-/* Of the aggregates that we take, only count() is not NULL without rows. */
+/*
+ * The aggregates' results for a key without rows.  Of the aggregates that we
+ * take, count() gives zero and all others NULL.
+ */
 static List *
 row_of_no_group(const AllKeys *all)
 {
@@ -329,7 +332,10 @@ toast_pages(const AllKeys *all, Relation table)
 	return 0;
 }
 
-/* Fill in the description's work, and return the plan that does it. */
+/*
+ * Estimate the work of grouping the whole table and of one search, in *desc.
+ * Returns the plan that does the grouping.
+ */
 static Plan *
 plan_all_groups(const AllKeys *all, GroupsDesc *desc)
 {
@@ -409,7 +415,10 @@ aggregated_input(Plan *plan, List **outputs)
 	return plan;
 }
 
-/* "subplan" is correlated. */
+/*
+ * Put a HashedRescan on top of a correlated subplan, if the subplan is of the
+ * kind that this file handles.  Otherwise leave it as it is.
+ */
 void
 hash_all_keys(PlanEdit *edit, const SubPlan *subplan)
 {

@@ -106,7 +106,7 @@ rows_are_known(const PlanEdit *edit, const Plan *plan, const SubPlan *subplan)
 		   is_analyzed(edit, (const Scan *) plan);
 }
 
-/* Zero if that is a guess. */
+/* How often "caller" calls the subplan, or zero if we could only guess. */
 static double
 count_calls(const PlanEdit *edit, const SubPlan *subplan, const Plan *caller)
 {
@@ -121,7 +121,10 @@ count_calls(const PlanEdit *edit, const SubPlan *subplan, const Plan *caller)
 	return rows_are_known(edit, rows, subplan) ? rows->plan_rows : 0;
 }
 
-/* For a node that is run once in each call of a subplan. */
+/*
+ * Set sure_calls and caller_id in the description of a node that is run once in
+ * each call of the subplan "plan_id".
+ */
 void
 describe_calls(RescanDesc *desc, const PlanEdit *edit, int plan_id)
 {

@@ -92,7 +92,9 @@ check_node(const Plan *plan, PlanWalk *walk)
 	return false;
 }
 
-/* Node ids are unique; our nodes' parameter sets are closed, and Vars in range.
+/*
+ * Assert that node ids are unique, that each of our nodes lists all the
+ * parameters that it depends on, and that its Vars are in range.
  */
 void
 check_edited_plan(const PlanEdit *edit)

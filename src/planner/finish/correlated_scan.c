@@ -38,8 +38,9 @@ collect_columns(Node *node, void *context)
 }
 
 /*
+ * The scan's target list, with NULL for each column that "parent" does not use.
  * Below an aggregate or a join, a scan returns all columns of its table, since
- * that is free.  Storing them is not, so make those that are not used NULL.
+ * that is free.  Storing them is not.
  */
 static List *
 used_targetlist(const Plan *scan, const Plan *parent)
@@ -152,7 +153,10 @@ fixed_conditions(const PlanEdit *edit, List *conditions)
 	return fixed;
 }
 
-/* A merge join goes back in its inner side, which may be under a Result. */
+/*
+ * Might a merge join mark and restore this scan, which our node cannot do?  The
+ * join's inner side may be under a Result.
+ */
 static bool
 may_be_marked(const Plan *scan, const Plan *parent)
 {
@@ -162,7 +166,11 @@ may_be_marked(const Plan *scan, const Plan *parent)
 		   (IsA(parent, MergeJoin) && parent->righttree == scan);
 }
 
-/* "*place" is a node without inputs, which uses a varying parameter. */
+/*
+ * Put a HashedRescan on top of "*place" if that is a scan whose rows can be
+ * searched for.  It must be a node without inputs that uses a varying
+ * parameter.  "parent" is NULL at the top of a plan.
+ */
 void
 hash_scan(PlanEdit *edit, Plan **place, const Plan *parent)
 {

@@ -73,7 +73,7 @@ edit_begin(PlannedStmt *statement, const Query *query)
 	return edit;
 }
 
-/* Count one more place against the statement's limit. */
+/* Count one more place that we examine.  False once past MAX_SUBQUERIES. */
 bool
 edit_may_consider(PlanEdit *edit)
 {
@@ -109,7 +109,7 @@ must_repeat_expression(PlanEdit *edit, const void *expression)
 							 expression_state_use(expression, subplans).reads);
 }
 
-/* The same for running a plan. */
+/* Must the plan be run exactly when core would run it? */
 bool
 must_repeat_plan(PlanEdit *edit, const Plan *plan)
 {
@@ -149,7 +149,9 @@ column_references(List *targetlist, int varno)
 	return references;
 }
 
-/* Replace "*place" by a new node, which gets it as lefttree, and its columns.
+/*
+ * Put "node" in the place of "*place", which becomes its lefttree.  The node
+ * gets that plan's columns, costs and parameters, and a new id.
  */
 void
 edit_insert(PlanEdit *edit, Plan *node, Plan **place)
@@ -170,7 +172,10 @@ edit_insert(PlanEdit *edit, Plan *node, Plan **place)
 	*place = node;
 }
 
-/* The same for a node of ours, in which the caller must store a description. */
+/*
+ * As edit_insert(), for a new node of ours.  The caller must store a
+ * description in it.
+ */
 CustomScan *
 edit_cover(PlanEdit *edit, Plan **place)
 {

@@ -77,6 +77,10 @@ restore_mark(Node *step, PlanWalk *walk)
 	return false;
 }
 
+/*
+ * Keep a LIMIT that varies between runs from bounding our workers, and restore
+ * the parallel-safe marks of subplans.  Call this for a parallel statement.
+ */
 void
 mend_gathers(PlanEdit *edit)
 {

@@ -106,7 +106,10 @@ report(int plan_id, Outcome outcome)
 	report_verdict((Verdict){outcome, STEP_SUBQUERY, .plan_id = plan_id});
 }
 
-/* A list that core hashes is read once, but that may be most of the work. */
+/*
+ * Put a BatchInput on a list that core hashes, if the list is a filtered scan.
+ * It is read only once, but that may be most of the statement's work.
+ */
 static void
 read_in_batches(PlanEdit *edit, const SubPlan *subplan)
 {

@@ -96,8 +96,9 @@ move_below_loop(Node *node, void *context)
 }
 
 /*
- * Core joins on an OR of equalities only by a nested loop, and on a plain
- * equality also if it expects next to no outer rows.
+ * Put a HashedRescan on the loop's inner side, if the join's conditions have
+ * keys.  Core joins on an OR of equalities only by a nested loop, and on a
+ * plain equality also if it expects next to no outer rows.
  */
 void
 hash_inner_side(PlanEdit *edit, NestLoop *loop)
@@ -169,7 +170,10 @@ keys_may_fail(const SubPlan *subplan, List *equalities, const Plan *list)
 	return false;
 }
 
-/* "subplan" is uncorrelated and not hashed. */
+/*
+ * Put a HashedRescan on the list of an ANY or ALL, which must be uncorrelated
+ * and not hashed by core.  Returns OUTCOME_NONE, or else why it did not.
+ */
 Outcome
 hash_list(PlanEdit *edit, const SubPlan *subplan)
 {

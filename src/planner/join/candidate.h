@@ -29,7 +29,7 @@ typedef struct Candidate
 	Selectivity match_fraction; /* of a unique build side; or -1 */
 	const SubPlan *subplan;		/* see SubplanJoin; usually NULL */
 	bool private_builds;
-	bool core_has_workers;	 /* for this join */
+	bool core_has_workers;	 /* core has a partial path for this join */
 	bool keeps_cores_choice; /* see fast_start.c */
 	LoopRole loop_role;
 

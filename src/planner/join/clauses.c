@@ -149,7 +149,11 @@ is_guarded(PlannerInfo *root, const KeyDesc *key, JoinKind kind,
 		   linitial(clauses_in_order(root, with_columns)) != key->clause;
 }
 
-/* Conditions without columns are left out: core tests them above the join. */
+/*
+ * Sort a join's RestrictInfos into keys and the rest.  Without keys in the
+ * result, we cannot do the join.  Conditions without columns are left out: core
+ * tests them above the join.
+ */
 JoinClauses
 classify_clauses(PlannerInfo *root, List *restrictions, JoinKind kind,
 				 const RelOptInfo *joinrel, const RelOptInfo *stream,
@@ -171,8 +175,9 @@ classify_clauses(PlannerInfo *root, List *restrictions, JoinKind kind,
 			continue;
 
 		/*
-		 * Core misses a volatile call in a subplan, and repeats it for each
-		 * match.
+		 * Core overlooks a volatile call inside a subplan when it makes a hash
+		 * key, and then repeats the call for each match.  Leave the join to
+		 * core.
 		 */
 		if (OidIsValid(restriction->hashjoinoperator) &&
 			root->glob->subplans != NIL &&

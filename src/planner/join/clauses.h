@@ -14,7 +14,7 @@ typedef struct JoinClauses
 	List *keys;			/* of KeyDesc; null-aware ones come first */
 	List *join_quals;	/* RestrictInfos that also decide a match */
 	List *output_quals; /* RestrictInfos that filter an outer join's result */
-	bool null_aware;	/* there are such keys */
+	bool null_aware;	/* some keys are null-aware */
 	bool core_can_hash; /* there is an ordinary key */
 	bool only_ordinary;
 } JoinClauses;

@@ -52,7 +52,7 @@ typedef struct Rebuild
 {
 	PlannerInfo *subroot;
 	List *keys;		  /* the subquery's TargetEntries */
-	bool needs_order; /* the groups are core's */
+	bool needs_order; /* a node of core's makes the groups, from sorted rows */
 	Path *input;	  /* the rows that the filter thins */
 	Cost added;		  /* to the cost of the part that was replaced */
 } Rebuild;
@@ -86,7 +86,10 @@ input_place(Path *path, Size *size)
 #undef INPUT_OF
 }
 
-/* The SortGroupClauses by which such a path groups its input, or NIL. */
+/*
+ * The SortGroupClauses by which an Agg, WindowAgg or Unique path groups its
+ * input, or NIL.
+ */
 static List *
 group_keys(const Rebuild *rebuild, const Path *path)
 {
@@ -110,7 +113,7 @@ works_on_groups(const Path *path)
 		   IsA(path, UpperUniquePath);
 }
 
-/* Is this such a path, perhaps under sorts and projections? */
+/* Is this an Agg, WindowAgg or Unique, perhaps under sorts and projections? */
 static bool
 leads_to_groups(Path *path)
 {
@@ -151,7 +154,10 @@ groups_by_keys(const Rebuild *rebuild, const Path *path)
 	return true;
 }
 
-/* An index's order may go on with columns that are not returned. */
+/*
+ * Can the path's columns be sorted by "pathkeys"?  An index's order may go on
+ * with columns that the path does not return.
+ */
 static bool
 can_sort(PlannerInfo *root, const Path *path, List *pathkeys)
 {
@@ -165,7 +171,10 @@ can_sort(PlannerInfo *root, const Path *path, List *pathkeys)
 	return pathkeys != NIL;
 }
 
-/* The same rows and columns, from a path that a filter can get into. */
+/*
+ * A path with the rows and columns of "rows" that a runtime filter can get
+ * into: if possible serial, and not a scan of a whole index.
+ */
 static Path *
 filterable_rows(PlannerInfo *root, Path *rows)
 {
@@ -225,7 +234,10 @@ replace_ordered_rows(Rebuild *rebuild, Path *ordered)
 	return sorted;
 }
 
-/* Returns NULL if the keys cannot get to the bottom. */
+/*
+ * Copy the subquery's path so that a filter on the keys can reach its scan.
+ * Returns NULL if a step on the way would stop the filter.
+ */
 static Path *
 rebuild_path(Rebuild *rebuild, Path *path)
 {
@@ -295,13 +307,18 @@ find_grouped_scan(const Candidate *candidate)
 			   : NULL;
 }
 
+/* Is the stream a subquery that makes groups, by whatever keys? */
 bool
 stream_is_grouped(const Candidate *candidate)
 {
 	return find_grouped_scan(candidate) != NULL;
 }
 
-/* A key or a row that is looked up takes about as long as a page's scan. */
+/*
+ * The cost of reading the subquery's input for only "keys" keys, which have
+ * "share" of its rows.  Looking up a key or a row takes about as long as
+ * scanning a page.
+ */
 static Cost
 cost_of_reading(const Candidate *candidate, const Rebuild *rebuild, double keys,
 				double share)

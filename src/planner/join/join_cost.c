@@ -4,7 +4,7 @@
  *
  * The figures are multiples of cpu_operator_cost.  They are fitted to our time
  * relative to core's hash join, whose cost ignores cache misses, and are meant
- * to understate our lead.  docs/performance.md has the measurements.
+ * to understate our lead.  No document records those timings.
  */
 #include "postgres.h"
 
@@ -47,7 +47,10 @@
 #define SETUP_OPS 400
 #define SHARED_SETUP_OPS 8000
 
-/* Beside a stream that costs this much, the set-up must not tip the choice. */
+/*
+ * The set-up is not charged beside a stream that costs this much, so that it
+ * does not tip the choice between plans.
+ */
 #define NEGLIGIBLE_SETUP_OPS 2000000
 
 /* What the smallest join costs, beyond its children. */
@@ -98,7 +101,7 @@ estimate_pairs(const Candidate *candidate)
 			pairs *= clause_selectivity(candidate->root, lfirst(cell), 0,
 										JOIN_INNER, &inner);
 
-	/* These stop looking after a match, which is seldom the first candidate. */
+	/* Semi and anti joins stop at a match, which is seldom the first pair. */
 	if (kind_stops_at_first_match(candidate->kind))
 		pairs = Min(pairs, sqrt(pairs * stream_rows));
 	return pairs;

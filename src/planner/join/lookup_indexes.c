@@ -154,8 +154,9 @@ is_better(const LookupIndex *a, const LookupIndex *b, const RelOptInfo *rel)
 }
 
 /*
- * The executor knows a scan by its table.  A UNION ALL may scan one table under
- * several conditions, and a partial index may then suit only some of the scans.
+ * Add the table's best index for the keys, if it has one.  The executor knows a
+ * scan only by its table.  A UNION ALL may scan one table under several
+ * conditions, so there a partial index might suit only some of the scans.
  */
 static void
 search_table(Search *search, PlannerInfo *root, RelOptInfo *rel, List *vars,

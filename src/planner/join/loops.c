@@ -133,7 +133,11 @@ lookups_can_match(PlannerInfo *root, RelOptInfo *rel, List *keys,
 		   1 + 1.5 * theirs->indexselectivity * theirs->path.parent->tuples;
 }
 
-/* Such conditions, which may be costly too, must see only rows with a key. */
+/*
+ * Might one of the relation's conditions raise an error?  Then it must see only
+ * the rows that have a wanted key, as in core's loop.  Conditions that can fail
+ * are often costly too.
+ */
 static bool
 has_fallible_conditions(const RelOptInfo *rel)
 {
@@ -155,7 +159,9 @@ stream_for_lookups(const Candidate *candidate, Path *inner)
 		!lookups_can_match(root, rel, candidate->clauses.keys, theirs))
 		return NULL;
 
-	/* Without a runtime filter, a scan would test the conditions on all rows.
+	/*
+	 * A scan cannot drop rows by an opaque key, so it would test the conditions
+	 * on all of them.
 	 */
 	if (candidate->has_opaque_key && has_fallible_conditions(rel))
 		return NULL;
@@ -165,9 +171,10 @@ stream_for_lookups(const Candidate *candidate, Path *inner)
 }
 
 /*
- * Without its first column, an index is read from end to end for each outer
- * row, unless core can skip through it.  If that already costs nearly a scan,
- * the stream to use in its place.
+ * A scan to stream in place of a loop that reads a whole index, or NULL.
+ * Without a condition on its first column, an index is read from end to end for
+ * each outer row, unless core can skip through it.  We take over if the loop
+ * already costs nearly as much as a scan.
  */
 static Path *
 stream_for_whole_index(const Candidate *candidate, Path *inner, Cost loop_cost,
@@ -193,13 +200,16 @@ stream_for_whole_index(const Candidate *candidate, Path *inner, Cost loop_cost,
 }
 
 /*
- * In a parallel plan, each participant can do as the loop does: take a share of
- * the outer rows, and the whole inner side.  But should they come to scan, it
- * is better that they share one relation and one scan.  A shared relation that
- * outgrows its memory is spilled, not joined in rounds, so we go that way only
- * if the table is no slower to read than a memoryful of keys is to look up.
- * Nor if it is so small that one participant would read it all, and be left
- * alone with the work above the join.
+ * A parallel scan to stream against a shared relation, or NULL if each
+ * participant should do as the loop does: take a share of the outer rows, and
+ * the whole inner side.
+ *
+ * If the participants come to scan, it is better that they share one relation
+ * and one scan.  But a shared relation that outgrows its memory is spilled, not
+ * joined in rounds.  So we share only if the table is no slower to read than a
+ * memoryful of keys is to look up.  Nor do we share a table so small that one
+ * participant would read it all, and be left alone with the work above the
+ * join.
  */
 static Path *
 shared_stream(const Candidate *candidate, int workers)
@@ -241,7 +251,7 @@ is_surely_short(PlannerInfo *root, Path *outer, Path *inner)
 	bool looks_up = inner->param_info != NULL;
 	double rows;
 
-	/* Here we would build anew for each row of the level above. */
+	/* In a correlated subquery we would build anew for each outer row. */
 	if (is_correlated(root))
 		return !looks_up || outer->rows < LOOKUPS_WORTH_SETUP;
 	rows = most_rows(root, outer);
@@ -253,8 +263,9 @@ is_surely_short(PlannerInfo *root, Path *outer, Path *inner)
 }
 
 /*
- * Keys such as strings have to be copied and hashed, so we take longer than the
- * loop to look them up.  We gain only if there may be enough for a scan.
+ * Is a key passed by reference, and are there surely too few outer rows for a
+ * scan to pay?  Keys such as strings have to be copied and hashed, so we take
+ * longer than the loop to look them up.
  */
 static bool
 has_surely_few_strings(const Candidate *candidate, Path *outer)

@@ -165,7 +165,10 @@ conditions_read_changing_state(const NotIn *not_in)
 	return reads != 0 && (reads & statement_state_use(root).changes) != 0;
 }
 
-/* Judge what is evaluated for the outer rows on their way into the join. */
+/*
+ * May the join evaluate the earlier conditions and the NOT IN's operands, for
+ * the rows and at the times that it would?  Returns OUTCOME_NONE if so.
+ */
 static Outcome
 check_stream(const NotIn *not_in)
 {
@@ -226,7 +229,11 @@ is_worth_building(const NotIn *not_in, const RelOptInfo *stream)
 		   subplan->startup_cost + stream->rows * subplan->per_call_cost;
 }
 
-/* Once the join is offered, only a cheaper path can keep it out. */
+/*
+ * Offer the join, and set not_in->offered if so.  The result is the reason to
+ * report should the finished plan lack the join.  Once it is offered, that can
+ * only be a cheaper path.
+ */
 static Outcome
 offer_anti_join(NotIn *not_in, int max_joins)
 {
@@ -277,7 +284,10 @@ offer_anti_join(NotIn *not_in, int max_joins)
 	return OUTCOME_COSTLIER;
 }
 
-/* Is it too cheap and too safe for its place to matter? */
+/*
+ * May a later condition be tested before the NOT IN?  It must be cheap, unable
+ * to fail, and of no higher security level.
+ */
 static bool
 may_go_first(const RestrictInfo *restriction, const RestrictInfo *not_in)
 {
@@ -294,7 +304,10 @@ may_go_first(const RestrictInfo *restriction, const RestrictInfo *not_in)
 	return true;
 }
 
-/* "ordered" are the relation's conditions, and the n'th is a NOT IN. */
+/*
+ * Split the relation's conditions, which "ordered" has in core's order, around
+ * the n'th, a NOT IN.  Offer a join for it if that is safe.
+ */
 static Outcome
 consider_not_in(NotIn *not_in, List *ordered, int n, int max_joins)
 {
@@ -344,8 +357,8 @@ conditions_in_order(PlannerInfo *root, const RelOptInfo *rel)
 }
 
 /*
- * Offer a join for the last NOT IN that qualifies.  Those before it are then
- * conditions of its stream, and get their turn there.
+ * Offer a join for the last NOT IN that qualifies.  Any earlier NOT INs are
+ * then conditions of that join's stream, and get their turn there.
  */
 static void
 offer_joins(PlannerInfo *root, RelOptInfo *rel, int max_joins)

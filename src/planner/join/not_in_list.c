@@ -45,9 +45,9 @@ add_params(Bitmapset *set, List *ids)
 }
 
 /*
- * Our join has createplan.c make a plan of the list's path for a second time.
- * It cannot do that for grouping sets or a min() that uses an index, and other
- * extensions' scans may not expect it.
+ * Could createplan.c make this plan from its path a second time, as our join
+ * has it do?  It cannot for grouping sets or a min() that uses an index, and
+ * other extensions' scans may not expect it.
  */
 static bool
 can_plan_again(const Plan *plan)
@@ -94,7 +94,10 @@ find_sole_rel(PlannerInfo *subroot)
 	return rel;
 }
 
-/* Does it equate an expression of the list's row with one of the outer row? */
+/*
+ * Does the clause equate an expression of the list's row with one of the outer
+ * row?
+ */
 static bool
 is_correlation(const Expr *clause)
 {
@@ -241,7 +244,7 @@ add_subquery_rel(PlannerInfo *root, PlannerInfo *subroot)
 	return rel;
 }
 
-/* setrefs.c will remove the SubqueryScan, so it costs nothing. */
+/* A SubqueryScan of the list.  It costs nothing: setrefs.c will remove it. */
 static Path *
 subquery_path(RelOptInfo *rel, Path *subpath)
 {

@@ -21,7 +21,7 @@ typedef struct NotInList
 	RelOptInfo *rows;
 	Path *path;
 	List *outputs;		/* if correlated, what the output Params stand for */
-	List *correlations; /* if so, equalities of its columns and the outer row */
+	List *correlations; /* its equalities with the outer row, if correlated */
 } NotInList;
 
 extern Outcome not_in_list_examine(NotInList *list, PlannerInfo *root,

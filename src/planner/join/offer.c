@@ -39,7 +39,11 @@ is_indispensable(const Candidate *candidate)
 	return candidate->kind == KIND_FULL && !candidate->clauses.core_can_hash;
 }
 
-/* A join that core cannot hash has nothing better to fall back on. */
+/*
+ * Is the measured candidate's relation larger than hashrel.broadcast_threshold
+ * allows?  A join with a null-safe or null-aware key is exempt, since core has
+ * nothing better to fall back on.
+ */
 bool
 exceeds_threshold(const Candidate *candidate)
 {
@@ -116,7 +120,10 @@ offer_paths(const Candidate *candidate)
 		offer_path(candidate, partial_stream, whole_build, true, false);
 }
 
-/* Parameterized paths stay: some join above may be unable to do without. */
+/*
+ * Remove core's paths from the list.  Parameterized ones stay: some join above
+ * may be unable to do without.
+ */
 static List *
 without_rivals(List *paths)
 {
@@ -162,7 +169,10 @@ is_hopeless(const Candidate *candidate)
 	return !path_is_promising(joinrel, &floor, false);
 }
 
-/* If a candidate with its kind and sides can run, sets its clauses. */
+/*
+ * Can our node do the join?  The candidate's kind and sides must be set.  Sets
+ * its clauses and returns OUTCOME_OFFERED, or else says why not.
+ */
 Outcome
 check_candidate(Candidate *candidate)
 {
@@ -183,7 +193,10 @@ check_candidate(Candidate *candidate)
 	return OUTCOME_OFFERED;
 }
 
-/* Returns whether the join is now ours, whatever else it could be. */
+/*
+ * Offer paths for one kind of join and one choice of sides.  Returns true if it
+ * is a forced null-aware join, which the swapped sides must not displace.
+ */
 static bool
 consider(Candidate candidate, JoinKind kind, RelOptInfo *stream,
 		 RelOptInfo *build)
@@ -226,8 +239,9 @@ consider(Candidate candidate, JoinKind kind, RelOptInfo *stream,
 }
 
 /*
- * Core calls us for these joins both ways round.  But the paths that it has
- * just added may have displaced a forced one from the call before.
+ * Core calls us both ways round for inner, left, right and full joins, so one
+ * way is enough.  Under hashrel.force we try both, since the paths that core
+ * has just added may have displaced ours from the call before.
  */
 static void
 consider_symmetric(Candidate candidate, JoinKind kind, JoinKind swapped_kind,
@@ -241,8 +255,9 @@ consider_symmetric(Candidate candidate, JoinKind kind, JoinKind swapped_kind,
 
 /*
  * Semi and anti joins can build either input on every server version, so we
- * swap them ourselves.  Core's further calls for such a join matter only if
- * they may have displaced a path that is forced.
+ * swap the inputs ourselves.  Core also calls us for variants of a semi join,
+ * as with one side made unique.  Those calls matter only if they may have
+ * displaced a forced path, or added a hash join for us to replace.
  */
 static void
 consider_semi_or_anti(Candidate candidate, RelOptInfo *outer, RelOptInfo *inner,
@@ -341,7 +356,10 @@ our_path_is_cheapest(const RelOptInfo *rel)
 	return false;
 }
 
-/* Returns whether the join is now the cheapest way to get the relation. */
+/*
+ * Offer the anti join as a path of join->rel.  Returns whether it is now the
+ * cheapest way to get that relation.
+ */
 bool
 offer_subplan_join(const SubplanJoin *join)
 {

@@ -49,8 +49,9 @@ live_members(PlannerInfo *root, const RelOptInfo *rel)
 }
 
 /*
- * Is it a table, or a set of them?  The members of a UNION ALL may compute
- * their columns, which a partway scan would do too early if that could fail.
+ * Is the relation a table, or a set of tables?  The members of a UNION ALL may
+ * compute their columns, which a partway scan would do too early if that could
+ * fail.
  */
 bool
 rel_is_made_of_tables(PlannerInfo *root, const RelOptInfo *rel)
@@ -84,7 +85,7 @@ add_table_paths(PlannerInfo *root, RelOptInfo *copy, const RelOptInfo *rel)
 										  max_parallel_workers_per_gather);
 	ListCell *cell;
 
-	/* It may have been one of the other conditions that forbade workers. */
+	/* The conditions that the copy lacks may be all that forbade workers. */
 	copy->consider_parallel =
 		root->glob->parallelModeOK &&
 		get_rel_persistence(table) != RELPERSISTENCE_TEMP &&
@@ -145,7 +146,10 @@ add_append_paths(PlannerInfo *root, RelOptInfo *copy, const RelOptInfo *rel)
 	add_paths_to_append_rel(root, copy, children);
 }
 
-/* A scan of anything but a table tests its conditions on every row. */
+/*
+ * Copy a scan of a subquery, CTE, function or VALUES.  It tests its conditions
+ * on every row, so we take off the cost of those that "copy" lacks.
+ */
 static Path *
 copy_full_scan(const Path *path, RelOptInfo *copy, const RelOptInfo *rel)
 {

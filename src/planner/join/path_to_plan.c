@@ -56,8 +56,9 @@ child_columns(List *children, List *output)
 }
 
 /*
- * A volatile function can see what the nodes above have done so far, as they
- * can see what it did, so it must not be called ahead of its turn.
+ * Might an input of a join at this query level call a volatile function?  The
+ * function can see what the nodes above have done so far, as they can see what
+ * it did, so it must not be called ahead of its turn.
  */
 static bool
 inputs_may_be_volatile(PlannerInfo *root)
@@ -65,7 +66,7 @@ inputs_may_be_volatile(PlannerInfo *root)
 	Query inputs = *root->parse;
 	ListCell *cell;
 
-	/* This is computed above the joins, and often calls nextval(). */
+	/* The select list is computed above the joins, and often has nextval(). */
 	inputs.targetList = NIL;
 	if (expression_is_volatile(&inputs, NIL))
 		return true;
@@ -143,7 +144,10 @@ make_plan(PlannerInfo *root, RelOptInfo *joinrel, CustomPath *path,
 		REFER(clauses_in_order(root, clauses.join_quals), columns);
 	desc.output_quals =
 		REFER(clauses_in_order(root, clauses.output_quals), columns);
-	/* Here the two are alike, and a filter needs no say in the probe. */
+	/*
+	 * For an inner join, join conditions and output conditions are equivalent.
+	 * Test them on the output, which keeps the probe simple.
+	 */
 	if (desc.kind == KIND_INNER)
 	{
 		desc.output_quals = desc.join_quals;
@@ -170,7 +174,10 @@ make_plan(PlannerInfo *root, RelOptInfo *joinrel, CustomPath *path,
 
 static CustomPathMethods path_methods = {.PlanCustomPath = make_plan};
 
-/* "costed" has the rows, the costs and the parallel fields. */
+/*
+ * Make a path that joins "stream" and "build" as the measured candidate says.
+ * Rows, costs and parallel fields are copied from "costed".
+ */
 CustomPath *
 candidate_path(const Candidate *candidate, const Path *costed, Path *stream,
 			   Path *build, bool partial_build)

@@ -36,8 +36,9 @@ includes_union(PlannerInfo *root, const RelOptInfo *joinrel)
 }
 
 /*
- * Returns whether our node may do this join.  That is so at any level that has
- * no rechecks.  It may rewrite the columns that identify the target's rows.
+ * Returns whether our node may do this join, as it always may at a query level
+ * that has no rechecks.  May rewrite the columns that identify the target's
+ * rows.
  */
 bool
 prepare_for_rechecks(PlannerInfo *root, RelOptInfo *joinrel,

@@ -57,10 +57,10 @@ choose_alternatives(Node *node, void *context)
 }
 
 /*
- * We count on hashing only if core would choose it for any scan of the table,
- * even one that looks up a few rows for a nested loop.  Otherwise we might draw
- * the planner away from such a loop, which is often far quicker than its cost
- * says.
+ * The fewest rows that any path of the table returns.  We count on hashing only
+ * if core would choose it even for a scan that looks up a few rows for a nested
+ * loop.  Otherwise we might draw the planner away from that loop, which is
+ * often far quicker than its cost says.
  */
 static double
 fewest_rows(const RelOptInfo *rel)
@@ -73,6 +73,10 @@ fewest_rows(const RelOptInfo *rel)
 	return rows;
 }
 
+/*
+ * If core will hash an EXISTS in a plain table's conditions, add the table's
+ * scans again at their true cost, and lower its baserestrictcost.
+ */
 void
 hashed_exists_add_paths(PlannerInfo *root, RelOptInfo *rel,
 						const RangeTblEntry *entry)
@@ -113,7 +117,7 @@ hashed_exists_add_paths(PlannerInfo *root, RelOptInfo *rel,
 		add_table_scans(root, rel);
 	}
 
-	/* createplan.c sorts the conditions by these. */
+	/* Restore core's costs: createplan.c sorts the conditions by them. */
 	for (int n = 0; n < count; n++)
 		list_nth_node(RestrictInfo, rel->baserestrictinfo, n)->eval_cost =
 			charged[n];

@@ -84,7 +84,10 @@ function_needs_leader(Oid function, void *context)
 	return func_parallel(function) != PROPARALLEL_SAFE;
 }
 
-/* By the rules of core's max_parallel_hazard(), but for parameters. */
+/*
+ * Must this step of an expression run in the leader?  The rules are those of
+ * core's max_parallel_hazard(), except that parameters are only noted.
+ */
 static bool
 step_needs_leader(Node *step, PlanWalk *walk)
 {
@@ -120,7 +123,10 @@ plan_needs_leader(const Plan *plan, PlanWalk *walk)
 	return !plan_has_trait(plan, TRAIT_RUNS_IN_WORKER);
 }
 
-/* The operands of the SubPlan are the outer query's business. */
+/*
+ * Mark the subplan and those within it as parallel safe, if they are.  The
+ * SubPlan's operands belong to the outer query, and core checks them there.
+ */
 static void
 mark_if_safe(PlannerGlobal *glob, SubPlan *subplan)
 {
@@ -170,7 +176,10 @@ copy_marks(Node *node, void *context)
 	return expression_tree_walker(node, copy_marks, context);
 }
 
-/* Core matches sort and group keys to columns by equal(), which sees a mark. */
+/*
+ * Mark the subplans in "expressions", and their copies elsewhere in the query.
+ * Core matches sort and group keys to columns by equal(), which sees a mark.
+ */
 static void
 mark_everywhere(PlannerInfo *root, List *expressions)
 {
@@ -203,7 +212,10 @@ has_many_rows(const PlannerInfo *root, const RelOptInfo *rel)
 		   may_add_workers(root) && may_hide_scan(root);
 }
 
-/* Mark the subqueries of a relation's conditions.  Is all of it safe now? */
+/*
+ * Mark the subqueries in a relation's conditions.  Returns true if the relation
+ * was closed to workers and is now safe for them.
+ */
 static bool
 becomes_safe(PlannerInfo *root, const RelOptInfo *rel, List *conditions)
 {
@@ -230,6 +242,10 @@ add_table_scans(PlannerInfo *root, RelOptInfo *rel)
 	create_index_paths(root, rel);
 }
 
+/*
+ * If only subqueries kept a plain table's scan from workers, and they can be
+ * marked as safe, add the table's parallel paths.
+ */
 void
 in_workers_allow_scan(PlannerInfo *root, RelOptInfo *rel,
 					  const RangeTblEntry *entry)
@@ -244,7 +260,10 @@ in_workers_allow_scan(PlannerInfo *root, RelOptInfo *rel,
 	}
 }
 
-/* This takes effect for the paths that are made from now on. */
+/*
+ * Open a join to workers if only subqueries in its conditions stood in the way.
+ * This takes effect for the paths that are made from now on.
+ */
 void
 in_workers_allow_join(PlannerInfo *root, RelOptInfo *joinrel,
 					  const RelOptInfo *outer, const RelOptInfo *inner,
@@ -279,7 +298,11 @@ computed_for_all_rows(const PlannerInfo *root)
 												  PVC_INCLUDE_PLACEHOLDERS));
 }
 
-/* Core looks at the select list when it has the paths of all the tables. */
+/*
+ * Mark the subqueries of the select list, if "rel" has all the tables of the
+ * query level.  Core judges the list's safety once it has that relation's
+ * paths.
+ */
 void
 in_workers_allow_select_list(PlannerInfo *root, const RelOptInfo *rel)
 {
