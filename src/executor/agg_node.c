@@ -36,7 +36,9 @@ agg_discard(BatchNode *node)
 }
 
 /*
- * Like core, we compute a lone group anew, which a volatile input would show.
+ * Rewind the last run's groups if they still hold, and else aggregate anew.
+ * Without GROUP BY, core reads its input again at each rescan.  So do we, since
+ * a volatile input would reveal it if we did not.
  */
 static void
 begin_run(AggNode *agg)
@@ -93,7 +95,10 @@ is_uniform_in_groups(const AggSpec *spec, int column)
 	return false;
 }
 
-/* On such columns a filter rejects whole groups, and so may run before us. */
+/*
+ * Pass a filter to our input if all its columns are keys that are uniform in
+ * each group.  It then rejects whole groups, and leaves the others intact.
+ */
 static bool
 agg_push_filter(Source *source, RuntimeFilter *filter, const int *columns,
 				int ncolumns)
@@ -157,7 +162,7 @@ agg_begin(BatchNode *node)
 	return (NodeRows){&agg->source, outputs->natts, plan->qual};
 }
 
-/* The input is seen to at the next fetch, in begin_run(). */
+/* The input is restarted, if need be, at the next fetch: see begin_run(). */
 static void
 agg_rescan(BatchNode *node)
 {
@@ -231,6 +236,7 @@ static const NodeType agg_type = {.kind = NODE_AGGREGATE,
 								  .count = agg_count,
 								  .explain = agg_explain};
 
+/* Call this once, when the library is loaded. */
 void
 agg_node_register(void)
 {

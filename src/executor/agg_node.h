@@ -16,13 +16,13 @@ typedef struct AggNode
 	const AggDesc *desc;
 	AggSpec spec;
 	Aggregator *aggregator;
-	Source *groups; /* its results, less any that a LIMIT cannot want */
+	Source *groups; /* the aggregator's, less any that a LIMIT cannot want */
 
 	bool running;
 	bool has_run;
 	bool reusable; /* as far as parameters go, the last run's groups hold */
 	List *filters; /* runtime filters that have gone to the input */
-	int64 filters_epoch; /* the sum of their epochs when we last read it */
+	int64 filters_epoch; /* the sum of their epochs at the last run */
 } AggNode;
 
 extern void agg_node_register(void);

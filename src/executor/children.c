@@ -87,7 +87,10 @@ must_go_in_step(const PlanState *node, List *expressions)
 				EFFECTS_NONE);
 }
 
-/* "expressions" will be evaluated on the node's rows. */
+/*
+ * Make a source of "node", inside the pipeline of "reader" if possible.
+ * "expressions" will be evaluated on the node's rows.
+ */
 static Source *
 source_of(BatchNode *reader, PlanState *node, List *expressions)
 {
@@ -160,15 +163,15 @@ node_restart_child(BatchNode *node, int n, Source *source)
 
 	source_reset(source);
 
-	/* With changed parameters, it will be rescanned at its next fetch. */
+	/* A child with changed parameters is rescanned at its next fetch. */
 	if (child->chgParam == NULL)
 		ExecReScan(child);
 }
 
 /*
  * Does the n'th child give the rows that it gave in its last run?  Call this in
- * a rescan.  A recheck gets the parameters of outer levels without word of a
- * change.
+ * a rescan.  In the recheck of a locked row, parameters of outer levels change
+ * without showing in chgParam.
  */
 bool
 node_child_is_unchanged(const BatchNode *node, int n)

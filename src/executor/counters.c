@@ -31,7 +31,7 @@ typedef struct Slot
 	pg_atomic_uint64 values[NUM_COUNTERS];
 } Slot;
 
-/* It stays ours, because a database cannot be dropped while we are in it. */
+/* The slot stays ours: a database cannot be dropped while we are in it. */
 static Slot *my_slot;
 static const char *obstacle; /* why the last try got no slot */
 static int64 nodes_run_here;

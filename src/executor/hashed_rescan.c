@@ -41,12 +41,14 @@
 #define CALL_WORK 2
 
 /*
- * When to group the whole table.  Each figure is work that searches would have
- * saved, as a multiple of the work of grouping.
+ * When to group the whole table.  Each figure is the work that searches would
+ * save, as a multiple of the work of grouping.  We group once the calls so far
+ * would have saved SAVED_REGARDLESS.  We also do once they would have saved
+ * SAVED_SO_FAR, if the calls that are sure to come will save SAVED_IN_FUTURE.
  */
-#define SAVED_REGARDLESS 8.0 /* so far: enough by itself */
-#define SAVED_SO_FAR 0.125	 /* so far: enough, together with ... */
-#define SAVED_IN_FUTURE 2.0	 /* ... this in the calls that are sure to come */
+#define SAVED_REGARDLESS 8.0
+#define SAVED_SO_FAR 0.125
+#define SAVED_IN_FUTURE 2.0
 
 typedef struct HashedRescan
 {
@@ -57,14 +59,14 @@ typedef struct HashedRescan
 	ExprState *conditions;
 	ProjectionInfo *projection;
 	bool searching;
-	uint64 call;	/* of the executor, in which it was last used */
+	uint64 call;	/* the executor call in which the node was last used */
 	int sure_calls; /* -1 until it is known */
 
 	/* What has been spent on core's plan since the input last changed. */
 	int64 calls;
 	int64 full_scans;
 	int64 rows;		 /* returned by all scans but the current one */
-	int64 most_rows; /* by any one of those */
+	int64 most_rows; /* by any one earlier scan */
 	int64 current_rows;
 
 	/* If the input has the groups of all keys. */
@@ -73,7 +75,7 @@ typedef struct HashedRescan
 	bool answered;
 	double grouping_work;
 	int64 pages_visited; /* by all calls but the current one */
-	int64 most_pages;	 /* by any one of those */
+	int64 most_pages;	 /* by any one earlier call */
 	int64 current_pages;
 } HashedRescan;
 
@@ -166,7 +168,7 @@ grouping_pays(HashedRescan *rescan)
 {
 	double calls = (double) rescan->calls;
 
-	/* One key may have most of the rows. */
+	/* Leave out the costliest call: one key may have most of the rows. */
 	double saved = (double) (rescan->pages_visited - rescan->most_pages) +
 				   calls * (CALL_WORK - rescan->desc.groups.search_work);
 
@@ -248,7 +250,7 @@ claim_probe(HashedRescan *rescan)
 static void
 restart(PlanState *child)
 {
-	/* With changed parameters, it will be rescanned at its next fetch. */
+	/* A child with changed parameters is rescanned at its next fetch. */
 	if (child->chgParam == NULL)
 		ExecReScan(child);
 }
@@ -329,7 +331,9 @@ rescan_begin(CustomScanState *css, EState *estate, int eflags)
 	}
 	else
 	{
-		/* Our parent no longer asks for this, now that it passes parameters. */
+		/*
+		 * Our parent no longer asks for rewinds, as it now passes parameters.
+		 */
 		eflags |= EXEC_FLAG_REWIND;
 	}
 	estate->es_jit_flags = jit_flags;
@@ -395,6 +399,7 @@ create_state(CustomScan *plan)
 	return (Node *) css;
 }
 
+/* Call this once, when the library is loaded. */
 void
 hashed_rescan_register(void)
 {

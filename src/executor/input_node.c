@@ -98,6 +98,7 @@ static const NodeType input_type = {.kind = NODE_INPUT,
 									.begin = input_begin,
 									.rescan = input_rescan};
 
+/* Call this once, when the library is loaded. */
 void
 input_node_register(void)
 {

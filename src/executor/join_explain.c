@@ -11,7 +11,8 @@
 #include "executor/join_node.h"
 
 /*
- * A build is far above its estimate if it is both this large and this much so.
+ * A build counts as underestimated if it has at least this many rows, and this
+ * many times its estimate.
  */
 #define UNDERESTIMATE_MIN_ROWS 1000
 #define UNDERESTIMATE_FACTOR 10
@@ -62,7 +63,7 @@ show_lookup_indexes(const JoinDesc *desc, ExplainState *es)
 	{
 		Oid index = ((LookupIndex *) lfirst(cell))->index;
 
-		/* A cursor's transaction may have dropped it. */
+		/* A cursor's transaction may have dropped the index. */
 		if (get_rel_name(index) == NULL)
 			continue;
 
@@ -119,6 +120,7 @@ show_analysis(JoinNode *join, ExplainState *es)
 		show_build(stats, es);
 }
 
+/* NodeType.explain: the keys, the conditions and, with ANALYZE, the counts. */
 void
 join_explain(BatchNode *node, List *ancestors, ExplainState *es)
 {
@@ -161,7 +163,7 @@ builds_were_underestimated(const JoinNode *join)
 		   rows >= UNDERESTIMATE_FACTOR * estimate;
 }
 
-/* Of a parallel join's participants, only one has counted the build. */
+/* NodeType.count.  Only one participant of a parallel join counts a build. */
 void
 join_count(const BatchNode *node, Counts *counts)
 {

@@ -167,7 +167,10 @@ join_begin(BatchNode *node)
 					  join->desc->output_quals, join->desc->placeholders};
 }
 
-/* Core's Hash node gets this for free, since those keys live in it. */
+/*
+ * Do the build keys use a parameter that has changed?  Core's hash join need
+ * not ask, since its build keys belong to its Hash child.
+ */
 static bool
 build_keys_changed(const JoinNode *join)
 {
@@ -189,7 +192,7 @@ build_keys_changed(const JoinNode *join)
 	return false;
 }
 
-/* The build side is seen to at the next fetch, in begin_run(). */
+/* The build side is restarted, if need be, at the next fetch: begin_run(). */
 static void
 join_rescan(BatchNode *node)
 {
@@ -257,6 +260,7 @@ static const NodeType join_type = {.kind = NODE_JOIN,
 								   .count = join_count,
 								   .explain = join_explain};
 
+/* Call this once, when the library is loaded. */
 void
 join_node_register(void)
 {

@@ -21,7 +21,7 @@ typedef struct JoinNode
 	Rounds *rounds; /* if the join replaces an index loop */
 	Sieve *residual;
 	Source *partial_match;
-	Source *joined; /* that, or else the joiner */
+	Source *joined; /* partial_match if there is one, or else the joiner */
 
 	bool running;
 	bool has_run;

@@ -42,7 +42,10 @@ picked_columns(const BatchNode *node)
 	return columns;
 }
 
-/* Not done earlier, since a node in its parent's pipeline never needs it. */
+/*
+ * Set up the handing of rows to core.  This waits for the first fetch, since a
+ * node in its parent's pipeline never needs it.
+ */
 static void
 prepare_output(BatchNode *node)
 {
@@ -99,7 +102,7 @@ project_row(BatchNode *node)
 		Datum value = ExecEvalExprSwitchContext(lfirst(cell), context,
 												&slot->tts_isnull[column]);
 
-		/* It may be used more than once. */
+		/* The projection may use the value more than once. */
 		slot->tts_values[column] = MakeExpandedObjectReadOnly(
 			value, slot->tts_isnull[column],
 			TupleDescAttr(slot->tts_tupleDescriptor, column)->attlen);
@@ -134,7 +137,10 @@ init_children(BatchNode *node, EState *estate, int eflags)
 
 	for (int n = 0; n < list_length(plan->custom_plans); n++)
 	{
-		/* A rescan reuses what was made of such a child, so it need not. */
+		/*
+		 * A child that is read in full first need not support rewinds: a rescan
+		 * reuses what we made of its rows.
+		 */
 		int child_flags = plan_reading(&plan->scan.plan, n) == READS_FIRST
 							  ? eflags & ~EXEC_FLAG_REWIND
 							  : eflags;

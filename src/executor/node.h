@@ -32,7 +32,7 @@ typedef struct NodeRows
 {
 	Source *source; /* the leading columns of the scan tuple */
 	int ncolumns;
-	List *conditions;	/* on those; must be plan.qual, if there is one */
+	List *conditions;	/* on those columns; must be plan.qual, if any */
 	List *placeholders; /* expressions for the scan tuple's other columns */
 } NodeRows;
 
@@ -50,7 +50,7 @@ typedef struct BatchNode
 	/* The rest is private to the files that all types share. */
 	int ncolumns;
 	List *child_sources;
-	List *shared_scans; /* SharedScans, of the parallel scans in those */
+	List *shared_scans; /* SharedScans, of parallel scans in child_sources */
 	Source *rows;		/* the type's source, after the conditions */
 	List *placeholders; /* ExprStates */
 	StatsExchange *exchange;

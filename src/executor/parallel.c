@@ -33,7 +33,7 @@ typedef struct NodeSlot
  */
 typedef struct SharedNode
 {
-	dsm_handle segment; /* that this is in, which core does not tell a worker */
+	dsm_handle segment; /* holds this struct; core does not tell a worker */
 	bool leader_wants_all;
 	slock_t mutex; /* guards the slots' stats */
 	int nslots;
@@ -72,7 +72,8 @@ nodes_to_report(BatchNode *node)
 }
 
 /*
- * What follows may hold 64-bit atomics, for which MAXALIGN may be too little.
+ * The size of a SharedNode.  The type's part follows it and may hold 64-bit
+ * atomics, for which MAXALIGN may be too little.
  */
 static Size
 shared_node_size(int nslots)
@@ -111,7 +112,10 @@ exchange_stats(StatsExchange *exchange, bool to_slots)
 	}
 }
 
-/* The leader's Shutdown comes before the workers have finished; this, after. */
+/*
+ * Collect the workers' statistics as the leader detaches from the segment.
+ * ShutdownCustomScan would be too early: the workers may still be running.
+ */
 static void
 gather_stats(dsm_segment *segment, Datum arg)
 {
@@ -132,7 +136,10 @@ cancel_gathering(void *arg)
 							 PointerGetDatum(exchange));
 }
 
-/* Give a scan that "node" reads a slot there, if it is a parallel one. */
+/*
+ * If "scan", which "node" reads, is parallel aware, reserve a slot for it in
+ * the node's shared memory.  Otherwise return NULL.
+ */
 SharedScan *
 parallel_share_scan(BatchNode *node, const Plan *scan)
 {
@@ -183,11 +190,12 @@ attach_to_chunk(BatchNode *node, SharedNode *shared)
 						 foreach_current_index(cell)]
 				 .choice;
 
-	/* Core clears this again between calls. */
+	/* Keep the area: core clears es_query_dsa between calls. */
 	node->dsa = estate->es_query_dsa;
 	MemoryContextSwitchTo(caller);
 }
 
+/* EstimateDSMCustomScan: room for a SharedNode and the type's own part. */
 Size
 parallel_estimate(CustomScanState *css, ParallelContext *context)
 {
@@ -199,6 +207,10 @@ parallel_estimate(CustomScanState *css, ParallelContext *context)
 	return size;
 }
 
+/*
+ * InitializeDSMCustomScan, in the leader.  Without a segment this does nothing,
+ * and the node runs alone.
+ */
 void
 parallel_initialize(CustomScanState *css, ParallelContext *context,
 					void *coordinate)
@@ -237,7 +249,10 @@ parallel_initialize(CustomScanState *css, ParallelContext *context,
 	exchange->segment = context->seg;
 }
 
-/* The workers of the last run have finished, and the next are not launched. */
+/*
+ * ReInitializeDSMCustomScan, in the leader.  The workers of the last run have
+ * finished, and the next are not yet launched.
+ */
 void
 parallel_reinitialize(CustomScanState *css, ParallelContext *context,
 					  void *coordinate)
@@ -252,6 +267,7 @@ parallel_reinitialize(CustomScanState *css, ParallelContext *context,
 		node->type->shared_reset(node);
 }
 
+/* InitializeWorkerCustomScan: attach to what the leader has set up. */
 void
 parallel_attach_worker(CustomScanState *css, shm_toc *toc, void *coordinate)
 {

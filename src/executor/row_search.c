@@ -72,7 +72,7 @@ struct RowSearch
 	TupleTableSlot *any_row;
 
 	SearchPhase phase;
-	int64 returned; /* the number of the last stored row that was */
+	int64 returned; /* the number of the stored row that was last returned */
 };
 
 static Equality *
@@ -305,8 +305,9 @@ next_stored(RowSearch *search)
 }
 
 /*
- * A probe with a NULL has no hash, and equals no row, so core would compare it
- * with them all.  Once we have stored the input's rows, it may read them again.
+ * The first row for a probe with a NULL.  It has no hash and equals no row, so
+ * core would compare it with them all.  With several keys, we finish storing
+ * the input's rows and then rescan the input to return each of them.
  */
 static TupleTableSlot *
 first_for_null_probe(RowSearch *search)
@@ -348,7 +349,7 @@ first_row(RowSearch *search)
 	return next_stored(search);
 }
 
-/* The parameters that the probes use have new values. */
+/* Begin a search, once the parameters that the probes use have new values. */
 void
 row_search_begin(RowSearch *search)
 {

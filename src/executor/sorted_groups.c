@@ -24,7 +24,7 @@ typedef struct SortedGroups
 {
 	Source source;
 	PlanState *top;
-	Source *rows; /* of that node */
+	Source *rows; /* of "top" */
 } SortedGroups;
 
 /* The keys by which a node groups its input. */
@@ -156,7 +156,11 @@ static const SourceOps sorted_groups_ops = {.next = sorted_groups_next,
 											.push_filter =
 												sorted_groups_push_filter};
 
-/* Returns NULL unless such nodes lead from this one to a BatchInput. */
+/*
+ * A source of the node's rows that passes filters down to a BatchInput.
+ * Returns NULL unless there is one below, with only nodes that input_of()
+ * accepts on the way.
+ */
 Source *
 sorted_groups_source_create(PlanState *node)
 {

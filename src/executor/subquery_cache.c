@@ -107,7 +107,7 @@ typedef struct SubqueryCache
 	const Arena *arena;
 	Size charged;
 	int64 peak_bytes;
-	uint64 call; /* of the executor, in which it was last used */
+	uint64 call; /* the executor call in which the node was last used */
 
 	int64 hits;
 	int64 misses;
@@ -204,7 +204,9 @@ static TupleTableSlot *
 look_up(SubqueryCache *cache)
 {
 	PlanState *plan = outerPlanState(cache);
-	/* A recheck gets the parameters of outer levels without word of a change.
+	/*
+	 * In the recheck of a locked row, parameters of outer levels change without
+	 * showing in chgParam, so the cache is not used.
 	 */
 	bool has_key = plan->state->es_epq_active == NULL && make_key(cache);
 	bool in_sample = cache->hash >> (32 - SAMPLE_BITS) == 0;
@@ -343,6 +345,7 @@ create_state(CustomScan *plan)
 	return (Node *) css;
 }
 
+/* Call this once, when the library is loaded. */
 void
 subquery_cache_register(void)
 {

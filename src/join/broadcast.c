@@ -50,10 +50,13 @@ enum
 	PHASE_DONE
 };
 
-/* Fewer unmatched rows are emitted in less time than it takes to wait. */
+/*
+ * Participants share out unmatched rows only of a relation with this many rows.
+ * One alone emits fewer in less time than it takes to wait.
+ */
 #define MIN_SHARED_UNMATCHED 16384
 
-/* The spec's sources need not be set yet. */
+/* Work out the layouts for a join.  The spec's sources need not be set yet. */
 void
 broadcast_init(Broadcast *broadcast, const JoinSpec *spec)
 {
@@ -177,7 +180,9 @@ collect(Broadcast *broadcast)
 	{
 		spool_add(spool, source, all_rows, count);
 
-		/* If anyone spills, all do, so as not to leave that to the sealer. */
+		/*
+		 * If anyone spills, all do, or the sealer would have to write the rest.
+		 */
 		if (spool->writer != NULL && !shared->spilled)
 			shared->spilled = true;
 		else if (spool->writer == NULL && shared->spilled)
@@ -247,7 +252,10 @@ seal(Broadcast *broadcast)
 								&broadcast->relation_arena);
 }
 
-/* "count" is the size of the stream's current batch, if it has one. */
+/*
+ * Write our share of the stream to buckets.  "count" is the size of the
+ * stream's current batch, or zero if none has been fetched.
+ */
 static void
 spill_stream(Broadcast *broadcast, int count)
 {
@@ -349,9 +357,10 @@ shares_unmatched_rows(const Broadcast *broadcast)
 }
 
 /*
- * Afterwards the relation is sealed, or both sides are in buckets, or the
- * join has no rows (broadcast_is_void).  The stream's current batch may have
- * been fetched already, or may be now; its size is returned.
+ * Build with the others, after broadcast_attach().  Afterwards the relation is
+ * sealed, or both sides are in buckets, or the join has no rows
+ * (broadcast_is_void).  A batch of the stream may have been fetched already, or
+ * may be now; its size is returned.
  */
 int
 broadcast_build(Broadcast *broadcast, int stream_rows_in_hand)
@@ -367,8 +376,9 @@ broadcast_build(Broadcast *broadcast, int stream_rows_in_hand)
 		INSTR_TIME_SET_CURRENT(start);
 
 	/*
-	 * Whoever finds the stream used up leaves the build to those who have its
-	 * rows.  They attached before they took them, and so are waited for.
+	 * A participant that finds the stream used up leaves the build to those
+	 * that have the stream's rows.  They attached to the barrier before they
+	 * took any, and so are waited for.
 	 */
 	if (BarrierAttach(barrier) == PHASE_COLLECT &&
 		broadcast_is_shared(broadcast) && broadcast->spec->shared_stream_first)
@@ -415,7 +425,7 @@ broadcast_finish_probing(Broadcast *broadcast)
 	if (!broadcast->awaited)
 		return broadcast_leave(broadcast);
 
-	/* One that came too late for this phase has found no stream rows. */
+	/* A participant that came after this phase has found no stream rows. */
 	if (BarrierPhase(barrier) == PHASE_STREAM)
 		finish_phase(broadcast, PHASE_STREAM);
 	BarrierDetach(barrier);

@@ -97,7 +97,10 @@ build(Joiner *joiner)
 
 	if (broadcast->shared == NULL)
 	{
-		/* Others might wait for us while the stream waits for them. */
+		/*
+		 * An empty stream saves the build.  But not so if the build is shared:
+		 * others might wait for us while the stream waits for them.
+		 */
 		if (spec->stream_first && joiner->shared == NULL)
 		{
 			joiner->rows_in_hand = source_next(stream, DEMAND_NEXT_ROW);
@@ -178,7 +181,9 @@ next_batch(Joiner *joiner, Demand demand)
 	int count = joiner->rows_in_hand;
 
 	/*
-	 * Nobody misses the rest of a replay, or what a loop would not have read.
+	 * Once every build row has its match, further stream rows change nothing.
+	 * We may stop if the stream is replayed from disk, or if we replace a
+	 * nested loop, which would not have read on either.
 	 */
 	if ((joiner->pieces != NULL || spec->replaces_loop) &&
 		probe_is_saturated(probe))
@@ -292,19 +297,24 @@ joiner_create(const JoinSpec *spec)
 	return joiner;
 }
 
+/* The joined rows.  Call joiner_start() before fetching from them. */
 Source *
 joiner_rows(Joiner *joiner)
 {
 	return &joiner->source;
 }
 
-/* The stream must give single rows where the spec's effects calls for that. */
+/*
+ * Set the conditions that a pair with equal keys must also pass.  The stream
+ * must give single rows if spec->effects calls for that.
+ */
 void
 joiner_set_residual(Joiner *joiner, Sieve *residual)
 {
 	joiner->probe.residual = residual;
 }
 
+/* The runtime filter of this join's keys, whether or not it was pushed. */
 RuntimeFilter *
 joiner_own_filter(Joiner *joiner)
 {
@@ -324,7 +334,7 @@ joiner_push_own_filter(Joiner *joiner)
 	return joiner->broadcast.relation_spec.wants_filter;
 }
 
-/* While "nrows" are being collected: might a further batch make us spill? */
+/* Might a further batch make us spill, with "nrows" collected so far? */
 bool
 joiner_is_nearly_full(const Joiner *joiner, int64 nrows)
 {
@@ -334,7 +344,7 @@ joiner_is_nearly_full(const Joiner *joiner, int64 nrows)
 		   arena->budget->limit / 4 + (Size) nrows * INDEX_BYTES_PER_ROW;
 }
 
-/* While rows are being collected: about how many distinct keys have they? */
+/* About how many distinct keys have been collected.  Only during the build. */
 int64
 joiner_estimate_keys(const Joiner *joiner)
 {
@@ -365,6 +375,7 @@ joiner_start(Joiner *joiner, SharedBuild *shared, dsa_area *dsa)
 	joiner->state = STATE_BUILD;
 }
 
+/* The layout of the records that joiner_build_rows() returns. */
 const RecordLayout *
 joiner_build_layout(const Joiner *joiner)
 {
@@ -392,6 +403,7 @@ joiner_build_rows(Joiner *joiner, bool keyless_only)
 						.nchains = NUM_BUCKETS(exchange->fanout) - first_chain};
 }
 
+/* The rows that all participants have collected.  Only after the build. */
 int64
 joiner_count_build_rows(const Joiner *joiner)
 {

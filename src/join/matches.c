@@ -17,7 +17,7 @@
 /* A search over fewer words than this is quick enough without skips. */
 #define MIN_SKIPPED_WORDS 8
 
-/* "arena" must be in shared memory. */
+/* Allocate the shared bitset, all clear.  "arena" must be shared memory. */
 void
 shared_matches_allocate(SharedMatches *shared, uint32 row_limit,
 						const Arena *arena)
@@ -48,7 +48,7 @@ matches_begin(Matches *matches, const RelationView *view, const Arena *arena,
 		matches->shared_bits = arena_address(view->arena, shared->bits.pointer);
 }
 
-/* This may be called again, or on a struct of zeros. */
+/* Free the bitset.  This may be called again, or on a struct of zeros. */
 void
 matches_end(Matches *matches)
 {

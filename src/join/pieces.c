@@ -21,7 +21,7 @@
 /* Split again only if the last split left less than this of one side. */
 #define USEFUL_SHRINKAGE 0.9
 
-/* Or if it left less at all, and replaying would cost this many splits. */
+/* Any shrinkage will do if replaying would cost as much as this many splits. */
 #define COSTLY_REPLAY_SPLITS 8
 
 /* The buckets that came from one split.  Levels form a stack. */
@@ -42,12 +42,12 @@ struct Pieces
 
 	/* The current bucket.  Build rows leave their chain as they are loaded. */
 	Chain chains[NUM_SIDES];
-	Buckets *buckets[NUM_SIDES]; /* that they are in */
+	Buckets *buckets[NUM_SIDES]; /* that the chains are in */
 	RowClass build_class;
 	Buckets *unmatched; /* holds the stream rows, once some are dropped */
 	Source *stream;
 
-	/* Which of its stream rows have a match. */
+	/* Which of the bucket's stream rows have a match. */
 	BufFile *match_file;
 	bool recalls_matches; /* an earlier piece has written the file */
 	bool remembers_matches;
@@ -188,7 +188,7 @@ should_split(const Pieces *pieces)
 	const int64 *before = pieces->level->bytes;
 	double shrinkage = USEFUL_SHRINKAGE;
 
-	/* The other kinds need not replay much, since they drop matched rows. */
+	/* Semi and anti joins need not replay much: they drop matched rows. */
 	if (splits_saved > COSTLY_REPLAY_SPLITS &&
 		!kind_stops_at_first_match(pieces->broadcast->spec->kind))
 		shrinkage = 1;
@@ -375,7 +375,7 @@ pieces_recall_matches(Pieces *pieces, bool *matched, int count)
 	}
 }
 
-/* After probing that batch: note which rows have matched by now. */
+/* After probing a batch of the piece's stream: note its matches so far. */
 void
 pieces_remember_matches(Pieces *pieces, const bool *matched, int count)
 {
@@ -392,6 +392,7 @@ pieces_remember_matches(Pieces *pieces, const bool *matched, int count)
 	pieces->stream_position += count;
 }
 
+/* Free the current piece, the private files and "pieces" itself. */
 void
 pieces_end(Pieces *pieces)
 {

@@ -16,6 +16,7 @@
 
 #include "join/probe.h"
 
+/* Set up a zeroed Probe.  "layout" is that of the build side's records. */
 void
 probe_init(Probe *probe, const JoinSpec *spec, const RecordLayout *layout)
 {
@@ -49,6 +50,7 @@ probe_attach(Probe *probe, const RelationView *view, Source *stream,
 		matches_begin(&probe->matches, view, arena, shared_matches);
 }
 
+/* Let go of the relation and its matches.  Harmless if none is attached. */
 void
 probe_detach(Probe *probe)
 {

@@ -99,7 +99,10 @@ static const SourceOps rounds_ops = {.next = rounds_next,
 									 .reset = rounds_reset,
 									 .push_filter = rounds_push_filter};
 
-/* The joiner must not share its relation.  Its build source is the result's. */
+/*
+ * Cut "input" into rounds for "joiner", which must read its build side from the
+ * result's source, and must not share its relation.
+ */
 Rounds *
 rounds_create(Source *input, const Joiner *joiner, List *indexes,
 			  bool may_spill)

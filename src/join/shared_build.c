@@ -40,7 +40,10 @@ start_afresh(SharedBuild *shared)
 					MAX_RELATION_BYTES));
 }
 
-/* "segment" is NULL for a build in backend memory. */
+/*
+ * Set up shared_build_size() bytes for a first run.  "segment" is NULL for a
+ * build in backend memory.
+ */
 void
 shared_build_init(SharedBuild *shared, Size memory_limit, Size expected_bytes,
 				  int nparticipants, dsm_segment *segment)

@@ -53,7 +53,7 @@ extern void shared_build_init(SharedBuild *shared, Size memory_limit,
 extern void shared_build_reset(SharedBuild *shared, dsa_area *dsa);
 extern void shared_build_free(SharedBuild *shared, const Arena *arena);
 
-/* It follows the struct. */
+/* The build's Exchange, which follows the struct in memory. */
 static inline Exchange *
 shared_exchange(SharedBuild *shared)
 {

@@ -26,8 +26,11 @@ typedef struct JoinSpec
 	bool has_residual;		/* equal keys do not yet make a match */
 	bool partial_build; /* each participant reads a share of the build side */
 	bool stream_first;	/* do not build until the stream has a row */
-	bool shared_stream_first; /* not even with others; the stream never waits */
-	bool replaces_loop;		  /* see JoinDesc */
+
+	/* As stream_first, in a shared build.  The stream must never wait. */
+	bool shared_stream_first;
+
+	bool replaces_loop; /* see JoinDesc */
 	bool timed;
 	Effects effects;   /* of joining a stream row ahead of its turn */
 	Size memory_limit; /* for one participant */

@@ -117,6 +117,7 @@ spill_filter_select(SpillFilter *filter, int count, RowIndex *rows)
 	return kept;
 }
 
+/* Free what spill_filter_begin() made.  The Bloom filter itself stays. */
 void
 spill_filter_end(SpillFilter *filter)
 {

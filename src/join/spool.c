@@ -174,7 +174,10 @@ spool_add(Spool *spool, Source *source, const RowIndex *rows, int count)
 	MemoryContextReset(spool->scratch);
 }
 
-/* Records in memory must have been taken from the store by now. */
+/*
+ * Flush and free the spool.  Records in memory must have been taken from its
+ * store by now.
+ */
 void
 spool_end(Spool *spool)
 {

@@ -6,6 +6,7 @@
 
 #include "join/stats.h"
 
+/* Count a sealed relation, or a piece of a spilled one, as one hash batch. */
 void
 stats_count_relation(JoinStats *stats, const HashedRelation *relation)
 {
@@ -17,6 +18,7 @@ stats_count_relation(JoinStats *stats, const HashedRelation *relation)
 	stats_merge(stats, &one);
 }
 
+/* Add "part" to "total", by sum or by maximum as JoinStats says. */
 void
 stats_merge(JoinStats *total, const JoinStats *part)
 {

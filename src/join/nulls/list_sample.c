@@ -62,7 +62,7 @@ struct ListSample
 	int64 untried;
 
 	Vector *keys;		/* of the rows in hand */
-	uint32 *signatures; /* of those, by key and then row */
+	uint32 *signatures; /* of the rows in hand, by key and then row */
 	Vector list_value;
 };
 
@@ -311,7 +311,7 @@ scan_sample(ListSample *sample, RowIndex row, int nrows)
 static Judgement
 judge_row(ListSample *sample, RowIndex row)
 {
-	/* Without a NULL of its own, it has been tried against the keyed rows. */
+	/* The exact join has tried a row without NULLs against the keyed rows. */
 	bool has_wildcard = count_wildcards(sample, row) > 0;
 	int nrows = has_wildcard ? sample->nrows : sample->nkeyless;
 	bool conclusive = has_wildcard ? sample->has_all : sample->has_all_keyless;
@@ -333,7 +333,9 @@ judge_row(ListSample *sample, RowIndex row)
 	return JUDGED_EXCLUDED;
 }
 
-/* judgements[i] is for rows[i] of a batch that the exact join has let through.
+/*
+ * Judge some rows of a batch that the exact join has let through.
+ * judgements[i] is for rows[i].
  */
 void
 list_sample_judge(ListSample *sample, Source *stream, const RowIndex *rows,
@@ -348,6 +350,7 @@ list_sample_judge(ListSample *sample, Source *stream, const RowIndex *rows,
 		judgements[i] = judge_row(sample, i);
 }
 
+/* Free the sample and its copies of the list's rows. */
 void
 list_sample_free(ListSample *sample)
 {

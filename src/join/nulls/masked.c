@@ -95,6 +95,7 @@ masked_read(Source *source, int column, const RowIndex *rows, int count,
 
 static const SourceOps masked_ops = {.next = masked_next, .read = masked_read};
 
+/* A source of records in "layout".  masked_source_start() gives it rows. */
 MaskedSource *
 masked_source_create(const KeySet *keys, const int *key_columns,
 					 const RecordLayout *layout)
@@ -108,7 +109,7 @@ masked_source_create(const KeySet *keys, const int *key_columns,
 	return self;
 }
 
-/* The arguments are those fields of MaskedSource. */
+/* Start over on "rows".  MaskedSource describes the other arguments. */
 void
 masked_source_start(MaskedSource *self, StoredRows rows, int only_pattern,
 					const NullPattern *masks, int nmasks, const uint64 *settled)

@@ -88,7 +88,9 @@ survey_list(PartialMatch *self)
 			add_patterns(self->list_patterns, patterns, all_rows, count);
 	}
 
-	/* Those are keyless only by another key, and so match nothing. */
+	/*
+	 * A row of pattern 0 has its NULL in an ordinary key: it matches nothing.
+	 */
 	self->list_patterns = bms_del_member(self->list_patterns, 0);
 
 	/* "excluded" gets as much memory as the rows that are set aside. */
@@ -383,7 +385,10 @@ create_semi_join(PartialMatch *self, const RecordLayout *const *layouts)
 	self->semi = joiner_create(&self->semi_spec);
 }
 
-/* The result has the columns of the stream side. */
+/*
+ * The rows of the anti join "exact" that no partial match excludes either.
+ * They have the columns of the stream side.
+ */
 Source *
 partial_match_create(const JoinSpec *spec, Joiner *exact)
 {
