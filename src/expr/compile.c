@@ -125,7 +125,7 @@ compile_operator(Program *program, OpExpr *expr, Lane lane)
 	if (IsA(expr, OpExpr))
 		return find_kernels(&call);
 
-	/* These two rely on the equality being NULL only if an argument is. */
+	/* DISTINCT and NULLIF need an equality that is NULL only for a NULL. */
 	if (comparison_info(call.function, call.collation).strategy ==
 		InvalidStrategy)
 		return NULL;

@@ -13,6 +13,7 @@
 
 #define MAX_INT64_EXPONENT 18
 
+/* 10^exponent, for an exponent from 0 to MAX_DECIMAL_SCALE. */
 WideInt
 power_of_ten(int exponent)
 {
@@ -64,6 +65,10 @@ take_digit(WideInt *value, int base)
 	return abs(remainder);
 }
 
+/*
+ * A palloc'd numeric for "value" units of 10^-scale.  The digits between
+ * "display_scale" and "scale" must be zeros.
+ */
 Datum
 decimal_to_datum(WideInt value, int scale, int display_scale)
 {
@@ -97,6 +102,10 @@ decimal_to_datum(WideInt value, int scale, int display_scale)
 	return PointerGetDatum(result);
 }
 
+/*
+ * Decode a numeric, at its own display scale.  Returns false for a misfit, and
+ * for a toasted value.
+ */
 bool
 decimal_from_datum(Datum numeric, WideInt *value, int *scale)
 {

@@ -38,16 +38,8 @@ typedef struct Decimals
 	const Datum *misfits;
 } Decimals;
 
-/* 10^exponent, for an exponent from 0 to MAX_DECIMAL_SCALE. */
 extern WideInt power_of_ten(int exponent);
-
-/*
- * Returns a palloc'd numeric.  The digits between "display_scale" and "scale"
- * must be zeros.
- */
 extern Datum decimal_to_datum(WideInt value, int scale, int display_scale);
-
-/* Returns false for a misfit.  The scale is the value's display scale. */
 extern bool decimal_from_datum(Datum numeric, WideInt *value, int *scale);
 
 static inline WideInt

@@ -39,6 +39,7 @@ struct Evaluator
 	bool is_interpreting; /* the last run was by interpret_row() */
 };
 
+/* An evaluator without results.  Call this while "node" is initialized. */
 Evaluator *
 evaluator_create(PlanState *node, Source *source, int first_column)
 {
@@ -79,6 +80,10 @@ compile_output(Program *program, const Output *output)
 	return program_guard(program, guard->op, guard->form == RESULT_TRUTH, op);
 }
 
+/*
+ * Add a result and return its number.  All must be added before the first run;
+ * expr.h explains "guard".
+ */
 int
 evaluator_add(Evaluator *evaluator, Expr *expr, ResultForm form, int guard)
 {
@@ -136,7 +141,10 @@ collect_vars(Node *node, void *context)
 	return false;
 }
 
-/* Most queries never get here, so this is not done when the node begins. */
+/*
+ * Set up what core's interpreter reads.  Most queries never need it, so this is
+ * not done when the node begins.
+ */
 static void
 prepare_interpreter(Evaluator *evaluator)
 {
@@ -332,6 +340,10 @@ interpret_row(Evaluator *evaluator, const RowIndex *row)
 	MemoryContextSwitchTo(caller);
 }
 
+/*
+ * Evaluate rows that are all wanted, which may raise core's errors.  Returns
+ * how many leading rows were done: at least one.
+ */
 int
 evaluator_run(Evaluator *evaluator, const RowIndex *rows, int count)
 {
@@ -343,6 +355,10 @@ evaluator_run(Evaluator *evaluator, const RowIndex *rows, int count)
 	return run(evaluator, rows, count, true);
 }
 
+/*
+ * Evaluate rows that may never be wanted, up to the first that might fail or
+ * have an effect.  Returns how many were done, which may be zero.
+ */
 int
 evaluator_run_ahead(Evaluator *evaluator, const RowIndex *rows, int count)
 {
@@ -361,24 +377,28 @@ find_output(const Evaluator *evaluator, int result, ResultForm form)
 	return output;
 }
 
+/* A RESULT_DATUMS or RESULT_TYPED of the last run, valid until the next. */
 const Vector *
 evaluator_vector(const Evaluator *evaluator, int result)
 {
 	return find_output(evaluator, result, RESULT_DATUMS)->vector;
 }
 
+/* A RESULT_DECIMALS of the last run, valid until the next. */
 const Decimals *
 evaluator_decimals(const Evaluator *evaluator, int result)
 {
 	return &find_output(evaluator, result, RESULT_DECIMALS)->decimals;
 }
 
+/* A RESULT_TRUTH of the last run, valid until the next.  NULL is false. */
 const bool *
 evaluator_truth(const Evaluator *evaluator, int result)
 {
 	return find_output(evaluator, result, RESULT_TRUTH)->truth;
 }
 
+/* Call this for a rescan, or at the input's end.  The last results are gone. */
 void
 evaluator_reset(Evaluator *evaluator)
 {

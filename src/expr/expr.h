@@ -55,8 +55,9 @@ extern int evaluator_add(Evaluator *evaluator, Expr *expr, ResultForm form,
 extern int evaluator_run(Evaluator *evaluator, const RowIndex *rows, int count);
 
 /*
- * The same for rows that may never be wanted.  It stops before the first one
- * that might raise an error or have an effect, and so may return zero.
+ * As evaluator_run(), for rows that may never be wanted.  It stops before the
+ * first one that might raise an error or have an effect, and so may return
+ * zero.
  */
 extern int evaluator_run_ahead(Evaluator *evaluator, const RowIndex *rows,
 							   int count);

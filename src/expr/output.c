@@ -140,7 +140,10 @@ finish_decimals(Output *output, Frame *frame)
 		decimals->narrow = values.longs;
 }
 
-/* All the frame's rows must have been settled. */
+/*
+ * Put the result in the form that was asked for.  All the frame's rows must
+ * have been settled.
+ */
 void
 output_finish(Output *output, Frame *frame)
 {

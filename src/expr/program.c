@@ -118,7 +118,7 @@ program_end(Program *program)
 		MemoryContextReset(program->batch_memory);
 }
 
-/* The same, before a rescan: parameters may have changed. */
+/* As program_end(), and forget the operands: parameters may have changed. */
 void
 program_reset(Program *program)
 {

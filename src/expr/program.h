@@ -56,7 +56,7 @@ typedef struct Values
 		WideInt *wides;
 	};
 	const bool *isnull;	   /* NULL if no row is */
-	const bool *unsettled; /* likewise */
+	const bool *unsettled; /* NULL if no row is */
 	const Vector *vector;  /* the same values, if they came in one */
 
 	/* As in Decimals.  The arbitrary lanes obey these too. */

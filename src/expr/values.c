@@ -8,6 +8,7 @@
 
 #include "expr/program.h"
 
+/* The bytes that one row's value takes.  LANE_ANY has no width. */
 int
 lane_width(Lane lane)
 {
@@ -148,6 +149,7 @@ combine_flags(const uint8 *a, const uint8 *b, bool and_not, int count,
 			result[i] = a[i] | b[i];
 }
 
+/* The flags set in either array.  The result may be "a" or "b" itself. */
 const bool *
 flags_or(Frame *frame, const bool *a, const bool *b)
 {
@@ -161,6 +163,7 @@ flags_or(Frame *frame, const bool *a, const bool *b)
 	return (bool *) result;
 }
 
+/* The flags set in "a" but not in "b".  The result may be "a" itself. */
 const bool *
 flags_and_not(Frame *frame, const bool *a, const bool *b)
 {
@@ -174,6 +177,7 @@ flags_and_not(Frame *frame, const bool *a, const bool *b)
 	return (bool *) result;
 }
 
+/* "flags" if any of them is set, and else NULL. */
 const bool *
 flags_if_any(const bool *flags, int count)
 {

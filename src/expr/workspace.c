@@ -25,6 +25,7 @@ forget_workspace(void *workspace)
 	dlist_delete(&((Workspace *) workspace)->link);
 }
 
+/* The query's workspace, which is made on first use and ends with the query. */
 Workspace *
 workspace_of(EState *estate)
 {
@@ -64,6 +65,7 @@ scratch_grow(Scratch *scratch, Size size)
 	Assert(size <= scratch->left);
 }
 
+/* Hand all blocks back to the workspace.  Every array in them is then void. */
 void
 scratch_release(Scratch *scratch)
 {

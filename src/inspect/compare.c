@@ -157,6 +157,10 @@ form_result(FunctionCallInfo fcinfo, const Run *stock, const Run *ours,
 	return HeapTupleGetDatum(heap_form_tuple(desc, values, nulls));
 }
 
+/*
+ * SQL: time a query "runs" times without hashrel and with it.  Returns one row,
+ * with each side's quickest time and whether all runs gave the same rows.
+ */
 Datum
 hashrel_compare(PG_FUNCTION_ARGS)
 {

@@ -100,6 +100,7 @@ explain_query(ReturnSetInfo *result, Query *query, const Statement *source)
 	}
 }
 
+/* SQL: a row for each join and subplan of a statement, which is not run. */
 Datum
 hashrel_explain(PG_FUNCTION_ARGS)
 {

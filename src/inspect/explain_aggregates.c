@@ -73,6 +73,7 @@ put_row(ReturnSetInfo *result, const Aggregation *aggregation,
 	tuplestore_putvalues(result->setResult, result->setDesc, values, nulls);
 }
 
+/* SQL: a row for each aggregation of a statement, which is not run. */
 Datum
 hashrel_explain_aggregates(PG_FUNCTION_ARGS)
 {
@@ -97,7 +98,7 @@ hashrel_explain_aggregates(PG_FUNCTION_ARGS)
 		if (lfirst_node(Query, cell)->commandType == CMD_UTILITY)
 			continue;
 
-		/* They are planned from the bottom up, and shown from the top down. */
+		/* Aggregations are planned from the bottom up, and shown top down. */
 		check_statement_privileges(plan_with_verdicts(
 			copyObject(lfirst_node(Query, cell)), &statement, &notes));
 		aggregations = notes.aggregations;

@@ -69,7 +69,7 @@ returns_at_most_one_row(const Plan *plan)
 	}
 }
 
-/* "plan" is one of core's joins. */
+/* Does one of core's joins only fetch what belongs to a single row? */
 bool
 join_is_key_lookup(const Plan *plan)
 {

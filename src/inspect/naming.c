@@ -110,7 +110,7 @@ name_tables(const PlanJoin *join, const PlanJoins *all)
 	return separate_by_commas(list_table_names(join, all));
 }
 
-/* The same in alphabetical order, which does not depend on the plan. */
+/* As name_tables(), in alphabetical order, which no plan can change. */
 char *
 name_tables_sorted(const PlanJoin *join, const PlanJoins *all)
 {
@@ -138,7 +138,10 @@ kind_of_core_join(JoinType type)
 		case JOIN_ANTI:
 			return KIND_ANTI;
 		default:
-			/* 15 has a name for neither of these two, and 16 and 17 for one. */
+			/*
+			 * Right anti or right semi. 15 has a name for neither, and 16 and
+			 * 17 only for the first.
+			 */
 			return IS_OUTER_JOIN(type) ? KIND_RIGHT_ANTI : KIND_RIGHT_SEMI;
 	}
 }

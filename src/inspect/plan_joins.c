@@ -141,8 +141,8 @@ as_not_in(const Node *node)
 }
 
 /*
- * A HashedRescan with two children is a scan's, and with one a loop's or
- * list's.
+ * Is this the HashedRescan of a loop or a list?  That of a scan, or of all
+ * groups, has a second child.
  */
 static bool
 hashes_own_rows(const Plan *plan)

@@ -21,7 +21,7 @@ typedef struct PlanJoin
 	const Plan *plan;
 	Position position;
 	Bitmapset *scans;		/* beneath it, by range table index */
-	Bitmapset *outer_scans; /* those of them in core's outer child */
+	Bitmapset *outer_scans; /* the scans in core's outer child */
 	const SubPlan *subplan;
 	bool is_not_in;
 	bool is_cached; /* by a SubqueryCache */

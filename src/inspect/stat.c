@@ -22,6 +22,10 @@ enum
 SQL_FUNCTION(hashrel_stat);
 SQL_FUNCTION(hashrel_stat_reset);
 
+/*
+ * SQL: one row of this database's counters.  If it has none, the last column
+ * says why, and the others are NULL.
+ */
 Datum
 hashrel_stat(PG_FUNCTION_ARGS)
 {
@@ -47,6 +51,7 @@ hashrel_stat(PG_FUNCTION_ARGS)
 	PG_RETURN_DATUM(HeapTupleGetDatum(heap_form_tuple(desc, values, nulls)));
 }
 
+/* SQL: zero this database's counters. */
 Datum
 hashrel_stat_reset(PG_FUNCTION_ARGS)
 {

@@ -244,7 +244,7 @@ statement_open(Statement *statement, const char *text, bool allow_parameters)
 			: parse_analyze_fixedparams(linitial(parsed), text, NULL, 0, NULL));
 }
 
-/* Not needed after an error, since aborting the transaction does the same. */
+/* Undo statement_open().  After an error, aborting the transaction does so. */
 void
 statement_close(Statement *statement)
 {

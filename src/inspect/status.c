@@ -71,6 +71,7 @@ advise(bool preloaded, bool hook_active)
 	return advice.data;
 }
 
+/* SQL: one row with the version, how the library is loaded, and advice. */
 Datum
 hashrel_status(PG_FUNCTION_ARGS)
 {

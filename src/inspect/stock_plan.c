@@ -57,7 +57,11 @@ plan_and_list_joins(void *argument)
 	}
 }
 
-/* Core refuses some statements that we can run, such as certain FULL JOINs. */
+/*
+ * Plan the query with hashrel off.  Core refuses some statements that we can
+ * run, such as certain FULL JOINs; that error is kept in the result, not
+ * raised.
+ */
 StockPlan *
 plan_without_hashrel(const Query *query, const Statement *source)
 {

@@ -139,7 +139,7 @@ take_note(const Verdict *verdict)
 		note_aggregation(current_notes, verdict);
 }
 
-/* Plan a query, which that changes, and fill in the notes. */
+/* Plan a query, and fill in the notes.  The planner modifies "query". */
 PlannedStmt *
 plan_with_verdicts(Query *query, const Statement *source, Notes *notes)
 {

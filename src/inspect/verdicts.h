@@ -31,7 +31,7 @@ typedef struct JoinRecord
 {
 	JoinKey key;
 	Verdict serial;	  /* the verdict that came closest to being taken */
-	Verdict partial;  /* likewise, if its "partial" is set */
+	Verdict partial;  /* the closest for workers, if its "partial" is set */
 	bool lacked_key;  /* some order had no hashable equality */
 	Bitmapset *scans; /* its scans in the plan, by range table index */
 	int breadth;	  /* how many relations it has, scanned or not */

@@ -53,7 +53,7 @@ multiply_longs(const int64 *a, const int64 *b, int count, int64 *out,
 	return any;
 }
 
-/* The processor traps on these two cases, so it must not see them. */
+/* The processor traps on x / 0 and on INT64_MIN / -1, so flag those rows. */
 static bool
 divide_longs(const int64 *a, const int64 *b, bool modulo, int count, int64 *out,
 			 bool *flags)
@@ -239,6 +239,9 @@ integers_to_floats(Op *op, Frame *frame, const Values *const *args,
 			op->form == FORM_FLOAT4 ? (float8) (float4) in[i] : (float8) in[i];
 }
 
+/*
+ * Cast 64-bit integers to a float type, rounding to float4 if "form" says so.
+ */
 Op *
 op_integer_to_float(Program *program, Op *arg, KeyForm form)
 {
@@ -336,6 +339,7 @@ compile_date_arithmetic(const Call *call)
 		FIRST_DATE, LAST_DATE);
 }
 
+/* Ops for arithmetic or a cast on integers, floats or dates; else NULL. */
 Op *
 compile_arithmetic(const Call *call)
 {

@@ -154,6 +154,7 @@ op_by_day(const Call *call, int n, Oid result_type)
 			   : op;
 }
 
+/* Cast dates to timestamptz: midnight in the session's time zone. */
 Op *
 op_date_to_timestamptz(Program *program, Op *date)
 {
@@ -287,7 +288,11 @@ format_shows_only_date(const char *format)
 	return *format == '\0';
 }
 
-/* Other names are mostly abbreviations.  Offsets do not show leap seconds. */
+/*
+ * AT TIME ZONE, for UTC or a name with a slash: other names are mostly
+ * abbreviations.  A zone with leap seconds is refused, since offsets do not
+ * show them.
+ */
 static Op *
 compile_at_time_zone(const Call *call)
 {
@@ -323,6 +328,7 @@ compile_difference(const Call *call)
 	return op_call(call, args);
 }
 
+/* Ops for a function of dates and times that has kernels; else NULL. */
 Op *
 compile_calendar(const Call *call)
 {

@@ -24,6 +24,10 @@
 /* Rough nanoseconds a row. */
 #define COST_OF_CALL 30
 
+/*
+ * A reusable call of "function", in the current context.  The caller fills in
+ * the arguments, and answers for the right to execute it.
+ */
 FunctionCallInfo
 prepare_call(Oid function, int nargs, Oid collation, Expr *expr)
 {
@@ -82,7 +86,10 @@ call_for_each_row(Op *op, Frame *frame, const Values *const *args,
 		flags_or(frame, result->isnull, flags_if_any(isnull, frame->count));
 }
 
-/* The caller vouches that the call succeeds with these Datums as arguments. */
+/*
+ * An op that calls a strict function for each row.  The caller vouches that the
+ * call succeeds with the Datums of "args".
+ */
 Op *
 op_call(const Call *call, Op **args)
 {
@@ -108,12 +115,13 @@ op_call(const Call *call, Op **args)
 	return program_add(call->program, &op);
 }
 
+/* An op that calls a built-in function, if that cannot fail; else NULL. */
 Op *
 compile_direct_call(const Call *call)
 {
 	Op *args[MAX_STRICT_ARGS];
 
-	/* These can fail only on values far too large to be passed to them. */
+	/* These functions fail only on values far larger than op_call() passes. */
 	bool is_safe = call->function == F_TEXTCAT ||
 				   call->function == F_JSONB_CONTAINS ||
 				   call->function == F_JSONB_EXTRACT_PATH_TEXT ||

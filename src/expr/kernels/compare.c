@@ -12,6 +12,7 @@
 
 #include "expr/kernels/kernels.h"
 
+/* result[i] is a[i] compared with b[i], by a btree or NOT_EQUAL_STRATEGY. */
 VECTORIZED void
 compare_longs(StrategyNumber strategy, const int64 *a, const int64 *b,
 			  int count, bool *result)
@@ -150,6 +151,7 @@ op_compare_integers(Program *program, StrategyNumber strategy, Op *a, Op *b)
 			  .cost = 0.5});
 }
 
+/* Ops for a comparison that comparison_info() knows; else NULL. */
 Op *
 compile_comparison(const Call *call)
 {

@@ -32,7 +32,10 @@ resize(DayTable *table, uint32 nentries)
 	pfree(old.entries);
 }
 
-/* The query's table of these values, which all its partitions share. */
+/*
+ * The query's table for a function, its constant argument and a time zone.  It
+ * is made on first use, and all partitions share it.
+ */
 DayTable *
 day_table_find(Workspace *workspace, Oid function, const Expr *argument,
 			   const pg_tz *zone)

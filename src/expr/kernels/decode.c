@@ -22,7 +22,8 @@ two_words(const char *data)
 }
 
 /*
- * The header in the low 16 bits and then the digits, or zero if they are many.
+ * A numeric's header in the low 16 bits and then its digits, or zero if it has
+ * more than three.
  */
 static pg_attribute_always_inline uint64
 fetch_word(const char *varlena)
@@ -73,9 +74,7 @@ decode_words(const uint64 *words, int count, int scale, int64 *restrict out,
 {
 	const uint32 unit = (uint32) power_of_ten(scale);
 
-	/*
-	 * This and a shift divide a digit by 10^(4 - scale), where that is exact.
-	 */
+	/* "reciprocal" and a shift divide a digit by 10^(4 - scale), if exact. */
 	const uint32 reciprocal = (unit << 16) / DIGIT_BASE + (scale < 4);
 
 	for (int i = 0; i < count; i++)
@@ -111,7 +110,8 @@ decode_words(const uint64 *words, int count, int scale, int64 *restrict out,
 }
 
 /*
- * Returns flags for the rows that it has not decoded, which are zero, or NULL.
+ * Decode the common values.  Returns flags for the other rows, whose lanes are
+ * zero, or NULL if there are none.
  */
 static const bool *
 decode_common(Frame *frame, const Values *datums, uint8 *display_scales,

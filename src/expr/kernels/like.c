@@ -13,7 +13,10 @@
 #include "base/hash.h"
 #include "expr/kernels/like.h"
 
-/* Returns NULL for any other pattern.  The result points into "pattern". */
+/*
+ * Split a pattern at its percent signs.  Returns NULL unless it can be matched
+ * by searching for bytes.  The result points into "pattern".
+ */
 LikePattern *
 like_compile(const char *pattern)
 {
@@ -88,6 +91,7 @@ begins_with(const char *data, KeyBytes part)
 								memcmp(data, part.data, part.length) == 0);
 }
 
+/* Does the whole value match?  Bytes are compared, whatever the collation. */
 bool
 like_matches(const LikePattern *pattern, KeyBytes value)
 {

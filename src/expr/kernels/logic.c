@@ -47,6 +47,7 @@ negate(Op *op, Frame *frame, const Values *const *args, Values *result)
 	invert(args[0]->bools, frame->count, result->bools);
 }
 
+/* NOT of a LANE_BOOL op.  NULL stays NULL. */
 Op *
 op_not(Program *program, Op *arg)
 {
@@ -66,6 +67,7 @@ test_null(Op *op, Frame *frame, const Values *const *args, Values *result)
 	result->unsettled = arg->unsettled;
 }
 
+/* IS NULL of an op in any lane.  The result is never NULL. */
 Op *
 op_is_null(Program *program, Op *arg)
 {
@@ -83,6 +85,7 @@ test_true(Op *op, Frame *frame, const Values *const *args, Values *result)
 	result->unsettled = arg->unsettled;
 }
 
+/* IS TRUE of a LANE_BOOL op.  The result is never NULL. */
 Op *
 op_is_true(Program *program, Op *arg)
 {
@@ -396,6 +399,7 @@ choose_not_null(Op *op, Frame *frame, const Values *const *args, Values *result)
 	merge_parts(frame, parts, nparts, result);
 }
 
+/* COALESCE of at least one op.  All must be in "lane". */
 Op *
 op_coalesce(Program *program, Lane lane, List *args)
 {

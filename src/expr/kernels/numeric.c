@@ -53,6 +53,7 @@ compare_decimals(Op *op, Frame *frame, const Values *const *args,
 	compare_longs(op->variant, a.longs, b.longs, frame->count, result->bools);
 }
 
+/* Compare two LANE_DECIMAL ops, whose scales may differ. */
 Op *
 op_compare_decimals(Program *program, StrategyNumber strategy, Op *a, Op *b)
 {
@@ -237,6 +238,7 @@ compile_division(const Call *call)
 	return op_call(call, args);
 }
 
+/* Ops for +, -, *, /, % or abs() of numerics; else NULL. */
 Op *
 compile_numeric(const Call *call)
 {

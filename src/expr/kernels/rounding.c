@@ -166,6 +166,7 @@ round_to_constant(const Call *call, Rounding rounding)
 			   : NULL;
 }
 
+/* Ops for round(), trunc(), or a cast to or from numeric; else NULL. */
 Op *
 compile_rounding(const Call *call)
 {

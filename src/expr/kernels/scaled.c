@@ -12,6 +12,7 @@
 
 #include "expr/kernels/kernels.h"
 
+/* The fewest bits that hold every magnitude: a value for Values.bits. */
 VECTORIZED int
 count_magnitude_bits(const int64 *longs, int count)
 {

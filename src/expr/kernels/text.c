@@ -113,6 +113,10 @@ equal_to_single(Op *op, Frame *frame, const Values *const *args, Values *result)
 	key_bytes_release(wanted);
 }
 
+/*
+ * Test two LANE_DATUM ops of byte forms for equality, whatever the strategy of
+ * "equality".  For "<>" the caller negates the result.
+ */
 Op *
 op_bytes_equal(Program *program, Comparison equality, Op *a, Op *b)
 {
@@ -154,6 +158,7 @@ match_like(Op *op, Frame *frame, const Values *const *args, Values *result)
 	}
 }
 
+/* Ops for [NOT] LIKE with a constant that like_compile() takes; else NULL. */
 Op *
 compile_like(const Call *call)
 {
