@@ -55,7 +55,7 @@
 #define VECTORIZED
 #endif
 
-/* The widest integer there is.  These return true on overflow. */
+/* The widest integer there is.  The macros return true on overflow. */
 #if defined(HAVE_INT128) && defined(HAVE__BUILTIN_OP_OVERFLOW)
 typedef int128 WideInt;
 #define wide_add_overflow __builtin_add_overflow
@@ -156,7 +156,10 @@ path_set_restrictions(CustomPath *path, List *restrictions)
 #endif
 }
 
-/* 15.0 to 15.3 call the hook even so, and would then lose such a condition. */
+/*
+ * Is it safe to offer a custom join with these conditions? 15.0 to 15.3 call
+ * the hook even if one has no columns, and would then lose that condition.
+ */
 static inline bool
 custom_join_keeps_conditions(List *restrictions)
 {

@@ -20,6 +20,7 @@
 
 PG_MODULE_MAGIC;
 
+/* Runs once in each process that loads the library, by whatever means. */
 void
 _PG_init(void)
 {

@@ -26,7 +26,9 @@ static bool loaded_late;
 static bool just_loaded;
 static bool dormant;
 
-/* This outlasts the transaction, and yields to any other source of the value.
+/*
+ * Set the default of hashrel.enabled.  That outlasts the transaction, and
+ * yields to any other source of the value.
  */
 static void
 set_dormant(bool value)
@@ -77,6 +79,7 @@ library_was_loaded_late(void)
 	return loaded_late;
 }
 
+/* Was the library loaded only for a function, and not switched on since? */
 bool
 library_is_dormant(void)
 {

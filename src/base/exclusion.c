@@ -111,7 +111,7 @@ check_ids(char **value, void **extra, GucSource source)
 	return valid;
 }
 
-/* This is also called for a reload that changes nothing. */
+/* Core also calls this hook for a reload that changes nothing. */
 static void
 assign_ids(const char *value, void *extra)
 {
@@ -124,6 +124,10 @@ assign_ids(const char *value, void *extra)
 		EnableQueryId();
 }
 
+/*
+ * Define hashrel.excluded_query_ids.  Call this before settings_define(), which
+ * reserves the prefix.
+ */
 void
 exclusion_define_setting(void)
 {

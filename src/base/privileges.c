@@ -15,7 +15,10 @@
 #include "base/privileges.h"
 #include "compat.h"
 
-/* Raises core's error about an object of that type.  InvalidOid passes. */
+/*
+ * Raise core's error, about an object of "type", unless the role may execute
+ * the function.  InvalidOid passes.
+ */
 void
 check_execute(Oid function, Oid role, ObjectType type)
 {
@@ -29,7 +32,7 @@ check_execute(Oid function, Oid role, ObjectType type)
 	InvokeFunctionExecuteHook(function);
 }
 
-/* The same for the current user and the function of an operator. */
+/* As check_execute(), for the current user and an operator's function. */
 void
 check_equality_permission(Oid function)
 {

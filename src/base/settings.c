@@ -44,6 +44,9 @@ settings_suspend(bool suspend)
 	return was_suspended;
 }
 
+/*
+ * Define the settings, and reserve their prefix.  Call this once, at loading.
+ */
 void
 settings_define(void)
 {

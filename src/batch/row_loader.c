@@ -57,7 +57,7 @@ row_loader_create(TupleTableSlot *slot, const int *columns, int ncolumns)
 	return loader;
 }
 
-/* Load each of the source's "columns" that many past the slot's "first". */
+/* Load each source column c in "columns" into the slot's column first + c. */
 RowLoader *
 row_loader_for_columns(TupleTableSlot *slot, const Bitmapset *columns,
 					   int first)

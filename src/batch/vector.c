@@ -8,6 +8,7 @@
 
 RowIndex all_rows[BATCH_ROWS];
 
+/* Fill in all_rows.  Call this once, when the library is loaded. */
 void
 vector_initialize(void)
 {

@@ -128,8 +128,9 @@ make_list(const RuntimeFilter *filter, const LookupIndex *lookup,
 }
 
 /*
- * The filter must have a view, and "index" be the open index of "lookup".  The
- * list is valid until the view is withdrawn, or the next call for the filter.
+ * The filter's distinct keys, sorted for "index", the open index of "lookup".
+ * The filter must have a view.  The list is valid until the view is withdrawn,
+ * or the next call for the filter.
  */
 const KeyList *
 key_list_for(RuntimeFilter *filter, const LookupIndex *lookup, Relation index)

@@ -26,7 +26,7 @@ typedef struct LookupIndex
 	List *returnable; /* attributes that can be read from the index alone */
 } LookupIndex;
 
-/* How the tables that have such an index were read, for EXPLAIN. */
+/* How the tables that have a LookupIndex were read, for EXPLAIN. */
 typedef struct AccessStats
 {
 	int64 keys_looked_up;
@@ -41,17 +41,17 @@ struct RuntimeFilter
 	const KeySet *keys;
 	const RelationView *view; /* NULL while there is nothing to go by */
 	int64 epoch;			  /* advances whenever "view" is withdrawn */
-	bool thins_a_build;		  /* it has reached another join's build side */
+	bool thins_a_build;		  /* it has reached a join's build, or a grouping */
 
 	List *indexes;			  /* of LookupIndex */
 	bool stands_for_loop;	  /* core would have looked the keys up */
-	bool reaches_an_index;	  /* some scan could use one of them */
+	bool reaches_an_index;	  /* some scan could use one of "indexes" */
 	struct KeyList *key_list; /* see key_list.c */
 
 	/*
-	 * If a build row needs only one match, "matched" has a bit for each that
-	 * has found it.  With "any_row_matches", each row that the scan returns
-	 * for a key is such a match.
+	 * If a build row needs only one match, "matched" has a bit for each row
+	 * that has found one.  With "any_row_matches", every row that the scan
+	 * returns for a key counts as that key's match.
 	 */
 	const uint64 *matched;
 	bool any_row_matches;

@@ -28,13 +28,14 @@ compare_positions(const ListCell *a, const ListCell *b)
 	return ((Step *) lfirst(a))->position - ((Step *) lfirst(b))->position;
 }
 
+/* Put the steps back in the plan's order, in place. */
 void
 steps_restore_order(List *steps)
 {
 	list_sort(steps, compare_positions);
 }
 
-/* May it run ahead of a condition that precedes it in the plan? */
+/* May the step run ahead of a condition that precedes it in the plan? */
 static bool
 may_overtake(Step *step, bool conditions_may_move)
 {
@@ -68,7 +69,10 @@ sort_steps(List *steps, bool conditions_may_move)
 	}
 }
 
-/* Conditions must not move while one has an operand that may yet fail. */
+/*
+ * Pause or resume runtime filters, and sort the steps by their recent counts.
+ * Pass false while a condition has an operand that may yet fail.
+ */
 void
 steps_review(List *steps, bool conditions_may_move)
 {

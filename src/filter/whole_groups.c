@@ -21,7 +21,7 @@ struct GroupFilter
 	Vector *keys;
 };
 
-/* The filter must have no opaque key. */
+/* Prepare to apply "filter" to a source's "columns".  No key may be opaque. */
 GroupFilter *
 group_filter_create(const RuntimeFilter *filter, const int *columns)
 {

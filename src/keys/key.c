@@ -19,10 +19,10 @@
 #include "keys/numeric_key.h"
 
 /*
- * The 64-bit hash functions of built-in scalar types, if the operator has
- * them.  With 32 bits, distinct keys often share a word and the relation
- * loses its loop-free probe.  Those of containers are no use: they fail on an
- * element type that has only the 32-bit function.
+ * Find the operator's 64-bit hash function, if it compares one base type and
+ * has one.  With 32 bits, distinct keys often share a word and the relation
+ * loses its loop-free probe.  The functions of container types are no use: they
+ * fail on an element type that has only the 32-bit function.
  */
 static bool
 find_extended_hash(Oid opno, Oid *function)
@@ -125,8 +125,8 @@ key_init(Key *key, Oid equality, Oid collation, Expr *const *operands,
 }
 
 /*
- * Add a value that is not NULL to a hash.  For an opaque key, this and the next
- * function may leak memory in the current context.
+ * Add a value that is not NULL to a hash.  For an opaque key, this and
+ * key_values_equal() may leak memory in the current context.
  */
 uint64
 key_absorb(Key *key, Side side, uint64 state, Datum value)
@@ -156,7 +156,10 @@ key_absorb(Key *key, Side side, uint64 state, Datum value)
 	}
 }
 
-/* Neither may be NULL, and the key must be of KEY_BYTES or a later class. */
+/*
+ * Are two values equal?  Neither may be NULL, and the key must be of KEY_BYTES
+ * or a later class.
+ */
 bool
 key_values_equal(Key *key, Datum stream, Datum build)
 {

@@ -46,7 +46,7 @@ float_to_long(float8 value)
 	return bits;
 }
 
-/* Values of long forms are equal exactly when these are. */
+/* Values of long forms are equal exactly when their results here are. */
 static pg_attribute_always_inline int64
 datum_to_long(KeyForm form, Datum value)
 {

@@ -15,7 +15,7 @@
 
 #define TAIL_BYTES 8
 
-/* A numeric's head has room for its sign, a short weight and these digits. */
+/* A numeric's head has room for its sign, a short weight and so many digits. */
 #define HEAD_DIGITS 3
 #define MAX_HEAD_WEIGHT 63
 

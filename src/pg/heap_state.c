@@ -69,7 +69,10 @@ slot_borrow_tuple(TupleTableSlot *slot, HeapTuple tuple)
 	return slot;
 }
 
-/* The buffer must be shared and pinned, so that its tag cannot change. */
+/*
+ * Which block a buffer holds.  It must be a shared buffer, and pinned so that
+ * its tag cannot change.
+ */
 BufferTag
 buffer_tag(Buffer buffer)
 {

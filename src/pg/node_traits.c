@@ -149,13 +149,17 @@ row_of(const Plan *plan)
 	return place < lengthof(core_nodes) ? &core_nodes[place] : &unknown;
 }
 
+/* Always false for a node that is not listed here. */
 bool
 plan_has_trait(const Plan *plan, NodeTrait trait)
 {
 	return (row_of(plan)->traits & trait) != 0;
 }
 
-/* "child" counts from zero, in the order of plan_children(). */
+/*
+ * How much of a child the node reads.  "child" counts from zero, in the order
+ * of plan_children().
+ */
 Reading
 plan_reading(const Plan *plan, int child)
 {
@@ -163,7 +167,7 @@ plan_reading(const Plan *plan, int child)
 						   ((const Agg *) plan)->aggstrategy == AGG_HASHED))
 		return READS_FIRST;
 
-	/* Without RETURNING it has no rows, and with it core runs it to its end. */
+	/* Without RETURNING it returns no row; with, core runs it to its end. */
 	if (IsA(plan, ModifyTable))
 		return READS_FIRST;
 	return row_of(plan)->reads[child > 0];
@@ -183,7 +187,8 @@ plan_has_one_row(const Plan *plan)
 	return IsA(plan, Result) && plan->lefttree == NULL;
 }
 
-/* The addresses at which a node keeps its children.  Subplans are not children.
+/*
+ * The addresses at which a node keeps its children.  Subplans are not children.
  */
 List *
 plan_child_places(const Plan *plan)
@@ -215,7 +220,7 @@ plan_child_places(const Plan *plan)
 	return places;
 }
 
-/* The children themselves, outer first. */
+/* The node's children, outer first, in a new list. */
 List *
 plan_children(const Plan *plan)
 {

@@ -36,7 +36,7 @@ typedef enum NodeTrait
 typedef enum Reading
 {
 	READS_SOME,
-	READS_ALONG_UNLESS_EMPTY, /* if its other child is, it takes one row */
+	READS_ALONG_UNLESS_EMPTY, /* but one row, if its other child is empty */
 	READS_ALONG,			  /* all, if all its own rows are fetched */
 	READS_FIRST				  /* all, before it returns a row */
 } Reading;

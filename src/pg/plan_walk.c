@@ -78,7 +78,10 @@ walk_expression(const void *expression, PlanWalk *walk)
 		   walk_steps(unconstify(void *, expression), walk);
 }
 
-/* The same for a plan.  Without visit_step(), only CTEs are looked into. */
+/*
+ * As walk_expression(), for a plan and all below it.  Without visit_step(), the
+ * only subplans that are looked into are CTEs.
+ */
 bool
 walk_plan(const Plan *plan, PlanWalk *walk)
 {
@@ -124,7 +127,10 @@ collect_exec_params(Node *node, void *found)
 	return expression_tree_walker(node, collect_exec_params, found);
 }
 
-/* Unlike pull_paramids(), this does not mistake $1 for the executor's first. */
+/*
+ * The ids of an expression's PARAM_EXEC parameters.  Unlike pull_paramids(),
+ * this does not mistake $1 for the executor's first.
+ */
 Bitmapset *
 exec_params_in(const void *expression)
 {

@@ -20,8 +20,9 @@
 #include "pg/planner_state.h"
 
 /*
- * For a level whose subquery is being planned.  subquery_planner() plans its
- * CTEs first, then its sublinks, and only then makes relations of its FROM.
+ * Where in "parent" does the subquery stand that is now being planned?
+ * subquery_planner() plans a level's CTEs first, then its sublinks, and only
+ * then makes relations of its FROM.
  */
 LevelPart
 part_being_planned(const PlannerInfo *parent)
@@ -81,7 +82,7 @@ restrictions_in_order(PlannerInfo *root, List *conditions)
 	return ordered;
 }
 
-/* The bare clauses of RestrictInfos, in that order. */
+/* The bare clauses of RestrictInfos, ordered by restrictions_in_order(). */
 List *
 clauses_in_order(PlannerInfo *root, List *conditions)
 {
@@ -222,7 +223,10 @@ identity_is_uniform(const PlannerInfo *root)
 	return true;
 }
 
-/* "columns" are expressions or TargetEntries, and "target" is their table. */
+/*
+ * Make each ROWID_VAR in "columns" a system column of "target".  The columns
+ * are expressions or TargetEntries.
+ */
 static void
 name_in_list(PlannerInfo *root, RelOptInfo *target, List *columns)
 {
@@ -273,7 +277,9 @@ name_row_identity(PlannerInfo *root)
 	{
 		RelOptInfo *table = root->simple_rel_array[id];
 
-		/* Of the descendants, only those with partitions have any. */
+		/*
+		 * Of the target's descendants, only partitioned ones have a ROWID_VAR.
+		 */
 		if (table == NULL || !returns_row_identity(table))
 			continue;
 		name_in_list(root, table, table->reltarget->exprs);

@@ -26,7 +26,9 @@ try_shared_struct(const char *name, Size size, bool *found)
 	}
 	PG_CATCH();
 	{
-		/* The error has zeroed this, but our caller still holds its lock. */
+		/*
+		 * The error has zeroed the count, but our caller still holds its lock.
+		 */
 		InterruptHoldoffCount = holdoffs;
 		MemoryContextSwitchTo(caller);
 		FlushErrorState();

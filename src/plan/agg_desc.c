@@ -14,7 +14,10 @@
 #include "plan/agg_desc.h"
 #include "plan/registry.h"
 
-/* The caller must list the aggregates in the scan tuple, in the same order. */
+/*
+ * Make "scan" a BatchAggregate.  The caller must list the aggregates in the
+ * scan tuple, in the order of desc->aggregates.
+ */
 void
 agg_desc_store(const AggDesc *desc, CustomScan *scan)
 {

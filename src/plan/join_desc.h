@@ -32,9 +32,9 @@ typedef struct JoinDesc
 	List *output_quals; /* EXPLAIN would show plan.qual without aliases */
 	List *placeholders; /* expressions of the computed columns */
 	bool partial_build; /* each participant sees a part of the build side */
-	bool has_volatile;	/* in or below the join, perhaps */
+	bool has_volatile;	/* a volatile call may be in or below the join */
 	bool collide_hashes;
-	bool hides_rows[NUM_SIDES]; /* a view's or a policy's */
+	bool hides_rows[NUM_SIDES]; /* by a security barrier or a policy */
 	int expected_kb;			/* the relation's estimated size */
 	char *build_name;
 

@@ -48,7 +48,10 @@ outputs_suit_batches(List *outputs)
 	return true;
 }
 
-/* Where nothing is computed, scan/row_identity.c can supply three more. */
+/*
+ * Is each output a constant or a column?  Where nothing is computed,
+ * scan/row_identity.c can also supply ctid, tableoid and the whole row.
+ */
 static bool
 outputs_are_columns(List *outputs)
 {
@@ -77,8 +80,8 @@ outputs_are_columns(List *outputs)
 }
 
 /*
- * "plan_type" is a plan's tag or a path's pathtype, and "outputs" its target
- * list or its target's expressions.
+ * How would this child take part in a pipeline?  "plan_type" is a plan's tag or
+ * a path's pathtype, and "outputs" its target list or its target's expressions.
  */
 MemberKind
 pipeline_member_kind(NodeTag plan_type, bool is_ours, List *outputs)

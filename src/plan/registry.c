@@ -56,7 +56,8 @@ registry_add(NodeKind kind, Node *(*create)(CustomScan *) )
 	RegisterCustomScanMethods(&methods[kind]);
 }
 
-/* Plain data as a node.  Only this build reads it back, so any layout will do.
+/*
+ * Plain data as a node.  Only this build reads it back, so any layout will do.
  */
 Node *
 pack_bytes(const void *data, Size size)
@@ -70,7 +71,7 @@ pack_bytes(const void *data, Size size)
 							  PointerGetDatum(packed), false, false);
 }
 
-/* A copy of that data. */
+/* A palloc'd copy of the data that pack_bytes() was given. */
 void *
 unpack_bytes(const Node *node)
 {

@@ -16,7 +16,7 @@ typedef struct CacheDesc
 	List *params;	  /* the Params that the outer row sets */
 	bool is_exists;	  /* only whether there is a row matters */
 	bool is_cheap;	  /* so it is not worth remembering without hits */
-	bool reads_state; /* which may change between two fetches; see state.h */
+	bool reads_state; /* that may change between fetches; rules/state.h */
 } CacheDesc;
 
 /*
@@ -27,7 +27,7 @@ typedef struct CacheDesc
 typedef struct GroupsDesc
 {
 	int grouping_work;
-	int table_pages; /* for which that was reckoned */
+	int table_pages; /* the size that grouping_work assumes */
 	int search_work;
 	List *no_group; /* the righttree's row for a key without rows; else NIL */
 	List *having;
@@ -36,7 +36,9 @@ typedef struct GroupsDesc
 /* What a HashedRescan's lefttree is. */
 typedef enum RescanMode
 {
-	/* Its own rows are hashed, and whoever reads the node tests the keys again.
+	/*
+	 * The lefttree's own rows are hashed, and whoever reads the node tests the
+	 * keys again.
 	 */
 	RESCAN_LOOP, /* the inner side of a nested loop */
 	RESCAN_LIST, /* the list of an IN */

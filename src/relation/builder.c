@@ -10,7 +10,10 @@
 
 #define CLEARED_BETWEEN_INTERRUPTS ((Size) 32 * 1024 * 1024)
 
-/* A helper may do this before the sealer has filled in the relation. */
+/*
+ * Set up one participant's Builder.  A helper may do this before the sealer has
+ * filled in the relation.
+ */
 void
 builder_begin(Builder *builder, HashedRelation *relation,
 			  const RelationSpec *spec, const Arena *arena, SealTeam *team,
@@ -27,6 +30,7 @@ builder_begin(Builder *builder, HashedRelation *relation,
 		builder->key_values = palloc(spec->keys->count * sizeof(Vector));
 }
 
+/* Free the builder's own memory.  The relation is left as it is. */
 void
 builder_end(Builder *builder)
 {
@@ -151,6 +155,7 @@ builder_room(const Builder *builder, Size row_limit)
 	return left > bitsets ? left - bitsets : 0;
 }
 
+/* STEP_CLEAR: zero the task's share of plan->to_clear. */
 void
 task_clear(Builder *builder, int task)
 {
@@ -166,7 +171,10 @@ task_clear(Builder *builder, int task)
 	}
 }
 
-/* The first touch of new pages is costly enough to be worth sharing. */
+/*
+ * Allocate, and have the team zero the memory: the first touch of new pages is
+ * costly enough to be worth sharing.
+ */
 void
 builder_allocate_zeroed(Builder *builder, Allocation *allocation, Size size)
 {

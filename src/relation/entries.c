@@ -141,6 +141,7 @@ builder_count_rows(Builder *builder, int count)
 	}
 }
 
+/* STEP_COUNT_ROWS: count each key's rows.  The counters must start at zero. */
 void
 task_count_rows(Builder *builder, int region)
 {
@@ -172,6 +173,7 @@ add_up_counters(Builder *builder, int task, uint32 sum, bool leave_sums)
 	return sum;
 }
 
+/* STEP_SUM_COUNTS: put the sum of the task's counters in plan->totals. */
 void
 task_sum_counts(Builder *builder, int task)
 {
@@ -181,6 +183,10 @@ task_sum_counts(Builder *builder, int task)
 									  : 0;
 }
 
+/*
+ * STEP_ACCUMULATE: turn the task's counters into running sums, starting from
+ * what builder_accumulate_totals() has left in plan->totals.
+ */
 void
 task_accumulate(Builder *builder, int task)
 {
@@ -203,6 +209,7 @@ take_row_numbers(Builder *builder, int count)
 	}
 }
 
+/* STEP_PLACE_ROWS: write the entries of a region's rows, at their numbers. */
 void
 task_place_rows(Builder *builder, int region)
 {

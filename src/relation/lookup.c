@@ -47,6 +47,7 @@ relation_attach(const HashedRelation *relation, const RelationSpec *spec,
 	return view;
 }
 
+/* Free the view.  The relation stays. */
 void
 relation_detach(RelationView *view)
 {

@@ -144,6 +144,7 @@ sort_chunk(Builder *builder, int position, Run *runs)
 	pfree(regions);
 }
 
+/* STEP_SORT_CHUNKS: sort the task's chunks by region, and note their Runs. */
 void
 task_sort_chunks(Builder *builder, int task)
 {

@@ -48,7 +48,7 @@ typedef struct RelationSpec
 	int match_bitsets;		/* how many to leave room for */
 } RelationSpec;
 
-/* It does not change once sealed, and has no addresses, so it can be shared. */
+/* A sealed relation does not change and has no addresses, so can be shared. */
 typedef struct HashedRelation
 {
 	RelationKind kind;

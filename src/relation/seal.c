@@ -86,7 +86,10 @@ merge_surveys(Survey *total, const Survey *part)
 	}
 }
 
-/* Regions are not known yet, so each task takes a share of the chunks. */
+/*
+ * STEP_SURVEY: merge the ranges of words and keys into plan->survey.  Regions
+ * are not known yet, so each task takes a share of the chunks.
+ */
 void
 task_survey(Builder *builder, int task)
 {
@@ -284,6 +287,7 @@ relation_seal_from_disk(HashedRelation *relation, const RelationSpec *spec,
 	return sealed;
 }
 
+/* All the memory that the relation holds: its index, entries and records. */
 Size
 relation_bytes(const HashedRelation *relation)
 {

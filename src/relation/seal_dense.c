@@ -9,6 +9,7 @@
 
 #include "relation/builder.h"
 
+/* STEP_SET_BITS: set a region's bits, and count its keys in plan->totals. */
 void
 task_set_bits(Builder *builder, int region)
 {
@@ -34,6 +35,10 @@ task_set_bits(Builder *builder, int region)
 	builder->plan->totals[region] = nkeys;
 }
 
+/*
+ * STEP_RANK: fill in a region's ranks.  plan->totals must have the number of
+ * keys in the regions before it.
+ */
 void
 task_rank(Builder *builder, int region)
 {

@@ -123,6 +123,10 @@ batch_overran(const Builder *builder, int region, int count)
 	return overran;
 }
 
+/*
+ * STEP_INSERT_EVEN and _ODD: give a region's words their slots, and count its
+ * keys in plan->totals.  Sets plan->gave_up if the table must be built anew.
+ */
 void
 task_insert(Builder *builder, int region)
 {
@@ -301,9 +305,10 @@ add_to_bloom(const Builder *builder, SlotTable table, uint32 first, uint32 end,
 }
 
 /*
- * Slots and Bloom filter are both in the order of the hash, so this runs
- * through each in sequence.  A region's words lie between its first slot and
- * the first free one after its last, among those of its neighbours.
+ * STEP_BLOOM: add a region's words to the filter.  Slots and Bloom filter are
+ * both in the order of the hash, so this runs through each in sequence.  A
+ * region's words lie between its first slot and the first free one after its
+ * last, among those of its neighbours.
  */
 void
 task_bloom(Builder *builder, int region)

@@ -20,6 +20,7 @@
 
 #include "relation/builder.h"
 
+/* Set up a team in shared memory, before any participant can use it. */
 void
 seal_team_init(SealTeam *team)
 {
@@ -29,6 +30,7 @@ seal_team_init(SealTeam *team)
 	team->dismissed = false;
 }
 
+/* The wait event HashrelSeal, which is registered on first use. */
 uint32
 seal_wait_event(void)
 {

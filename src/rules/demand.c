@@ -16,7 +16,10 @@
 
 ExecutorCall current_call;
 
-/* The caller must restore current_call when ExecutorRun() has returned. */
+/*
+ * Set current_call for a call of ExecutorRun() with these arguments.  The
+ * caller must restore it when ExecutorRun() has returned.
+ */
 void
 demand_begin_call(const QueryDesc *query, ScanDirection direction, uint64 count)
 {
@@ -66,7 +69,10 @@ reading_of(const Plan *parent, const Plan *child)
 		parent, *(Plan **) linitial(plan_child_places(parent)) != child);
 }
 
-/* May be called only while the executor is running the node's query. */
+/*
+ * Is this node sure to be asked for all its rows?  May be called only while the
+ * executor is running the node's query.
+ */
 Demand
 demand_on_node(const EState *estate, int plan_node_id)
 {

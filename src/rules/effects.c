@@ -66,7 +66,9 @@ function_is_volatile(Oid function, void *context)
 	return func_volatile(function) == PROVOLATILE_VOLATILE;
 }
 
-/* A scalar subquery fails at its second row.  Is this initplan safe from that?
+/*
+ * Is this an initplan that cannot fail by returning a second row, as a scalar
+ * subquery can?
  */
 static bool
 has_no_second_row(const SubPlan *subplan, List *subplans)
@@ -135,9 +137,10 @@ note_plan(const Plan *plan, PlanWalk *walk)
 }
 
 /*
- * "expression" may also be a RestrictInfo, or a list.  "subplans" are those of
- * the whole statement.  "known_params" are the executor's parameters that hold
- * a plain value; reading any other may run a subquery.
+ * The effects of evaluating an expression, a RestrictInfo or a list.
+ * "subplans" are those of the whole statement.  "known_params" are the
+ * executor's parameters that hold a plain value; reading any other may run a
+ * subquery.
  */
 Effects
 expression_effects(const void *expression, List *subplans,
@@ -150,7 +153,7 @@ expression_effects(const void *expression, List *subplans,
 	return self.found;
 }
 
-/* The same for running a plan to its end. */
+/* As expression_effects(), for running a plan to its end. */
 Effects
 plan_effects(const Plan *plan, List *subplans, const Bitmapset *known_params)
 {

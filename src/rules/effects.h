@@ -1,12 +1,11 @@
 /*
  * effects.h
- *	  Whether work may be done early, for other rows than in core, or not at
- *all.
+ *	  Whether work may be done early, for other rows than core's, or never.
  *
  * We never rewrite a query.  Core decides where each condition and subquery
  * stands, and we replace only the way in which it is answered.  But a batch
- * looks ahead, a filter drops rows, and a cache saves runs.  Work that we do
- *and core might not, or the reverse, is judged by its effects:
+ * looks ahead, a filter drops rows, and a cache saves runs.  Work that we
+ * do and core might not, or the reverse, is judged by its effects:
  *
  *	EFFECTS_NONE		It may be done for any row, at any time, or left out.
  *	EFFECTS_MAY_FAIL	It may be left out, but is done only where core does it.

@@ -193,7 +193,7 @@ equal_values_are_identical(const Node *expression)
 		(!OidIsValid(collation) && type_is_collatable(type)))
 		return false;
 
-	/* This is how btree knows whether it may deduplicate. */
+	/* Ask as btree does, to know whether it may deduplicate. */
 	test = get_opfamily_proc(entry->btree_opf, entry->btree_opintype,
 							 entry->btree_opintype, BTEQUALIMAGE_PROC);
 	return OidIsValid(test) &&

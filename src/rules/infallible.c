@@ -83,12 +83,12 @@ last_argument_is_harmless(Oid function, Oid collation, const Expr *argument)
 		case F_INT8MOD:
 			return DatumGetInt64(constant->constvalue) > 0;
 
-		/* This is the substring's length. */
+		/* A substring's length must not be negative. */
 		case F_SUBSTR_TEXT_INT4_INT4:
 		case F_SUBSTRING_TEXT_INT4_INT4:
 			return DatumGetInt32(constant->constvalue) >= 0;
 
-		/* This is the number of the field. */
+		/* The number of the field must not be zero. */
 		case F_SPLIT_PART:
 			return DatumGetInt32(constant->constvalue) != 0 &&
 				   collation_compares_bytes(collation);
@@ -277,7 +277,7 @@ call_is_infallible(Oid function, Oid collation, const List *args)
 	return leakproof_call_succeeds(function, collation, args);
 }
 
-/* Looks at one node of an expression, not at those below it. */
+/* Is one node of an expression sure to succeed, if its operands do? */
 bool
 step_is_infallible(const Node *node)
 {
@@ -346,6 +346,9 @@ find_fallible(Node *node, void *context)
 			expression_tree_walker(node, find_fallible, context));
 }
 
+/*
+ * Is every step sure to succeed?  NULL is; a subquery or a PARAM_EXEC is not.
+ */
 bool
 expression_is_infallible(const Node *node)
 {

@@ -9,8 +9,9 @@
 #include "nodes/pathnodes.h"
 
 /*
- * If so, a scan conflicts with every write to its table, and a lookup with few.
- * We must then not scan where core would look up.
+ * Does this transaction take predicate locks?  If so, a scan conflicts with
+ * every write to its table, and a lookup with few.  We must then not scan where
+ * core would look up.
  */
 static inline bool
 reads_take_predicate_locks(void)

@@ -17,7 +17,7 @@
 #define STATE_VARIABLES 0x04 /* settings that a query asks for by name */
 #define STATE_ALL (STATE_SEQUENCES | STATE_SETTINGS | STATE_VARIABLES)
 
-/* Each is a set of those flags. */
+/* Each member is a set of STATE_ flags. */
 typedef struct StateUse
 {
 	int reads;

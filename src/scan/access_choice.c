@@ -33,8 +33,8 @@
 #define RETURN_NS 120.0
 
 /*
- * What it adds that a page is not in the processor's cache.  A scan prefetches
- * its pages, but a search waits for memory at each step.
+ * The extra cost of a page that is not in the processor's cache.  A scan
+ * prefetches its pages, but a search waits for memory at each step.
  */
 #define PROCESSOR_CACHE_PAGES (16.0 * 1024 * 1024 / BLCKSZ)
 #define SCAN_MISS_NS 600.0
@@ -42,8 +42,8 @@
 #define FETCH_MISS_NS 900.0
 
 /*
- * What it adds that a page is not in shared buffers.  Only a scan reads many in
- * one call.
+ * The extra cost of a page that is not in shared buffers.  Only a scan reads
+ * many in one call.
  */
 #define SCAN_READ_NS 2000.0
 #define FETCH_READ_NS 3000.0
@@ -61,7 +61,7 @@
 /* A key that needs only one match is taken to find it within so many rows. */
 #define ROWS_TO_FIRST_MATCH 3
 
-/* The values of AccessChoice.way.  Each offer has its own, from the last on. */
+/* The values of AccessChoice.way.  Offer n has WAY_FIRST_OFFER + n. */
 enum
 {
 	WAY_UNDECIDED,

@@ -116,7 +116,7 @@ any_node_next(Source *source, Demand demand)
 	else if (!self->exhausted)
 		count = read_ahead(self);
 
-	/* An Append may have thousands of us, of which it uses one at a time. */
+	/* An Append may have thousands of these sources, and uses one at a time. */
 	if (count == 0 && self->memory != NULL)
 	{
 		MemoryContextDelete(self->memory);

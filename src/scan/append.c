@@ -33,7 +33,7 @@ typedef struct AppendSource
 	List *filters; /* of PushedFilter */
 	Source **children;
 	Source *current;
-	int number; /* of that child */
+	int number; /* of the current child */
 } AppendSource;
 
 static void
@@ -138,6 +138,10 @@ static const SourceOps append_ops = {.next = append_next,
 									 .reset = append_reset,
 									 .push_filter = append_push_filter};
 
+/*
+ * The Append's rows; "children" has a source for each of its subplans.  From
+ * now on the Append must not be called through ExecProcNode().
+ */
 Source *
 append_source_create(AppendState *node, Source **children)
 {

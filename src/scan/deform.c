@@ -32,7 +32,10 @@
 /* With many stops, batches are smaller, to keep the offsets to this many. */
 #define MAX_OFFSETS 65536
 
-/* "attributes" are those that may be read, counting from zero. */
+/*
+ * An empty batch of at most "max_rows" tuples, or fewer if many attributes are
+ * read.  Only "attributes", counting from zero, may be read.
+ */
 TupleBatch *
 tuple_batch_create(TupleDesc descriptor, const Bitmapset *attributes,
 				   int max_rows)
@@ -76,6 +79,7 @@ tuple_batch_create(TupleDesc descriptor, const Bitmapset *attributes,
 	return batch;
 }
 
+/* Forget all tuples.  Their memory and pins are the caller's business. */
 void
 tuple_batch_clear(TupleBatch *batch)
 {
@@ -84,7 +88,10 @@ tuple_batch_clear(TupleBatch *batch)
 	batch->all_present = PG_UINT64_MAX;
 }
 
-/* Without branches, since NULLs come and go at random. */
+/*
+ * A bit for each leading attribute that the tuple stores.  There are no
+ * branches, since NULLs come and go at random.
+ */
 static inline uint64
 present_attributes(HeapTupleHeader tuple)
 {
@@ -214,7 +221,7 @@ typedef struct Walk
 {
 	int count;
 	const RowIndex *rows;
-	bool consecutive; /* the rows are; else the next two are copies */
+	bool consecutive; /* "rows" are; else data and present are copies */
 	const char *const *data;
 	const uint64 *present;
 	uint32 offsets[WALK_ROWS];

@@ -36,7 +36,7 @@ typedef struct TupleBatch
 	const char **data;
 	bool has_gaps;		/* some tuple has a NULL, or lacks a new column */
 	uint64 all_present; /* bit n: no tuple has a gap at attribute n */
-	uint64 *present;	/* the same for each tuple, if there are gaps */
+	uint64 *present;	/* all_present of each tuple, if there are gaps */
 
 	/* How many stops each tuple's walk has passed, and where they were. */
 	uint16 *stops_passed;

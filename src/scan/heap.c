@@ -56,7 +56,9 @@ used_attributes(const ScanState *node)
 	return used;
 }
 
-/* Those that are columns of this source, counting from zero. */
+/*
+ * The user attributes that the node uses, as our columns: counting from zero.
+ */
 static Bitmapset *
 used_columns(const ScanState *node)
 {
@@ -262,7 +264,11 @@ static const SourceOps heap_ops = {.next = heap_next,
 								   .row_slot = heap_row_slot,
 								   .distance = heap_distance};
 
-/* Only with an MVCC snapshot does core list a page's visible tuples. */
+/*
+ * Can heap_source_create() take this SeqScan?  It needs a heap table, no
+ * volatile condition, and an MVCC snapshot, without which core does not list a
+ * page's visible tuples.
+ */
 bool
 heap_source_can_read(const ScanState *node)
 {
@@ -272,7 +278,10 @@ heap_source_can_read(const ScanState *node)
 								   node->ps.state->es_plannedstmt->subplans);
 }
 
-/* "shared" is for a parallel scan, and else NULL. */
+/*
+ * The SeqScan's rows, after its conditions and with its target list.  "shared"
+ * is for a parallel scan, and else NULL.
+ */
 Source *
 heap_source_create(ScanState *node, const SharedScan *shared)
 {

@@ -39,7 +39,9 @@ return_pins(void *argument)
 	Assert(pins_granted[batch->pool] >= 0);
 }
 
-/* The batch has them until the current context is deleted, as after an error.
+/*
+ * Set how many pages the batch may pin.  It keeps that grant until the current
+ * context is deleted, as it also is after an error.
  */
 static void
 grant_pins(HeapBatch *batch, PinPool pool)
@@ -91,6 +93,7 @@ heap_batch_clear(HeapBatch *batch)
 	batch->copied_bytes = 0;
 }
 
+/* Is the batch below all its limits: of rows, of pins and of copied bytes? */
 bool
 heap_batch_has_room(const HeapBatch *batch)
 {
@@ -136,6 +139,7 @@ copy_to_row(HeapBatch *batch, HeapTuple tuple, int row)
 	batch->copied_bytes += HEAPTUPLESIZE + tuple->t_len;
 }
 
+/* Add a copy of a tuple.  The batch must have room, and no pinned pages. */
 void
 heap_batch_add_copy(HeapBatch *batch, HeapTuple tuple)
 {

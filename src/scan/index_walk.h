@@ -57,7 +57,7 @@ one_match_is_enough(const LookupOffer *offer)
 		   list_length(offer->index->keys) == offer->filter->keys->count;
 }
 
-/* Is any row that the scan fetches for a key such a match? */
+/* Is every row that the scan fetches for a key sure to be a match? */
 static inline bool
 first_row_settles(const ScanState *node, const LookupOffer *offer)
 {

@@ -82,7 +82,7 @@ indexed_next(Source *source, Demand demand)
 	IndexedSource *self = (IndexedSource *) source;
 	TupleTableSlot *slot = next_row(self);
 
-	/* An Append may have thousands of us, of which it uses one at a time. */
+	/* An Append may have thousands of these sources, and uses one at a time. */
 	if (slot == NULL && self->memory != NULL)
 	{
 		MemoryContextDelete(self->memory);
@@ -130,7 +130,10 @@ indexed_reset(Source *source)
 static const SourceOps indexed_ops = {
 	.next = indexed_next, .read = indexed_read, .reset = indexed_reset};
 
-/* Is this such a scan, and one for which any_node.c would be slower? */
+/*
+ * Is this an index or bitmap scan of a heap table that returns plain columns,
+ * and for which any_node.c would be slower?
+ */
 bool
 indexed_source_suits(const PlanState *node)
 {
@@ -155,7 +158,10 @@ indexed_source_suits(const PlanState *node)
 			   (double) table->rd_rel->reltuples * MAX_TUPLE_BYTES;
 }
 
-/* From now on, only the result may call the node. */
+/*
+ * The node must pass indexed_source_suits().  Its projection is switched off,
+ * so from now on only the result may call it.
+ */
 Source *
 indexed_source_create(ScanState *node)
 {

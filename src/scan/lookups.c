@@ -244,6 +244,7 @@ lookups_fill(Lookups *self, HeapBatch *batch, int max_rows)
 	}
 }
 
+/* Release the pins, and end the walk.  The memory goes with its context. */
 void
 lookups_end(Lookups *self)
 {

@@ -22,7 +22,7 @@ next_page(PageScan *scan)
 		node->ss_currentScanDesc = table_beginscan(
 			node->ss_currentRelation, node->ps.state->es_snapshot, 0, NULL);
 
-	/* These overlap with the search for the buffer, which is slow too. */
+	/* The prefetches overlap with core's search for the buffer, also slow. */
 	lookahead_burst();
 
 	/* Another fetch after the end would start the scan over. */

@@ -22,7 +22,7 @@ typedef struct PageScan
 	ScanState *node;
 	AccessChoice *choice; /* if it is a parallel scan */
 	ScanPage page;
-	int next_tuple; /* of that */
+	int next_tuple; /* of "page" */
 	bool started;
 	bool finished;
 } PageScan;

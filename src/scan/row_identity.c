@@ -224,8 +224,9 @@ static const SourceOps with_whole_row_ops = {.next = identity_next_slice,
 											 .distance = identity_distance};
 
 /*
- * Returns "heap" itself if *targetlist, the node's, has none of these columns.
- * Otherwise that is replaced by a copy that gives them our numbers.
+ * Returns "heap" itself if *targetlist, the node's, has no ctid, tableoid or
+ * whole row.  Otherwise *targetlist is replaced by a copy in which those have
+ * our column numbers.
  */
 Source *
 row_identity_source_create(ScanState *node, Source *heap, List **targetlist)

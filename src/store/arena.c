@@ -4,7 +4,7 @@
  *
  * An arena hides which of the two it is, so that one code path serves serial
  * and parallel plans.  Every node charges what it holds to a Budget.  Callers
- *ask how much room is left, and spill to disk rather than exceed it.
+ * ask how much room is left, and spill to disk rather than exceed it.
  */
 #include "postgres.h"
 
@@ -21,6 +21,7 @@
 
 #define HUGE_PAGE_BYTES ((Size) 2 * 1024 * 1024)
 
+/* Start with nothing used.  Nobody else may be using the budget yet. */
 void
 budget_init(Budget *budget, Size limit)
 {
@@ -67,7 +68,10 @@ hint_at_shared_memory(void *arg)
 	errcontext("storing the rows of a parallel hashrel node in shared memory");
 }
 
-/* Any shared memory must come from here, and keep within the allowance. */
+/*
+ * Allocate shared memory, with a hint in the error if there is none.  All of
+ * ours must come from here, and keep within shared_memory_allowance().
+ */
 dsa_pointer
 shared_memory_alloc(dsa_area *dsa, Size size)
 {
@@ -79,7 +83,7 @@ shared_memory_alloc(dsa_area *dsa, Size size)
 	pointer = dsa_allocate_extended(dsa, size, DSA_ALLOC_HUGE);
 	error_context_stack = callback.previous;
 
-	/* It may be used for 64-bit atomics. */
+	/* The memory may be used for 64-bit atomics. */
 	AssertPointerAlignment(dsa_get_address(dsa, pointer), sizeof(uint64));
 	return pointer;
 }
@@ -131,6 +135,7 @@ arena_alloc(const Arena *arena, Size size)
 					atomic_size(add_fetch)(&arena->budget->used, size));
 }
 
+/* As arena_alloc(), but zeroed.  Checks for interrupts while it clears. */
 Allocation
 arena_alloc_zero(const Arena *arena, Size size)
 {

@@ -115,6 +115,7 @@ bucket_writer_add(BucketWriter *self, const char *const *fields, int count,
 	}
 }
 
+/* Add all the records of a span.  They are copied, so the span may be freed. */
 void
 bucket_writer_add_span(BucketWriter *self, RecordSpan span, RowClass row_class)
 {

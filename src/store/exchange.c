@@ -38,8 +38,8 @@ struct Buckets
 	Size memory_used;
 	int64 *disk_bytes;
 	int nfiles;
-	int own;	   /* the index in "files" of the one that we write to */
-	int64 written; /* to that */
+	int own;	   /* which of "files" we write to */
+	int64 written; /* bytes, to our own file */
 	bool was_read; /* has reading moved its position from the end? */
 	BufFile *files[FLEXIBLE_ARRAY_MEMBER]; /* opened on first use */
 };
@@ -71,7 +71,10 @@ exchange_size(int fanout)
 	return MAXALIGN(offsetof(Exchange, chains) + chains_size(fanout));
 }
 
-/* "segment" is NULL in backend memory.  Workers must attach to the file set. */
+/*
+ * Set up exchange_size() bytes.  "segment" is NULL in backend memory.  Workers
+ * must attach to the file set themselves.
+ */
 void
 exchange_init(Exchange *exchange, int fanout, int nparticipants,
 			  dsm_segment *segment)
@@ -95,7 +98,7 @@ free_memory_block(Chain *chain, dsa_area *dsa)
 	dsa_free(dsa, block);
 }
 
-/* Empty it, and delete its shared files.  Nobody may be using it. */
+/* Empty the exchange, and delete its shared files.  Nobody may be using it. */
 void
 exchange_clear(Exchange *exchange, dsa_area *dsa)
 {
@@ -111,7 +114,10 @@ exchange_clear(Exchange *exchange, dsa_area *dsa)
 	exchange->is_used = false;
 }
 
-/* The result lives in the current context.  Writes add to *disk_bytes. */
+/*
+ * Give this process access to an exchange.  The result lives in the current
+ * context.  Writes add to *disk_bytes.
+ */
 Buckets *
 buckets_join(Exchange *exchange, dsa_area *dsa, int64 *disk_bytes)
 {
@@ -162,7 +168,7 @@ buckets_allow_memory(Buckets *self, Size bytes)
 		Min(bytes, shared_memory_allowance() / self->exchange->nparticipants);
 }
 
-/* How much of that has been used. */
+/* How much of what buckets_allow_memory() allowed has been used. */
 Size
 buckets_memory_used(const Buckets *self)
 {
@@ -200,8 +206,8 @@ buckets_claim(Buckets *self)
 }
 
 /*
- * This deletes a private file.  It leaves a shared exchange alone, and works
- * even if that is already gone.
+ * Close our files and free "self", which deletes a private file.  This leaves a
+ * shared exchange alone, and works even if the exchange is already gone.
  */
 void
 buckets_close(Buckets *self)
@@ -387,7 +393,9 @@ chain_read(Buckets *self, BlockAddress *cursor, char *records)
 	*cursor = header.previous;
 }
 
-/* The reader allocates in the current context, which must last until its end.
+/*
+ * Begin to read a chain.  The reader allocates in the current context, which
+ * must last until the reader's end.
  */
 BlockReader
 block_reader(Buckets *buckets, Chain *chain)
@@ -411,7 +419,9 @@ room_for_block(BlockReader *reader, Size bytes)
 	return reader->block;
 }
 
-/* Put the next block in reader->block, and return its count: zero at the end.
+/*
+ * Put the next block in reader->block, and return its number of records: zero
+ * at the end.
  */
 int
 block_reader_next(BlockReader *reader)

@@ -50,7 +50,10 @@ replay_read(Source *source, int column, const RowIndex *rows, int count,
 
 static const SourceOps replay_ops = {.next = replay_next, .read = replay_read};
 
-/* "effects" are those of what the consumer does with a row. */
+/*
+ * A source of records in "layout"; replay_source_start() gives it rows.
+ * "effects" are those of what the consumer does with a row.
+ */
 Source *
 replay_source_create(const RecordLayout *layout, Effects effects)
 {
@@ -72,6 +75,7 @@ replay_source_start(Source *source, StoredRows rows)
 	self->nfields = self->end = 0;
 }
 
+/* Free the source and its buffer, but not the rows that it was reading. */
 void
 replay_source_free(Source *source)
 {

@@ -20,7 +20,7 @@ next_chunk_size(const RowStore *store, RowClass row_class, Size at_least)
 	Size size = Min((Size) store->lists[row_class].bytes / 16,
 					store->arena->budget->limit / 32);
 
-	/* Leave space for several more such records, rather than waste the tail. */
+	/* Leave space for several records of this size, not to waste the tail. */
 	size = Max(size, Min(4 * at_least, store->arena->budget->limit / 8));
 	size = Min(TYPEALIGN(MIN_CHUNK_BYTES, size), MAX_CHUNK_BYTES);
 	return Max(size, CHUNK_HEADER_BYTES + at_least);

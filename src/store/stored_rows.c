@@ -9,6 +9,7 @@
 
 #include "store/stored_rows.h"
 
+/* The number of records, in memory and on disk.  None of them is read. */
 int64
 stored_rows_count(const StoredRows *rows)
 {

@@ -102,7 +102,7 @@ read_record(TupleRun *run)
 	return true;
 }
 
-/* "tuples" must be sorted by hash, and then by number. */
+/* Write a run of "tuples", which must be sorted by hash and then by number. */
 TupleRun *
 tuple_run_write(const HashedTuple *tuples, int count, Size directory_limit)
 {
@@ -178,12 +178,14 @@ tuple_run_next(TupleRun *run, uint32 hash)
 	return NULL;
 }
 
+/* The size of the run's file. */
 int64
 tuple_run_bytes(const TupleRun *run)
 {
 	return run->bytes;
 }
 
+/* Free the run, and delete its file. */
 void
 tuple_run_free(TupleRun *run)
 {

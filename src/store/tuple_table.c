@@ -212,6 +212,10 @@ tuple_table_first(TupleTable *table, uint32 hash)
 	return tuple_table_next(table);
 }
 
+/*
+ * The next tuple with the hash given to tuple_table_first(), or NULL.  It is
+ * valid until the next call.
+ */
 const HashedTuple *
 tuple_table_next(TupleTable *table)
 {
@@ -236,6 +240,7 @@ tuple_table_next(TupleTable *table)
 	return NULL;
 }
 
+/* Free the table and its files, and give its memory back to the budget. */
 void
 tuple_table_free(TupleTable *table)
 {
