@@ -20,7 +20,7 @@
 #define BY_VALUE_CALL_COST (3 * cpu_operator_cost)
 #define BY_REFERENCE_CALL_COST (24 * cpu_operator_cost)
 
-typedef struct Search
+typedef struct BoundSearch
 {
 	PartitionKey key;
 	PartitionBoundInfo bounds;
@@ -28,7 +28,7 @@ typedef struct Search
 	int keynos[PARTITION_MAX_KEYS]; /* which ones */
 	bool *reached;
 	int nunreached;
-} Search;
+} BoundSearch;
 
 /*
  * The join key that is a column of the partition key, or -1.  A user's support
@@ -55,7 +55,7 @@ find_join_key(const RelationView *view, Relation table, const char **key_names,
 
 /* A negative index stands for the default partition, if there is one. */
 static void
-reach(Search *search, int index)
+reach(BoundSearch *search, int index)
 {
 	if (index < 0)
 		index = search->bounds->default_index;
@@ -67,7 +67,7 @@ reach(Search *search, int index)
 
 /* How many range bounds are below these leading values, or also equal. */
 static int
-count_bounds_below(const Search *search, Datum *values, int nvalues,
+count_bounds_below(const BoundSearch *search, Datum *values, int nvalues,
 				   bool or_equal)
 {
 	int low = 0;
@@ -91,7 +91,7 @@ count_bounds_below(const Search *search, Datum *values, int nvalues,
 
 /* Reach the range partitions with leading values from "min" to "max". */
 static void
-reach_range(Search *search, Datum *min, Datum *max, int nvalues)
+reach_range(BoundSearch *search, Datum *min, Datum *max, int nvalues)
 {
 	bool whole_key = nvalues == search->key->partnatts;
 	int last = count_bounds_below(search, max, nvalues, true);
@@ -108,7 +108,7 @@ reach_range(Search *search, Datum *min, Datum *max, int nvalues)
 }
 
 static int
-list_position(const Search *search, Datum value, bool *is_listed)
+list_position(const BoundSearch *search, Datum value, bool *is_listed)
 {
 	int position = partition_list_bsearch(search->key->partsupfunc,
 										  search->key->partcollation,
@@ -119,7 +119,7 @@ list_position(const Search *search, Datum value, bool *is_listed)
 }
 
 static void
-route_key(Search *search, Datum *values, bool *isnull)
+route_key(BoundSearch *search, Datum *values, bool *isnull)
 {
 	PartitionKey key = search->key;
 	PartitionBoundInfo bounds = search->bounds;
@@ -146,7 +146,7 @@ route_key(Search *search, Datum *values, bool *isnull)
 }
 
 static Cost
-cost_of_routing(const Search *search, const RelationView *view)
+cost_of_routing(const BoundSearch *search, const RelationView *view)
 {
 	const HashedRelation *relation = &view->relation;
 	int calls = search->key->strategy == PARTITION_STRATEGY_HASH
@@ -162,7 +162,7 @@ cost_of_routing(const Search *search, const RelationView *view)
 }
 
 static void
-route_each_key(Search *search, const RelationView *view)
+route_each_key(BoundSearch *search, const RelationView *view)
 {
 	Vector *keys = palloc(view->spec->keys->count * sizeof(Vector));
 	MemoryContext scratch = AllocSetContextCreate(
@@ -205,7 +205,7 @@ orders_as_integers(Oid function)
 
 /* Returns false if the range of the first column is of no use. */
 static bool
-route_range_of_keys(Search *search, const RelationView *view)
+route_range_of_keys(BoundSearch *search, const RelationView *view)
 {
 	int keyno = search->keynos[0];
 	Datum min;
@@ -243,10 +243,10 @@ bool *
 search_bounds(const RelationView *view, Relation table,
 			  PartitionDesc partitions, const char **key_names, Cost allowance)
 {
-	Search search = {.key = RelationGetPartitionKey(table),
-					 .bounds = partitions->boundinfo,
-					 .reached = palloc0(partitions->nparts * sizeof(bool)),
-					 .nunreached = partitions->nparts};
+	BoundSearch search = {.key = RelationGetPartitionKey(table),
+						  .bounds = partitions->boundinfo,
+						  .reached = palloc0(partitions->nparts * sizeof(bool)),
+						  .nunreached = partitions->nparts};
 	bool usable;
 
 	Assert(partitions->nparts > 0);

@@ -32,7 +32,7 @@
 
 SQL_FUNCTION(hashrel_compare);
 
-typedef struct Run
+typedef struct TimedRun
 {
 	const char *text;
 	bool with_hashrel;
@@ -42,7 +42,7 @@ typedef struct Run
 	double milliseconds;
 	RowDigest digest;
 	bool node_ran; /* reliable only if instrumented */
-} Run;
+} TimedRun;
 
 static void
 refuse(const char *what)
@@ -83,7 +83,7 @@ has_node_that_ran(PlanState *node, void *unused)
 }
 
 static void
-plan_and_execute(Run *run)
+plan_and_execute(TimedRun *run)
 {
 	int64 nodes_before = counters_nodes_run_here();
 	Statement statement;
@@ -116,11 +116,11 @@ time_run(void *run)
 	plan_and_execute(run);
 	INSTR_TIME_SET_CURRENT(elapsed);
 	INSTR_TIME_SUBTRACT(elapsed, start);
-	((Run *) run)->milliseconds = INSTR_TIME_GET_MILLISEC(elapsed);
+	((TimedRun *) run)->milliseconds = INSTR_TIME_GET_MILLISEC(elapsed);
 }
 
 static void
-run_and_roll_back(Run *run)
+run_and_roll_back(TimedRun *run)
 {
 	ErrorData *error;
 
@@ -140,8 +140,8 @@ rounded(double value, int digits)
 }
 
 static Datum
-form_result(FunctionCallInfo fcinfo, const Run *stock, const Run *ours,
-			bool node_ran, bool same_rows)
+form_result(FunctionCallInfo fcinfo, const TimedRun *stock,
+			const TimedRun *ours, bool node_ran, bool same_rows)
 {
 	Datum values[] = {rounded(stock->milliseconds, 3),
 					  rounded(ours->milliseconds, 3),
@@ -166,8 +166,8 @@ hashrel_compare(PG_FUNCTION_ARGS)
 {
 	const char *text = statement_text_argument(fcinfo);
 	int runs = PG_ARGISNULL(1) ? 0 : PG_GETARG_INT32(1);
-	Run first = {text, .with_hashrel = true, .instrumented = true};
-	Run quickest[2] = {0}; /* without hashrel, and with it */
+	TimedRun first = {text, .with_hashrel = true, .instrumented = true};
+	TimedRun quickest[2] = {0}; /* without hashrel, and with it */
 	bool same_rows = true;
 
 	if (runs < 1)
@@ -177,7 +177,7 @@ hashrel_compare(PG_FUNCTION_ARGS)
 	for (int n = 0; n < runs; n++)
 		for (int side = 0; side < 2; side++)
 		{
-			Run run = {text, .with_hashrel = side == 1};
+			TimedRun run = {text, .with_hashrel = side == 1};
 
 			run_and_roll_back(&run);
 			same_rows &= row_digests_equal(run.digest, first.digest);

@@ -11,11 +11,11 @@
 #include "rules/infallible.h"
 #include "scan/scan.h"
 
-typedef struct Output
+typedef struct ProjectedColumn
 {
 	int column; /* of the input, or -1 if it is ... */
 	int result; /* ... the evaluator's */
-} Output;
+} ProjectedColumn;
 
 typedef struct Projection
 {
@@ -27,7 +27,7 @@ typedef struct Projection
 	int input_rows;
 	int start;
 	int end;
-	Output outputs[FLEXIBLE_ARRAY_MEMBER];
+	ProjectedColumn outputs[FLEXIBLE_ARRAY_MEMBER];
 } Projection;
 
 static int
@@ -63,7 +63,7 @@ projection_read(Source *source, int column, const RowIndex *rows, int count,
 				Vector *result)
 {
 	Projection *self = (Projection *) source;
-	Output output = self->outputs[column];
+	ProjectedColumn output = self->outputs[column];
 	const Vector *computed;
 
 	if (output.column >= 0)
@@ -117,8 +117,9 @@ Source *
 projection_source_create(PlanState *node, Source *input)
 {
 	List *targetlist = node->plan->targetlist;
-	Projection *self = palloc0(offsetof(Projection, outputs) +
-							   list_length(targetlist) * sizeof(Output));
+	Projection *self =
+		palloc0(offsetof(Projection, outputs) +
+				list_length(targetlist) * sizeof(ProjectedColumn));
 
 	self->source.ops = &projection_ops;
 	self->input = input;
@@ -129,11 +130,11 @@ projection_source_create(PlanState *node, Source *input)
 		Var *var = (Var *) strip_relabel(expr);
 
 		if (IsA(var, Var))
-			self->outputs[c] = (Output){var->varattno - 1};
+			self->outputs[c] = (ProjectedColumn){var->varattno - 1};
 		else
 			self->outputs[c] =
-				(Output){-1, evaluator_add(self->evaluator, expr, RESULT_DATUMS,
-										   NO_GUARD)};
+				(ProjectedColumn){-1, evaluator_add(self->evaluator, expr,
+													RESULT_DATUMS, NO_GUARD)};
 	}
 	return &self->source;
 }

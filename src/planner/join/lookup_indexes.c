@@ -24,12 +24,12 @@
 #include "planner/join/lookup_indexes.h"
 #include "rules/infallible.h"
 
-typedef struct Search
+typedef struct IndexSearch
 {
 	List *keys; /* of KeyDesc */
 	int limit;
 	List *found;
-} Search;
+} IndexSearch;
 
 /* Can a relation give back this key's values in the stream side's type? */
 static bool
@@ -159,8 +159,8 @@ is_better(const LookupIndex *a, const LookupIndex *b, const RelOptInfo *rel)
  * conditions, so there a partial index might suit only some of the scans.
  */
 static void
-search_table(Search *search, PlannerInfo *root, RelOptInfo *rel, List *vars,
-			 bool in_union)
+search_table(IndexSearch *search, PlannerInfo *root, RelOptInfo *rel,
+			 List *vars, bool in_union)
 {
 	LookupIndex *best = NULL;
 	ListCell *cell;
@@ -201,7 +201,8 @@ translate(List *vars, List *columns)
 
 /* A runtime filter goes only where all its keys are columns of one relation. */
 static void
-search_columns(Search *search, PlannerInfo *root, List *columns, bool in_union)
+search_columns(IndexSearch *search, PlannerInfo *root, List *columns,
+			   bool in_union)
 {
 	List *vars = NIL;
 	RelOptInfo *rel;
@@ -249,7 +250,7 @@ search_columns(Search *search, PlannerInfo *root, List *columns, bool in_union)
 List *
 find_lookup_indexes(PlannerInfo *root, List *keys, int limit)
 {
-	Search search = {keys, limit};
+	IndexSearch search = {keys, limit};
 	List *columns = NIL;
 	ListCell *cell;
 
