@@ -4,7 +4,7 @@
  *
  * Unlike core's walkers, these look into the subqueries that have already been
  * planned, each of them once, and into the checks of domains.  They work before
- *and after setrefs.c.
+ * and after setrefs.c.
  */
 #include "postgres.h"
 
