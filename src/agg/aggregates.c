@@ -269,6 +269,10 @@ feed_add_aggregate(Feed *feed, GroupLayout *layout, Aggref *aggref)
 						  .wants_greatest = recipe.wants_greatest};
 	Aggregate aggregate = {0};
 
+	layout->has_open_numerics |=
+		aggref->aggtype == NUMERICOID &&
+		list_member_oid(aggref->aggargtypes, NUMERICOID) &&
+		exprTypmod((Node *) linitial_node(TargetEntry, aggref->args)->expr) < 0;
 	if (aggref->aggfilter != NULL)
 		wanted.argument = evaluator_add(feed->evaluator, aggref->aggfilter,
 										RESULT_TRUTH, NO_GUARD);

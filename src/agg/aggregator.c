@@ -142,8 +142,10 @@ prepare_to_spill_rows(Aggregator *self, Grouper *grouper)
 	for (int k = 0; k < spec->nkeys; k++)
 		columns = bms_add_member(columns, spec->keys[k].column);
 	spill.row_bytes += (double) sizeof(Datum) * bms_num_members(columns);
-	if (!spill.is_required && !self->layout->has_opaque_states &&
-		self->layout->size <= 2 * spill.row_bytes)
+	spill.is_fallback = !spill.is_required &&
+						!self->layout->has_opaque_states &&
+						self->layout->size <= 2 * spill.row_bytes;
+	if (spill.is_fallback && !self->layout->has_open_numerics)
 		return;
 
 	layout = layout_for_keys(NULL, 0, 1, spec->columns, false);

@@ -126,6 +126,8 @@ distinct_add_aggregate(Distinct *self, GroupLayout *layout,
 {
 	Aggref *plain = copyObject(unconstify(Aggref *, aggref));
 
+	/* Each Distinct passes on all its values before the next one begins. */
+	layout->has_sparse_states = true;
 	plain->aggfilter = NULL;
 	plain->aggdistinct = NIL;
 	linitial_node(TargetEntry, plain->args)->expr = (Expr *) self->column;

@@ -113,7 +113,8 @@ table_limit(const Grouper *self)
 static Size
 input_table_limit(const Grouper *self)
 {
-	return self->exchange != NULL && self->row_spill.rows != NULL
+	return self->exchange != NULL && self->row_spill.rows != NULL &&
+				   !self->row_spill.is_fallback
 			   ? table_limit(self) / 2
 			   : table_limit(self);
 }
@@ -197,7 +198,8 @@ begin_writer(Grouper *self, Contents contents, const GroupLayout *layout,
 					  .hash_mask = layout->hash_mask,
 					  .buffer_bytes = bytes,
 					  .arena = self->spec->arena,
-					  .squeeze = layout->size >= MIN_SQUEEZED_GROUP_BYTES});
+					  .squeeze = layout->has_sparse_states ||
+								 layout->size >= MIN_SQUEEZED_GROUP_BYTES});
 	MemoryContextSwitchTo(caller);
 }
 
@@ -313,10 +315,12 @@ static bool
 should_freeze(const Grouper *self)
 {
 	const RowSpill *spill = &self->row_spill;
+	double row_bytes =
+		spill->row_bytes + (spill->is_fallback ? self->layout->size : 0);
 
 	return self->depth > 0 || spill->is_required ||
 		   (double) table_used_bytes(self->table) >
-			   self->rows_in_table * spill->row_bytes * FLUSH_ALLOWANCE;
+			   self->rows_in_table * row_bytes * FLUSH_ALLOWANCE;
 }
 
 /*

@@ -19,6 +19,7 @@ typedef struct RowSpill
 	Feed *feed;		   /* ... this, which adds them later */
 	double row_bytes;  /* about what core would write for each */
 	bool is_required;  /* states must never be merged */
+	bool is_fallback;  /* groups are narrow, unless their numerics are long */
 } RowSpill;
 
 extern Grouper *grouper_create(const AggSpec *spec, const GroupLayout *layout,

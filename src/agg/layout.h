@@ -51,6 +51,8 @@ typedef struct GroupLayout
 	List *accumulators;		   /* of Accumulator */
 	bool has_opaque_states;	   /* an aggregate's own, outside the group */
 	bool has_unbounded_states; /* one row can make them any size */
+	bool has_open_numerics; /* of no declared precision: rarely, so can these */
+	bool has_sparse_states; /* a flushed group has rows in few of them */
 
 	/* While it is being laid out: what is left of a partly used word. */
 	KeyBits spare_bits;

@@ -135,11 +135,17 @@ table_make_room(GroupTable *table, int wanted)
 		return wanted;
 	}
 
-	/* Each row may begin a group, so first see what a few of them take. */
-	if (table->layout->has_unbounded_states)
+	/*
+	 * Each row may begin a group, so first see what a few of them take.  Sums
+	 * are too common to be slowed by that while no new groups turn up.
+	 */
+	if (table->layout->has_unbounded_states ||
+		(table->layout->has_open_numerics &&
+		 (table->ngroups == 0 || table->ngroups != table->groups_before)))
 		wanted = Min(wanted,
 					 (int) Min(table->rows_admitted + 1, MAX_UNMEASURED_ROWS));
 	table->rows_admitted += wanted;
+	table->groups_before = table->ngroups;
 	values = value_bytes(table);
 	per_group = value_bytes_per_group(table, values);
 	if (table->capacity - table->ngroups < (uint32) wanted)

@@ -29,7 +29,8 @@ typedef struct GroupTable
 	Allocation memory; /* of those */
 	uint32 ngroups;
 	uint32 capacity;
-	int64 rows_admitted; /* since it was emptied, at most */
+	int64 rows_admitted;  /* since it was emptied, at most */
+	uint32 groups_before; /* the last of those were admitted */
 	GroupIndex index;
 
 	/* What references point to.  Transition functions expect this form. */
