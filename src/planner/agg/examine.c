@@ -11,6 +11,8 @@
 #include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/tlist.h"
+#include "utils/guc.h"
+#include "utils/selfuncs.h"
 
 #include "agg/accumulator.h"
 #include "base/settings.h"
@@ -28,6 +30,13 @@
 
 /* A heap of this many values is small, and rejects most groups. */
 #define MAX_TOP_COUNT 1000
+
+/* A query with more aggregates, or more with DISTINCT, counts as a pivot. */
+#define MAX_USUAL_AGGREGATES 8
+#define MAX_USUAL_DISTINCTS 3
+
+/* What core's sort writes for a row besides its values. */
+#define SORTED_ROW_OVERHEAD 16
 
 static Outcome
 blame(AggCandidate *candidate, const void *culprit, Outcome outcome)
@@ -198,6 +207,61 @@ states_may_outgrow_memory(const AggCandidate *candidate, const Path *input)
 			   (double) get_hash_memory_limit();
 }
 
+/*
+ * Would we write more than twice what core does, which sorts the rows once?
+ * Each DISTINCT spills values of its own, and totals that come from those or
+ * from finer groups have no rows to set aside in place of their states.
+ */
+static bool
+pivot_may_flood_disk(AggCandidate trial, const Path *input)
+{
+	int nsets = list_length(trial.desc.sets);
+	double row_bytes = input->pathtarget->width + SORTED_ROW_OVERHEAD;
+	double rows_written = 0;
+	List *columns = NIL;
+	double groups;
+	bool spills;
+	ListCell *cell;
+
+	/* Half of a grouper's share, as the sizes are only estimates. */
+	double room = (double) get_hash_memory_limit() / 2 /
+				  ((trial.desc.nkeys > 0) + (nsets > 1) + trial.ndistinct);
+
+	/* No discount for expressions takes away the groups of plain columns. */
+	agg_cost_measure(&trial);
+	foreach(cell, trial.key_exprs)
+		if (IsA(strip_relabel(lfirst(cell)), Var))
+			columns = lappend(columns, lfirst(cell));
+	groups = Max(trial.groups, estimate_num_groups(trial.root, columns,
+												   input->rows, NULL, NULL));
+	spills = groups * Min(nsets, 2) * trial.group_bytes > room;
+	if (spills)
+		rows_written =
+			input->rows + groups * nsets * trial.group_bytes / row_bytes;
+
+	foreach(cell, trial.desc.aggregates)
+	{
+		const Aggref *aggref = lfirst(cell);
+		double rows = input->rows;
+		double values;
+
+		if (aggref->aggdistinct == NIL)
+			continue;
+
+		/* An estimate may evaluate parts of the condition. */
+		if (aggref->aggfilter != NULL &&
+			expression_is_infallible((Node *) aggref->aggfilter))
+			rows *= clause_selectivity(trial.root, (Node *) aggref->aggfilter,
+									   0, JOIN_INNER, NULL);
+		values = groups * estimate_num_groups(
+							  trial.root, get_tlist_exprs(aggref->args, false),
+							  rows, NULL, NULL);
+		if (spills || Min(values, rows) * row_bytes > room)
+			rows_written += rows;
+	}
+	return rows_written > 2 * input->rows;
+}
+
 static Outcome
 examine_aggregates(AggCandidate *candidate, const Path *input)
 {
@@ -220,6 +284,16 @@ examine_aggregates(AggCandidate *candidate, const Path *input)
 		return OUTCOME_LARGE_STATES;
 	candidate->can_merge = merging != MERGING_IMPOSSIBLE;
 	candidate->culprit = NULL;
+
+	/* Forcing disregards costs, but should not run into a limit that core
+	 * keeps. */
+	if ((!hashrel_force || temp_file_limit >= 0) &&
+		(candidate->ndistinct > MAX_USUAL_DISTINCTS ||
+		 (list_length(candidate->desc.aggregates) > MAX_USUAL_AGGREGATES &&
+		  (candidate->ndistinct > 0 ||
+		   list_length(candidate->desc.sets) > 1))) &&
+		pivot_may_flood_disk(*candidate, input))
+		return OUTCOME_LARGE_STATES;
 	return OUTCOME_OFFERED;
 }
 
