@@ -161,6 +161,7 @@ run_executor(EXECUTOR_RUN_PARAMETERS)
 #define INSTALL(hook, ours, next, standard) \
 	((next) = (hook) != NULL ? (hook) : (standard), (hook) = (ours))
 
+/* Call this once, when the library is loaded. */
 void
 hooks_install(void)
 {

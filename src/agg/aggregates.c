@@ -138,6 +138,7 @@ merging_of_transition(const Aggref *aggref, Form_pg_aggregate form)
 			   : MERGING_IMPOSSIBLE;
 }
 
+/* What the planner needs to know of an aggregate call. */
 AggregateTraits
 aggregate_traits(const Aggref *aggref)
 {

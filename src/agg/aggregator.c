@@ -35,8 +35,7 @@
 /* However many groupers share the budget, each gets this much. */
 #define MIN_GROUPER_BYTES (32 * 1024)
 
-/* What core writes for a spilled row besides its values: a hash and a header.
- */
+/* Core spills a hash and a header with each row. */
 #define CORE_ROW_OVERHEAD 20
 
 enum
@@ -358,6 +357,7 @@ shared_aggregation_size(const Aggregator *self, int nparticipants)
 			   exchange_bytes(self, nparticipants);
 }
 
+/* In the leader, for shared_aggregation_size() bytes, before workers start. */
 void
 shared_aggregation_init(const Aggregator *self, SharedAggregation *shared,
 						int nparticipants, dsm_segment *segment)

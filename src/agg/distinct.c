@@ -134,6 +134,7 @@ distinct_add_aggregate(Distinct *self, GroupLayout *layout,
 	return feed_add_aggregate(self->aggregate, layout, plain);
 }
 
+/* The grouper that holds the distinct values. */
 Grouper *
 distinct_grouper(const Distinct *self)
 {
@@ -183,6 +184,7 @@ distinct_pass_on(Distinct *self, Grouper *totals)
 	grouper_discard(self->grouper);
 }
 
+/* Drop all values, before a rescan or at the end. */
 void
 distinct_reset(Distinct *self)
 {

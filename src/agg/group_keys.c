@@ -78,6 +78,7 @@ layout_for_keys(const KeySpec *keys, int nkeys, int nsets, TupleDesc columns,
 	return layout;
 }
 
+/* Room for one batch's keys.  The layout must outlive it. */
 KeyBatch *
 key_batch_create(const GroupLayout *layout)
 {
@@ -163,6 +164,7 @@ hash_term(uint64 word, int position)
 	return word ^ word >> 32;
 }
 
+/* Fill in keys->hashes from the words that are in use. */
 void
 key_batch_hash(KeyBatch *keys)
 {

@@ -65,6 +65,7 @@ grouper_create(const AggSpec *spec, const GroupLayout *layout,
 	return self;
 }
 
+/* Allow input rows to be set aside where they are smaller than their groups. */
 void
 grouper_spill_rows(Grouper *self, RowSpill spill)
 {
@@ -303,8 +304,7 @@ prepare_next_fill(Grouper *self)
 		table_clear(table);
 }
 
-/* Can a frozen table set aside what comes from "feed"?  NULL stands for groups.
- */
+/* Can a frozen table set aside the rows of "feed", or groups if it is NULL? */
 static bool
 can_turn_away(const Grouper *self, const Feed *feed)
 {

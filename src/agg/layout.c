@@ -189,6 +189,7 @@ group_batch_read(Source *source, int column, const RowIndex *rows, int count,
 /* There is no next(): whoever owns the batch fills it. */
 static const SourceOps group_batch_ops = {.read = group_batch_read};
 
+/* An empty batch of groups, which can be read as a source. */
 GroupBatch *
 group_batch_create(const GroupLayout *layout)
 {

@@ -39,6 +39,7 @@ forget_groups(OriginMap *map)
 	map->rows_seen = 0;
 }
 
+/* Forget all groups, and remember none from now on. */
 void
 origin_map_stop(OriginMap *map)
 {

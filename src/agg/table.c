@@ -26,13 +26,13 @@
 /* What a reference is taken to need, until we have seen some. */
 #define ASSUMED_REFERENCE_BYTES 24
 
-/* If states can have any size, memory is looked at after at most so many rows.
- */
+/* If states can have any size, memory is checked after this many rows. */
 #define MAX_UNMEASURED_ROWS 64
 
 /* Kept values are carved from chunks of this size, unless they are large. */
 #define CHUNK_BYTES 1024
 
+/* An empty table, which takes no memory from "arena" until it has a group. */
 GroupTable *
 table_create(const GroupLayout *layout, EState *estate, const Arena *arena)
 {
@@ -64,6 +64,7 @@ fixed_bytes(const GroupTable *table)
 		   table->index.nslots * sizeof(uint32);
 }
 
+/* All the memory that the table holds, used or not. */
 Size
 table_bytes(GroupTable *table)
 {

@@ -35,6 +35,7 @@ slots_for(uint32 capacity)
 	return 2 * (capacity + Min(capacity, SMALL_TABLE_GROUPS));
 }
 
+/* The size of a hashed index for so many groups. */
 Size
 index_bytes_for(uint32 capacity)
 {

@@ -75,6 +75,7 @@ show_analysis(const AggNode *agg, ExplainState *es)
 	explain_count("Spilled Buckets", NULL, (double) stats->spilled_buckets, es);
 }
 
+/* Show the keys, and under ANALYZE all participants' statistics. */
 void
 agg_explain(BatchNode *node, List *ancestors, ExplainState *es)
 {
@@ -93,6 +94,7 @@ agg_explain(BatchNode *node, List *ancestors, ExplainState *es)
 		show_analysis(agg, es);
 }
 
+/* What the node adds to pg_stat_hashrel. */
 void
 agg_count(const BatchNode *node, Counts *counts)
 {

@@ -148,6 +148,7 @@ parallel_share_scan(BatchNode *node, const Plan *scan)
 	if (!scan->parallel_aware)
 		return NULL;
 	shared = palloc0(sizeof(SharedScan));
+	shared->plan_node_id = scan->plan_node_id;
 
 	node->shared_scans = lappend(node->shared_scans, shared);
 	return shared;
@@ -181,14 +182,15 @@ attach_to_chunk(BatchNode *node, SharedNode *shared)
 	node->exchange->nodes = nodes_to_report(node);
 	node->shared = (char *) shared + shared_node_size(shared->nslots);
 
-	/* Like core, we count on all participants having pruned the same scans. */
-	Assert(count_slots(node) == shared->nslots);
+	/* A worker may have pruned other scans than the leader. */
 	foreach(cell, node->shared_scans)
-		((SharedScan *) lfirst(cell))->choice =
-			&shared
-				 ->slots[list_length(node->exchange->nodes) +
-						 foreach_current_index(cell)]
-				 .choice;
+	{
+		SharedScan *scan = lfirst(cell);
+
+		for (int s = 0; s < shared->nslots && scan->choice == NULL; s++)
+			if (shared->slots[s].plan_node_id == scan->plan_node_id)
+				scan->choice = &shared->slots[s].choice;
+	}
 
 	/* Keep the area: core clears es_query_dsa between calls. */
 	node->dsa = estate->es_query_dsa;
@@ -217,7 +219,9 @@ parallel_initialize(CustomScanState *css, ParallelContext *context,
 {
 	BatchNode *node = (BatchNode *) css;
 	SharedNode *shared = coordinate;
+	List *nodes = nodes_to_report(node);
 	StatsExchange *exchange;
+	ListCell *cell;
 
 	if (context->seg == NULL)
 		return;
@@ -226,18 +230,18 @@ parallel_initialize(CustomScanState *css, ParallelContext *context,
 		demand_on_node(css->ss.ps.state, css->ss.ps.plan->plan_node_id) ==
 		DEMAND_ALL_ROWS;
 	SpinLockInit(&shared->mutex);
-	shared->nslots = count_slots(node);
+	shared->nslots = 0;
+	foreach(cell, nodes)
+		shared->slots[shared->nslots++] =
+			(NodeSlot){((PlanState *) lfirst(cell))->plan->plan_node_id};
+	foreach(cell, node->shared_scans)
+		shared->slots[shared->nslots++] =
+			(NodeSlot){((SharedScan *) lfirst(cell))->plan_node_id};
 	attach_to_chunk(node, shared);
 	if (node->type->shared_init != NULL)
 		node->type->shared_init(node, context->nworkers + 1, context->seg);
 
 	exchange = node->exchange;
-	for (int s = 0; s < shared->nslots; s++)
-		shared->slots[s] =
-			(NodeSlot){s < list_length(exchange->nodes)
-						   ? ((PlanState *) list_nth(exchange->nodes, s))
-								 ->plan->plan_node_id
-						   : -1};
 	clear_choices(shared);
 	if (css->ss.ps.instrument == NULL)
 		return;

@@ -179,6 +179,7 @@ sieve_add_filter(Sieve *sieve, RuntimeFilter *filter, const int *columns)
 	step->columns = columns;
 }
 
+/* Does every row pass untested? */
 bool
 sieve_is_empty(const Sieve *sieve)
 {

@@ -112,7 +112,10 @@ key_init(Key *key, Oid equality, Oid collation, Expr *const *operands,
 
 	key->collation = collation;
 	key->stream_is_left = stream_is_left;
-	key->hash_is_extended = find_extended_hash(equality, &hash[left]);
+	/* On 15, the long hash of a nondeterministic char(n) counts the padding. */
+	key->hash_is_extended =
+		(!OidIsValid(collation) || get_collation_isdeterministic(collation)) &&
+		find_extended_hash(equality, &hash[left]);
 	if (key->hash_is_extended)
 		hash[right] = hash[left];
 	else if (!get_op_hash_functions(equality, &hash[left], &hash[right]))

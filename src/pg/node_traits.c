@@ -167,8 +167,10 @@ plan_reading(const Plan *plan, int child)
 						   ((const Agg *) plan)->aggstrategy == AGG_HASHED))
 		return READS_FIRST;
 
-	/* Without RETURNING it returns no row; with, core runs it to its end. */
-	if (IsA(plan, ModifyTable))
+	/* SPI can stop a statement's own RETURNING, but not one in a CTE. */
+	if (IsA(plan, ModifyTable) &&
+		(((const ModifyTable *) plan)->returningLists == NIL ||
+		 !((const ModifyTable *) plan)->canSetTag))
 		return READS_FIRST;
 	return row_of(plan)->reads[child > 0];
 }

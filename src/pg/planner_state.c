@@ -293,3 +293,31 @@ name_row_identity(PlannerInfo *root)
 	}
 	MemoryContextSwitchTo(caller);
 }
+
+/* Has the outer query given a window of this one a condition to stop at? */
+bool
+has_run_condition(const Query *query)
+{
+	ListCell *cell;
+
+	if (!query->hasWindowFuncs)
+		return false;
+#if PG_VERSION_NUM >= 170000
+	foreach(cell, query->targetList)
+	{
+		const Expr *column = lfirst_node(TargetEntry, cell)->expr;
+
+		while (IsA(column, RelabelType))
+			column = ((const RelabelType *) column)->arg;
+
+		if (IsA(column, WindowFunc) &&
+			((const WindowFunc *) column)->runCondition != NIL)
+			return true;
+	}
+#else
+	foreach(cell, query->windowClause)
+		if (lfirst_node(WindowClause, cell)->runCondition != NIL)
+			return true;
+#endif
+	return false;
+}

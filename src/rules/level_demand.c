@@ -166,7 +166,7 @@ sorted_reader_may_stop_early(const PlannerInfo *root)
 			return false;
 
 		/* A window's run condition stops its input, and an EXISTS a CTE. */
-		if (root->parse->hasWindowFuncs ||
+		if (has_run_condition(root->parse) ||
 			(part_being_planned(reader) == PART_CTE && is_sorted &&
 			 (reader->parse->hasSubLinks ||
 			  limits_a_cte((Node *) reader->parse, &under_limit))))

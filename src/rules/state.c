@@ -61,8 +61,7 @@ note_function(Oid function, void *context)
 	return false;
 }
 
-/* A write may run a trigger or a check, a partition's too, or reach a server.
- */
+/* A write may run triggers and checks, or reach a server or a partition. */
 static int
 changed_by_writing(const RangeTblEntry *target)
 {

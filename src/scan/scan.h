@@ -13,6 +13,7 @@
 /* A parallel scan's part of the shared memory of the node that reads it. */
 typedef struct SharedScan
 {
+	int plan_node_id;
 	AccessChoice *choice; /* NULL while the node has none */
 } SharedScan;
 

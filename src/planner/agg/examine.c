@@ -213,7 +213,7 @@ states_may_outgrow_memory(const AggCandidate *candidate, const Path *input)
  * from finer groups have no rows to set aside in place of their states.
  */
 static bool
-pivot_may_flood_disk(AggCandidate trial, const Path *input)
+may_flood_disk(AggCandidate trial, const Path *input)
 {
 	int nsets = list_length(trial.desc.sets);
 	double row_bytes = input->pathtarget->width + SORTED_ROW_OVERHEAD;
@@ -262,6 +262,18 @@ pivot_may_flood_disk(AggCandidate trial, const Path *input)
 	return rows_written > 2 * input->rows;
 }
 
+/* Other queries gain more than they lose, unless a limit makes it an error. */
+static bool
+must_spare_disk(const AggCandidate *candidate)
+{
+	if (candidate->ndistinct == 0 && list_length(candidate->desc.sets) <= 1)
+		return false;
+	return temp_file_limit >= 0 ||
+		   (!hashrel_force &&
+			(candidate->ndistinct > MAX_USUAL_DISTINCTS ||
+			 list_length(candidate->desc.aggregates) > MAX_USUAL_AGGREGATES));
+}
+
 static Outcome
 examine_aggregates(AggCandidate *candidate, const Path *input)
 {
@@ -284,15 +296,7 @@ examine_aggregates(AggCandidate *candidate, const Path *input)
 		return OUTCOME_LARGE_STATES;
 	candidate->can_merge = merging != MERGING_IMPOSSIBLE;
 	candidate->culprit = NULL;
-
-	/* Forcing disregards costs, but should not run into a limit that core
-	 * keeps. */
-	if ((!hashrel_force || temp_file_limit >= 0) &&
-		(candidate->ndistinct > MAX_USUAL_DISTINCTS ||
-		 (list_length(candidate->desc.aggregates) > MAX_USUAL_AGGREGATES &&
-		  (candidate->ndistinct > 0 ||
-		   list_length(candidate->desc.sets) > 1))) &&
-		pivot_may_flood_disk(*candidate, input))
+	if (must_spare_disk(candidate) && may_flood_disk(*candidate, input))
 		return OUTCOME_LARGE_STATES;
 	return OUTCOME_OFFERED;
 }

@@ -69,6 +69,7 @@ project_in_leader(PlannerInfo *root, RelOptInfo *ordered,
 	return projection;
 }
 
+/* Mend the paths of "ordered", once core has made them all. */
 void
 keep_postponed_in_leader(PlannerInfo *root, RelOptInfo *ordered)
 {

@@ -16,6 +16,8 @@ typedef struct Check
 	const PlanEdit *edit;
 	Bitmapset *node_ids;
 	Bitmapset *set_here; /* parameters, by the current node's own subplans */
+	Bitmapset
+		*of_rows; /* SET (a, b) = (SELECT ...), which core lists nowhere */
 } Check;
 
 static int
@@ -45,7 +47,23 @@ note_set_params(Node *step, PlanWalk *walk)
 	return false;
 }
 
-/* A node that is not told of a change in a parameter keeps stale rows. */
+static bool
+note_row_params(Node *step, PlanWalk *walk)
+{
+	Check *check = (Check *) walk;
+	ListCell *cell;
+
+	if (IsA(step, SubPlan) &&
+		((SubPlan *) step)->subLinkType == MULTIEXPR_SUBLINK)
+		foreach(cell, ((SubPlan *) step)->setParam)
+			check->of_rows = bms_add_member(check->of_rows, lfirst_int(cell));
+	return false;
+}
+
+/*
+ * A node that is not told of a change in a parameter keeps stale rows.  The
+ * subquery nodes evaluate their keys anew for each call, and need not be told.
+ */
 static bool
 check_step(Node *step, PlanWalk *walk)
 {
@@ -60,7 +78,9 @@ check_step(Node *step, PlanWalk *walk)
 	{
 		Assert(param->paramid <
 			   list_length(check->edit->statement->paramExecTypes));
-		Assert(param->paramid >= check->edit->first_added_param ||
+		Assert(plan_kind(walk->plan) == NODE_CACHE ||
+			   plan_kind(walk->plan) == NODE_RESCAN ||
+			   param->paramid >= check->edit->first_added_param ||
 			   bms_is_member(param->paramid, walk->plan->allParam) ||
 			   bms_is_member(param->paramid, check->set_here));
 	}
@@ -71,7 +91,9 @@ static bool
 check_node(const Plan *plan, PlanWalk *walk)
 {
 	Check *check = (Check *) walk;
-	Check steps = {{.visit_step = note_set_params, .plan = plan}, check->edit};
+	Check steps = {{.visit_step = note_set_params, .plan = plan},
+				   check->edit,
+				   .set_here = bms_copy(check->of_rows)};
 	List *children = plan_children(plan);
 	List *evaluated;
 	ListCell *cell;
@@ -99,10 +121,13 @@ check_node(const Plan *plan, PlanWalk *walk)
 void
 check_edited_plan(const PlanEdit *edit)
 {
-	Check check = {{.visit_plan = check_node}, edit};
+	Check check = {{.visit_step = note_row_params}, edit};
 	List *plans = statement_plans(edit->statement);
 	ListCell *cell;
 
+	foreach(cell, plans)
+		walk_plan(lfirst(cell), &check.walk);
+	check.walk = (PlanWalk){.visit_plan = check_node};
 	foreach(cell, plans)
 		walk_plan(lfirst(cell), &check.walk);
 }
