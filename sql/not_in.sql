@@ -95,7 +95,7 @@ ANALYZE evens;
 \set rescanned 'SELECT (SELECT count(*) FROM large WHERE v = b.v AND k NOT IN (SELECT id FROM evens)) FROM small b WHERE id < 4'
 SELECT planned(:'rescanned');
 
--- Where core cannot, its subplan is quadratic.
+-- Where core cannot, its subplan is quadratic.  Few values are left to HashedRescan.
 SET work_mem = '64kB';
 SELECT verify(:'rescanned');
 SELECT verify('SELECT id FROM large WHERE k NOT IN (SELECT id FROM evens) AND k + 1 > 9');

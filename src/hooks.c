@@ -47,10 +47,21 @@ run_utility(PlannedStmt *statement, const char *text, bool read_only_tree,
 {
 	const Node *utility = statement->utilityStmt;
 	bool is_load = IsA(utility, LoadStmt);
+	bool ran_functions = current_call.runs_functions;
 
 	activation_note_statement(NULL);
-	next_utility(statement, text, read_only_tree, context, parameters,
-				 environment, receiver, completion);
+	current_call.runs_functions =
+		IsA(utility, DoStmt) || IsA(utility, CallStmt);
+	PG_TRY();
+	{
+		next_utility(statement, text, read_only_tree, context, parameters,
+					 environment, receiver, completion);
+	}
+	PG_FINALLY();
+	{
+		current_call.runs_functions = ran_functions;
+	}
+	PG_END_TRY();
 
 	/* Only now do we know that the role was allowed to. */
 	if (is_load)
@@ -64,14 +75,14 @@ plan_statement(Query *query, const char *text, int options,
 			   ParamListInfo parameters)
 {
 	const PortalUse outer_use = portal_use;
-	const StateUse *outer_state_use = known_state_use;
+	const StatementFacts outer_facts = statement_facts;
 	bool was_suspended = settings_suspend(statement_is_excluded(query, text));
 	PlannedStmt *statement;
 
 	activation_note_statement(NULL);
 	PG_TRY();
 	{
-		known_state_use = NULL;
+		statement_facts = (StatementFacts){0};
 		portal_use_begin(query, options, parameters);
 		statement = next_planner(query, text, options, parameters);
 		if (hashrel_enabled)
@@ -82,7 +93,7 @@ plan_statement(Query *query, const char *text, int options,
 	{
 		settings_suspend(was_suspended);
 		portal_use = outer_use;
-		known_state_use = outer_state_use;
+		statement_facts = outer_facts;
 	}
 	PG_END_TRY();
 	return statement;

@@ -3,15 +3,18 @@
  *	  An accumulator's state that is a scaled integer.
  *
  * Each group has its own scale and display scale, since what is shown depends
- * only on that group's values.  Whatever does not fit goes to an ordinary
- * numeric beside the integer, so no input is an error.
+ * only on that group's values.  Whatever does not fit is kept beside the
+ * integer, so no input is an error.
  */
 #ifndef HASHREL_DECIMAL_STATE_H
 #define HASHREL_DECIMAL_STATE_H
 
 #include "agg/accumulator.h"
 
-/* A sum is "value" plus "misfit".  An extreme is "misfit", if there is one. */
+/*
+ * A sum is "value" plus "misfit", which is a LongSum.  An extreme is "misfit",
+ * a numeric, if there is one.
+ */
 typedef struct DecimalState
 {
 	WideInt value;

@@ -4,74 +4,14 @@
  */
 #include "postgres.h"
 
-#include "utils/fmgrprotos.h"
-#include "utils/numeric.h"
-
 #include "agg/decimal_state.h"
-
-/*
- * What does not fit in a sum's integer.  Core fails only if the total is too
- * large for a numeric, so a running total that is must be kept as well.  It is
- * "numeric" plus "carries" times the power of ten at which numerics end.
- */
-typedef struct MisfitSum
-{
-	int32 vl_len_;
-	int32 carries;
-	char numeric[FLEXIBLE_ARRAY_MEMBER];
-} MisfitSum;
-
-/* A whole carry is not a numeric.  "sign" is that of the result. */
-static Numeric
-half_carry(int sign)
-{
-	return DatumGetNumeric(DirectFunctionCall3(
-		numeric_in, CStringGetDatum(sign > 0 ? "5e131071" : "-5e131071"),
-		ObjectIdGetDatum(InvalidOid), Int32GetDatum(-1)));
-}
-
-static Numeric
-add_with_carry(Numeric a, Numeric b, int32 *carries)
-{
-	bool overflows = false;
-	Numeric sum = numeric_add_opt_error(a, b, &overflows);
-	int sign;
-
-	if (likely(!overflows))
-		return sum;
-	sign = DatumGetInt32(DirectFunctionCall2(
-		numeric_cmp, NumericGetDatum(a), NumericGetDatum(int64_to_numeric(0))));
-	*carries += sign > 0 ? 1 : -1;
-	return numeric_add_opt_error(
-		numeric_sub_opt_error(a, half_carry(sign), NULL),
-		numeric_sub_opt_error(b, half_carry(sign), NULL), NULL);
-}
-
-static pg_noinline void
-add_carried_misfit(DecimalState *state, Numeric numeric, int32 carries,
-				   ExprContext *memory)
-{
-	MisfitSum *old = (MisfitSum *) DatumGetPointer(state->misfit);
-	Numeric sum =
-		old == NULL ? numeric
-					: add_with_carry((Numeric) old->numeric, numeric, &carries);
-	Size size = offsetof(MisfitSum, numeric) + VARSIZE(sum);
-	MisfitSum *misfit = MemoryContextAlloc(memory->ecxt_per_tuple_memory, size);
-
-	SET_VARSIZE(misfit, size);
-	misfit->carries = carries + (old != NULL ? old->carries : 0);
-	memcpy(misfit->numeric, sum, VARSIZE(sum));
-	state->misfit = PointerGetDatum(misfit);
-	if (old == NULL)
-		return;
-	pfree(old);
-	pfree(sum);
-}
+#include "agg/long_sum.h"
 
 static void
 add_misfit(DecimalState *state, Datum numeric, ExprContext *memory)
 {
-	add_carried_misfit(state, DatumGetNumeric(numeric), 0, memory);
+	state->misfit =
+		long_sum_add(state->misfit, numeric, memory->ecxt_per_tuple_memory);
 }
 
 static pg_noinline void
@@ -294,31 +234,15 @@ merge_sums(Accumulator *self, char *const *others, const Targets *targets)
 	for (int i = 0; i < targets->count; i++)
 	{
 		const DecimalState *other = STATE_OF(&local, others[i]);
-		MisfitSum *misfit = (MisfitSum *) DatumGetPointer(other->misfit);
+		DecimalState *state = STATE_OF(&local, targets->groups[i]);
 
 		add_to_sum(&local, targets->groups[i], other->value,
 				   *SCALES_OF(&local, others[i]), targets->memory);
-		if (unlikely(misfit != NULL))
-			add_carried_misfit(STATE_OF(self, targets->groups[i]),
-							   (Numeric) misfit->numeric, misfit->carries,
-							   targets->memory);
+		if (unlikely(other->misfit != (Datum) 0))
+			state->misfit =
+				long_sum_merge(state->misfit, other->misfit,
+							   targets->memory->ecxt_per_tuple_memory);
 	}
-}
-
-/* "value" may be zero for none.  This fails if the total is too large. */
-static Datum
-total_with_misfit(MisfitSum *misfit, Datum value)
-{
-	Numeric total = (Numeric) misfit->numeric;
-	int32 carries = misfit->carries;
-
-	if (value != (Datum) 0)
-		total = add_with_carry(total, DatumGetNumeric(value), &carries);
-
-	/* No numeric makes up for a second carry. */
-	for (int half = 0; half < 2 * Min(abs(carries), 2); half++)
-		total = numeric_add_opt_error(total, half_carry(carries), NULL);
-	return NumericGetDatum(total);
 }
 
 static void
@@ -332,8 +256,7 @@ finish_sums(Accumulator *self, const Targets *targets, Vector *result)
 			scales.shown > 0 ? value_to_datum(state->value, scales) : (Datum) 0;
 
 		if (state->misfit != (Datum) 0)
-			numeric = total_with_misfit(
-				(MisfitSum *) DatumGetPointer(state->misfit), numeric);
+			numeric = long_sum_total(state->misfit, numeric);
 		result->values[i] = numeric;
 		result->isnull[i] = numeric == (Datum) 0;
 	}

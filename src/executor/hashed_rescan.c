@@ -20,6 +20,7 @@
 #include "jit/jit.h"
 #include "miscadmin.h"
 #include "nodes/extensible.h"
+#include "scan/census.h"
 #include "storage/bufmgr.h"
 
 #include "compat.h"
@@ -158,7 +159,9 @@ calls_to_come(HashedRescan *rescan)
 			desc->sure_calls > 0 &&
 					demand_on_node(rescan->css.ss.ps.state, desc->caller_id) ==
 						DEMAND_ALL_ROWS
-				? desc->sure_calls
+				? (int) (desc->sure_calls *
+						 share_of_rows_left(rescan->css.ss.ps.state,
+											desc->counted_table))
 				: 0;
 	return (double) (rescan->sure_calls - rescan->calls);
 }

@@ -80,6 +80,8 @@ join_next(Source *source, Demand demand)
 
 	if (!join->running)
 		begin_run(join);
+	if (join->rounds != NULL)
+		join->rounds->demand = demand;
 	if (join->desc->has_volatile)
 		demand = DEMAND_NEXT_ROW;
 	while ((count = source_next(join->joined, demand)) == 0 &&

@@ -24,6 +24,10 @@
 /* A run ends early once the values that core has made take this much. */
 #define MAX_SETTLED_BYTES 131072
 
+/* Kernels that leave most of a run's rows to core rest for so many runs. */
+#define MIN_WASTED_ROWS 32
+#define RUNS_OF_REST 30
+
 struct Evaluator
 {
 	Program *program;
@@ -232,11 +236,21 @@ settle(Evaluator *evaluator, Frame *frame, const bool *unsettled)
 	return frame->count;
 }
 
+static bool
+is_mostly_unsettled(const Values *values, int count)
+{
+	int unsettled = 0;
+
+	for (int i = 0; values->unsettled != NULL && i < count; i++)
+		unsettled += values->unsettled[i];
+	return unsettled > MIN_WASTED_ROWS && unsettled > count / 2;
+}
+
 /*
  * Run the kernels.  Returns the rows that any of them left unsettled, or NULL.
  */
 static const bool *
-run_kernels(Evaluator *evaluator, Frame *frame)
+run_kernels(Evaluator *evaluator, Frame *frame, bool all_wanted)
 {
 	Scratch *scratch = &evaluator->program->scratch;
 	const bool *unsettled = NULL;
@@ -246,11 +260,18 @@ run_kernels(Evaluator *evaluator, Frame *frame)
 	{
 		Output *output = lfirst(cell);
 
-		if (output->op != NULL)
+		output->ran_op = output->op != NULL && output->rest == 0;
+		if (output->ran_op)
+		{
 			output->values = op_evaluate(output->op, frame);
+			if (all_wanted && is_mostly_unsettled(output->values, frame->count))
+				output->rest = RUNS_OF_REST;
+		}
 		else
 		{
 			Values *values = scratch_alloc(scratch, sizeof(Values));
+
+			output->rest -= output->rest > 0;
 
 			values->lane =
 				output->form == RESULT_TRUTH ? LANE_BOOL : LANE_DATUM;
@@ -271,7 +292,7 @@ run(Evaluator *evaluator, const RowIndex *rows, int count, bool all_wanted)
 	Frame *frame =
 		program_begin(evaluator->program, rows, Min(count, evaluator->max_rows),
 					  all_wanted ? WANTED_ALL : WANTED_NONE);
-	const bool *unsettled = run_kernels(evaluator, frame);
+	const bool *unsettled = run_kernels(evaluator, frame, all_wanted);
 	int done = frame->count;
 	ListCell *cell;
 

@@ -101,15 +101,18 @@ finish_decimals(Output *output, Frame *frame)
 	Decimals *decimals = &output->decimals;
 	const bool *zeroed;
 
-	if (output->op == NULL)
-	{
+	if (!output->ran_op)
 		values = (Values){
 			LANE_DECIMAL, {frame_array(frame, int64)}, .isnull = isnull};
+
+	/* Kernels rest because the values would not fit, so do not try. */
+	if (!output->ran_op && output->op != NULL)
+		values_unsettle_all(frame, &values);
+	else if (!output->ran_op)
 		decode_numerics(
 			frame,
 			&(Values){LANE_DATUM, {output->settled->values}, .isnull = isnull},
 			&values);
-	}
 	*decimals = (Decimals){
 		.scale = values.scale,
 		.bits = values.bits,

@@ -14,6 +14,8 @@ typedef struct Output
 	ResultForm form;
 	struct Output *guard; /* or NULL */
 	Op *op;				  /* NULL if core must do every row */
+	int rest;	 /* runs for which core does every row, though there is an op */
+	bool ran_op; /* in the current run */
 	ExprState *state;
 	bool is_volatile;
 	int16 length;

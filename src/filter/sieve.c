@@ -69,30 +69,6 @@ add_step(Sieve *sieve, double cost)
 	return step;
 }
 
-/*
- * Might core raise an error for a row that this step leaves unsettled?  An
- * operand that every row needs does not count: it is evaluated for the first
- * row that reaches the step, and no row can be returned before that one.
- */
-static bool
-step_can_fail(Node *condition)
-{
-	List *args;
-	ListCell *cell;
-
-	if (IsA(condition, OpExpr))
-		args = ((OpExpr *) condition)->args;
-	else if (IsA(condition, ScalarArrayOpExpr))
-		args = ((ScalarArrayOpExpr *) condition)->args;
-	else
-		return !expression_is_infallible(condition);
-	foreach(cell, args)
-		if (contain_var_clause(lfirst(cell)) &&
-			!expression_is_infallible(lfirst(cell)))
-			return true;
-	return !step_is_infallible(condition);
-}
-
 /* EXPLAIN counts a subplan's calls, and so would tell of rows that it hides. */
 static bool
 may_overtake_rest(const Sieve *sieve, Node *condition)
@@ -120,7 +96,8 @@ add_condition(Sieve *sieve, Node *condition)
 		step->condition = (Expr *) condition;
 		step->op = op;
 		sieve->nconditions++;
-		effects = step_can_fail(condition) ? EFFECTS_MAY_FAIL : EFFECTS_NONE;
+		effects = condition_can_fail_midway(condition) ? EFFECTS_MAY_FAIL
+													   : EFFECTS_NONE;
 	}
 	else
 	{

@@ -84,6 +84,11 @@ static const Reason refusals[] = {
 	[OUTCOME_DISABLED] = {"hashrel is switched off", "hashrel.enabled"},
 	[OUTCOME_GUARDED] =
 		{"a cheaper subquery could be tested ahead of a condition that guards it"},
+	[OUTCOME_SINGLE_ROWS] =
+		{"its input would come a row at a time, which PostgreSQL's join is quicker at"},
+	[OUTCOME_INDEX_ORDER] = {"an index has the values of a DISTINCT in order"},
+	[OUTCOME_LOSES_WORKERS] =
+		{"PostgreSQL shares its costly expressions among workers, and hashrel could not"},
 	[OUTCOME_VARIABLES] =
 		{"the statement may change a setting that its conditions read"},
 	[OUTCOME_ROW_LOCKS] =

@@ -10,6 +10,9 @@
  * scan, the last round takes all the rest: their finished relation often fits,
  * and if not, spilling is cheaper than further scans.
  *
+ * A loop returns its first row at once.  So while the join's reader may stop
+ * after any row, the first rounds are short.
+ *
  * This is right for the kinds of join that a nested loop can do, with its outer
  * side as our build side: what they emit for a build row depends on no other.
  */
@@ -23,6 +26,9 @@
 
 /* The loop takes longer for so many keys than a scan takes for a page. */
 #define KEYS_WORTH_A_PAGE 3
+
+/* So many rounds grow from one row, each by a factor of four. */
+#define SHORT_ROUNDS 8
 
 static int64
 count_pages(Oid table)
@@ -59,6 +65,13 @@ rounds_next(Source *source, Demand demand)
 	{
 		rounds->is_last = rounds->may_spill && keys_are_worth_a_scan(rounds);
 		rounds->has_more = !rounds->is_last;
+	}
+	if (rounds->demand == DEMAND_NEXT_ROW && !rounds->is_last &&
+		rounds->nrounds < SHORT_ROUNDS)
+	{
+		rounds->has_more |= rounds->nrows >= INT64CONST(1)
+												 << (2 * rounds->nrounds);
+		demand = DEMAND_NEXT_ROW;
 	}
 	if (rounds->has_more)
 		return 0;

@@ -14,6 +14,8 @@ typedef struct Rounds
 	const Joiner *joiner;
 	List *indexes; /* of LookupIndex, for the stream's tables */
 	bool may_spill;
+	Demand demand; /* on the join */
+
 	int64 nrows;   /* in this round */
 	bool has_more; /* this round has ended before the input did */
 	bool is_last;  /* it takes all the rest, and spills if need be */

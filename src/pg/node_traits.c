@@ -167,6 +167,9 @@ plan_reading(const Plan *plan, int child)
 						   ((const Agg *) plan)->aggstrategy == AGG_HASHED))
 		return READS_FIRST;
 
+	if (IsA(plan, WindowAgg) && ((const WindowAgg *) plan)->runCondition == NIL)
+		return READS_ALONG;
+
 	/* SPI can stop a statement's own RETURNING, but not one in a CTE. */
 	if (IsA(plan, ModifyTable) &&
 		(((const ModifyTable *) plan)->returningLists == NIL ||

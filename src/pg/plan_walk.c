@@ -139,3 +139,23 @@ exec_params_in(const void *expression)
 	collect_exec_params(unconstify(void *, expression), &found);
 	return found;
 }
+
+/*
+ * As expression_tree_walker(), but only into the operands that are evaluated
+ * whenever "node" is.
+ */
+bool
+walk_sure_operands(Node *node, bool (*walker)(Node *, void *), void *context)
+{
+	if (IsA(node, BoolExpr))
+		return walker(linitial(((BoolExpr *) node)->args), context);
+	if (IsA(node, CoalesceExpr))
+		return walker(linitial(((CoalesceExpr *) node)->args), context);
+	if (IsA(node, CaseExpr))
+		return walker(
+			(Node *) linitial_node(CaseWhen, ((CaseExpr *) node)->args)->expr,
+			context);
+	if (IsA(node, Aggref) && ((Aggref *) node)->aggfilter != NULL)
+		return walker((Node *) ((Aggref *) node)->aggfilter, context);
+	return expression_tree_walker(node, walker, context);
+}

@@ -26,5 +26,7 @@ extern bool walk_plan(const Plan *plan, PlanWalk *walk);
 extern bool walk_expression(const void *expression, PlanWalk *walk);
 extern List *statement_plans(const PlannedStmt *statement);
 extern Bitmapset *exec_params_in(const void *expression);
+extern bool walk_sure_operands(Node *node, bool (*walker)(Node *, void *),
+							   void *context);
 
 #endif

@@ -77,6 +77,7 @@ typedef struct RescanDesc
 	/* How many scans there will be, if the node "caller_id" is read in full. */
 	int sure_calls;
 	int caller_id;
+	Index counted_table; /* whose statistics gave that figure */
 } RescanDesc;
 
 extern void cache_desc_store(const CacheDesc *desc, CustomScan *scan);

@@ -14,6 +14,9 @@
 #include "rules/demand.h"
 #include "rules/effects.h"
 
+/* Each takes a walk over the statement. */
+#define MAX_CTES_FOLLOWED 8
+
 ExecutorCall current_call;
 
 /*
@@ -29,7 +32,7 @@ demand_begin_call(const QueryDesc *query, ScanDirection direction, uint64 count)
 	bool whole =
 		count == 0 && ScanDirectionIsForward(direction) && !IsParallelWorker();
 
-	current_call = (ExecutorCall){++ncalls, whole ? query->estate : NULL};
+	current_call = (ExecutorCall){++ncalls, whole ? query->estate : NULL, true};
 }
 
 /*
@@ -69,15 +72,48 @@ reading_of(const Plan *parent, const Plan *child)
 		parent, *(Plan **) linitial(plan_child_places(parent)) != child);
 }
 
-/*
- * Is this node sure to be asked for all its rows?  May be called only while the
- * executor is running the node's query.
- */
-Demand
-demand_on_node(const EState *estate, int plan_node_id)
+typedef struct CteReaders
+{
+	PlanWalk walk;
+	const Plan *cte;
+	List *subplans;
+	List *found;
+} CteReaders;
+
+static bool
+note_reader(const Plan *plan, PlanWalk *walk)
+{
+	CteReaders *readers = (CteReaders *) walk;
+
+	if (IsA(plan, CteScan) &&
+		list_nth(readers->subplans, ((const CteScan *) plan)->ctePlanId - 1) ==
+			readers->cte)
+		readers->found = lappend_int(readers->found, plan->plan_node_id);
+	return false;
+}
+
+/* The ids of the scans that read a subplan.  Only a CTE has any. */
+static List *
+find_readers(const PlannedStmt *statement, const Plan *subplan)
+{
+	CteReaders readers = {
+		{.visit_plan = note_reader}, subplan, statement->subplans};
+	List *plans = statement_plans(statement);
+	ListCell *cell;
+
+	foreach(cell, plans)
+		walk_plan(lfirst(cell), &readers.walk);
+	return readers.found;
+}
+
+/* Each CTE that is followed to its readers takes one from *ctes_left. */
+static bool
+is_wholly_wanted(const EState *estate, int plan_node_id, int *ctes_left)
 {
 	const PlannedStmt *statement = estate->es_plannedstmt;
 	List *path = ancestry(statement, plan_node_id);
+	List *readers;
+	ListCell *cell;
 
 	for (int n = 1; n < list_length(path); n++)
 	{
@@ -85,18 +121,35 @@ demand_on_node(const EState *estate, int plan_node_id)
 		Reading reading = reading_of(list_nth(path, n), child);
 
 		if (reading == READS_FIRST)
-			return DEMAND_ALL_ROWS;
+			return true;
 
 		/* If nothing can fail, a batch too many does no harm. */
 		if (reading == READS_SOME ||
 			(reading == READS_ALONG_UNLESS_EMPTY &&
 			 plan_effects(child, statement->subplans, NULL) != EFFECTS_NONE))
-			return DEMAND_NEXT_ROW;
+			return false;
 	}
-	return path != NIL && llast(path) == statement->planTree &&
-				   estate == current_call.wholly_wanted
-			   ? DEMAND_ALL_ROWS
-			   : DEMAND_NEXT_ROW;
+	if (path == NIL || llast(path) == statement->planTree)
+		return path != NIL && estate == current_call.wholly_wanted;
+
+	/* A worker has only a part of the plan, and perhaps not all readers. */
+	if (IsParallelWorker() || --*ctes_left < 0)
+		return false;
+	readers = find_readers(statement, llast(path));
+	foreach(cell, readers)
+		if (!is_wholly_wanted(estate, lfirst_int(cell), ctes_left))
+			return false;
+	return readers != NIL;
+}
+
+/* May be called only while the executor is running the node's query. */
+Demand
+demand_on_node(const EState *estate, int plan_node_id)
+{
+	int ctes_left = MAX_CTES_FOLLOWED;
+
+	return is_wholly_wanted(estate, plan_node_id, &ctes_left) ? DEMAND_ALL_ROWS
+															  : DEMAND_NEXT_ROW;
 }
 
 /*

@@ -24,6 +24,7 @@
 #include "catalog/pg_type.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
+#include "optimizer/optimizer.h"
 #include "parser/parse_coerce.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
@@ -378,4 +379,27 @@ limit_is_infallible(const Plan *plan)
 	return IsA(plan, Limit) &&
 		   is_valid_count(((const Limit *) plan)->limitCount) &&
 		   is_valid_count(((const Limit *) plan)->limitOffset);
+}
+
+/*
+ * Might a condition pass some rows and then fail for another?  An operand that
+ * every row needs does not count: it is evaluated for the first row.
+ */
+bool
+condition_can_fail_midway(Node *condition)
+{
+	List *args;
+	ListCell *cell;
+
+	if (IsA(condition, OpExpr))
+		args = ((OpExpr *) condition)->args;
+	else if (IsA(condition, ScalarArrayOpExpr))
+		args = ((ScalarArrayOpExpr *) condition)->args;
+	else
+		return !expression_is_infallible(condition);
+	foreach(cell, args)
+		if (contain_var_clause(lfirst(cell)) &&
+			!expression_is_infallible(lfirst(cell)))
+			return true;
+	return !step_is_infallible(condition);
 }

@@ -16,5 +16,6 @@ extern bool call_is_infallible(Oid function, Oid collation, const List *args);
 extern char *constant_like_pattern(Oid function, Oid collation,
 								   const Expr *pattern);
 extern Expr *strip_relabel(const Expr *expr);
+extern bool condition_can_fail_midway(Node *condition);
 
 #endif

@@ -10,7 +10,6 @@
 #include "optimizer/optimizer.h"
 #include "parser/parsetree.h"
 #include "rewrite/rewriteManip.h"
-#include "tcop/pquery.h"
 
 #include "pg/planner_state.h"
 #include "rules/demand.h"
@@ -109,14 +108,6 @@ makes_all_groups_first(const PlannerInfo *root)
 							linitial(root->sort_pathkeys));
 }
 
-/* Might this query level end long before its joins have? */
-bool
-may_stop_early(const PlannerInfo *root)
-{
-	return may_be_read_in_part(root) && !makes_all_groups_first(root) &&
-		   (root->query_pathkeys == NIL || order_is_available(root));
-}
-
 /* Is the first sort key plainly one that no subquery returns in order? */
 static bool
 sorts_by_computed_value(const Query *query)
@@ -138,11 +129,21 @@ sorts_by_computed_value(const Query *query)
 
 /* An SQL function and SELECT INTO take one row, and do not tell the planner. */
 static bool
-is_planning_for_function(void)
+is_function_select(const PlannerInfo *root)
 {
-	return current_call.number != 0 ||
-		   (ActivePortal != NULL && (ActivePortal->commandTag == CMDTAG_DO ||
-									 ActivePortal->commandTag == CMDTAG_CALL));
+	return current_call.runs_functions && root->parent_root == NULL &&
+		   root->parse->commandType == CMD_SELECT;
+}
+
+/* Does this level hand its rows, as they come, to a function that may stop? */
+bool
+streams_to_function(const PlannerInfo *root)
+{
+	for (; root != NULL && passes_rows_on(root->parse);
+		 root = root->parent_root)
+		if (is_function_select(root))
+			return true;
+	return false;
 }
 
 /*
@@ -160,8 +161,7 @@ sorted_reader_may_stop_early(const PlannerInfo *root)
 		bool under_limit = false;
 
 		if (reader == NULL)
-			return is_sorted && root->parse->commandType == CMD_SELECT &&
-				   is_planning_for_function();
+			return is_sorted && is_function_select(root);
 		if (part_being_planned(reader) == PART_SUBLINK)
 			return false;
 
@@ -179,4 +179,16 @@ sorted_reader_may_stop_early(const PlannerInfo *root)
 		is_sorted |= !passes_rows_on(root->parse);
 	}
 	return is_sorted;
+}
+
+/* Might this query level end long before its joins have? */
+bool
+may_stop_early(const PlannerInfo *root)
+{
+	if (makes_all_groups_first(root))
+		return false;
+	if (root->query_pathkeys == NIL)
+		return may_be_read_in_part(root);
+	return (may_be_read_in_part(root) || sorted_reader_may_stop_early(root)) &&
+		   order_is_available(root);
 }

@@ -119,6 +119,29 @@ complete_path(const AggCandidate *candidate, Path *input, bool partial,
 	return path;
 }
 
+/* Do the rows that a path of core's aggregates come from workers? */
+static bool
+reads_from_workers(const Path *path)
+{
+	List *inputs;
+
+	while (!IsA(path, GatherPath) && !IsA(path, GatherMergePath) &&
+		   list_length(inputs = path_inputs(path)) == 1)
+		path = linitial(inputs);
+	return IsA(path, GatherPath) || IsA(path, GatherMergePath);
+}
+
+/* Does core share work among workers that our batches make no quicker? */
+static bool
+must_keep_workers(const AggCandidate *candidate)
+{
+	return !hashrel_force &&
+		   reads_from_workers(linitial(candidate->output->pathlist)) &&
+		   has_slow_work((Node *) list_make2(candidate->input_target->exprs,
+											 candidate->desc.aggregates),
+						 NULL);
+}
+
 /*
  * The cheaper of a serial path over "whole" and a parallel one over "part",
  * which may be NULL.  A partition gets only the serial one: core gathers
@@ -134,20 +157,10 @@ cheapest_path(const AggCandidate *candidate, Path *whole, Path *part,
 	if (part == NULL || IS_OTHER_REL(candidate->output))
 		return serial;
 	parallel = complete_path(candidate, part, true, order);
-	return compare_path_costs(parallel, serial, TOTAL_COST) < 0 ? parallel
-																: serial;
-}
-
-/* Do the rows that a path of core's aggregates come from workers? */
-static bool
-reads_from_workers(const Path *path)
-{
-	List *inputs;
-
-	while (!IsA(path, GatherPath) && !IsA(path, GatherMergePath) &&
-		   list_length(inputs = path_inputs(path)) == 1)
-		path = linitial(inputs);
-	return IsA(path, GatherPath) || IsA(path, GatherMergePath);
+	return compare_path_costs(parallel, serial, TOTAL_COST) < 0 ||
+				   must_keep_workers(candidate)
+			   ? parallel
+			   : serial;
 }
 
 static bool
@@ -180,7 +193,8 @@ may_use_workers(const AggCandidate *candidate)
 	 * input's size is a guess.
 	 */
 	return hashrel_force || !rival->parallel_safe ||
-		   agg_input_guess(root, candidate->input) == GUESS_NONE;
+		   (agg_input_guess(root, candidate->input) == GUESS_NONE &&
+			reads_large_table(rival));
 }
 
 /*
@@ -289,13 +303,28 @@ offer_paths(const AggCandidate *candidate)
 
 	/* What contains a Gather cannot run in a worker of an outer query. */
 	if (!path->parallel_safe && whole->parallel_safe &&
-		output->consider_parallel &&
+		!must_keep_workers(candidate) && output->consider_parallel &&
 		(root->query_level > 1 || IS_OTHER_REL(output)))
 		add_path(output, complete_path(candidate, whole, false, NIL));
 	add_path(output, path);
 	if (part != NULL && candidate->desc.nkeys > 0 && !may_stop_early(root))
 		insert_partial_path(output, agg_candidate_path(candidate, part, true));
 	return cost;
+}
+
+/* Since 16, core needs no sort for a DISTINCT whose values come in order. */
+static bool
+has_distincts_in_order(const AggCandidate *candidate)
+{
+	List *order = candidate->root->group_pathkeys;
+	const Path *path = linitial(candidate->output->pathlist);
+
+	while (IsA(path, AggPath) || IsA(path, ProjectionPath))
+		path = linitial(path_inputs(path));
+	return candidate->ndistinct > 0 &&
+		   list_length(order) > list_length(candidate->clauses) &&
+		   path->pathtype == T_IndexOnlyScan &&
+		   pathkeys_contained_in(order, path->pathkeys);
 }
 
 static Outcome
@@ -317,9 +346,13 @@ check_candidate(AggCandidate *candidate)
 							  GUESS_FOR_EACH_OUTER_ROW)
 		return OUTCOME_GUESSED_INPUT;
 	outcome = agg_examine(candidate);
-	return outcome == OUTCOME_OFFERED && would_fail_early(candidate)
-			   ? OUTCOME_STREAMS
-			   : outcome;
+	if (outcome != OUTCOME_OFFERED)
+		return outcome;
+	if (!hashrel_force && has_distincts_in_order(candidate))
+		return OUTCOME_INDEX_ORDER;
+	if (must_keep_workers(candidate) && !may_use_workers(candidate))
+		return OUTCOME_LOSES_WORKERS;
+	return would_fail_early(candidate) ? OUTCOME_STREAMS : OUTCOME_OFFERED;
 }
 
 static void

@@ -7,9 +7,15 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_type.h"
+#include "miscadmin.h"
+#include "nodes/nodeFuncs.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
+#include "optimizer/paths.h"
+#include "utils/fmgroids.h"
+#include "utils/lsyscache.h"
 
 #include "compat.h"
 #include "pg/node_traits.h"
@@ -30,6 +36,9 @@
 /* A whole index is read a row at a time, which takes longer than it costs. */
 #define INDEX_ONLY_MARGIN 1.5
 
+/* On a disk, a scan of more than this times the index's pages is slower. */
+#define MAX_PAGE_RATIO 2
+
 /* add_path() takes costs that are this close to be the same. */
 #define COST_FUZZ 1.01
 
@@ -48,6 +57,44 @@ parallel_divisor(int workers)
 		   (parallel_leader_participation ? Max(1 - 0.3 * workers, 0) : 0);
 }
 
+static bool
+is_slow_function(Oid function, void *context)
+{
+	return !get_func_leakproof(function);
+}
+
+static bool
+has_long_operand(Node *node, void *context)
+{
+	if (IsA(node, List))
+		return expression_tree_walker(node, has_long_operand, context);
+	return exprType(node) != NUMERICOID && get_typlen(exprType(node)) == -1;
+}
+
+/*
+ * A walker for work that takes many times what core charges for it, and about
+ * as long in a batch: all but comparisons on strings and their kin, and the
+ * division of numerics.
+ */
+bool
+has_slow_work(Node *node, void *context)
+{
+	if (node == NULL)
+		return false;
+	if (IsA(node, RestrictInfo))
+		return has_slow_work((Node *) ((RestrictInfo *) node)->clause, context);
+	if (IsA(node, CoerceViaIO) ||
+		(IsA(node, OpExpr) &&
+		 get_opcode(((OpExpr *) node)->opno) == F_NUMERIC_DIV))
+		return true;
+	if ((IsA(node, OpExpr) || IsA(node, FuncExpr) ||
+		 IsA(node, ScalarArrayOpExpr)) &&
+		check_functions_in_node(node, is_slow_function, NULL) &&
+		expression_tree_walker(node, has_long_operand, NULL))
+		return true;
+	return expression_tree_walker(node, has_slow_work, context);
+}
+
 static Cost
 scan_saving(const PlannerInfo *root, const Path *path)
 {
@@ -57,6 +104,10 @@ scan_saving(const PlannerInfo *root, const Path *path)
 		Min(rel->baserestrictcost.per_tuple,
 			list_length(rel->baserestrictinfo) * cpu_operator_cost);
 
+	/* Workers gain more here than core thinks, and we must not outbid them. */
+	if (path->parallel_workers == 0 && rel->partial_pathlist != NIL &&
+		has_slow_work((Node *) rel->baserestrictinfo, NULL))
+		return 0;
 	return rel->tuples / divisor *
 		   (cpu_tuple_cost * SCAN_TUPLE_SAVING +
 			simple_quals * SCAN_QUAL_SAVING);
@@ -148,10 +199,14 @@ cheapest_input(PlannerInfo *root, Path *path)
 {
 	const Path *index =
 		IsA(path, ProjectionPath) ? ((ProjectionPath *) path)->subpath : path;
+	const RelOptInfo *table = index->parent;
 	Path *scan;
 
 	if (index->pathtype != T_IndexOnlyScan || path->param_info != NULL ||
-		!enable_seqscan || ((const IndexPath *) index)->indexclauses != NIL)
+		!enable_seqscan || ((const IndexPath *) index)->indexclauses != NIL ||
+		table->pages >
+			MAX_PAGE_RATIO * (((const IndexPath *) index)->indexinfo->pages +
+							  table->pages * (1 - table->allvisfrac)))
 		return path;
 	scan =
 		create_seqscan_path(root, path->parent, NULL, path->parallel_workers);
@@ -159,6 +214,52 @@ cheapest_input(PlannerInfo *root, Path *path)
 				   INDEX_ONLY_MARGIN * cost_of_input(root, path)
 			   ? scan
 			   : path;
+}
+
+static bool
+searches_index(const Path *path)
+{
+	List *inputs = path_inputs(path);
+	ListCell *cell;
+
+	foreach(cell, inputs)
+		if (IS_SIMPLE_REL(((Path *) lfirst(cell))->parent) &&
+			searches_index(lfirst(cell)))
+			return true;
+	return IsA(path, BitmapHeapPath) ||
+		   (IsA(path, IndexPath) &&
+			((const IndexPath *) path)->indexclauses != NIL);
+}
+
+/*
+ * Does a path scan a table in which core would search an index?  The rows may
+ * be far fewer than the statistics say, and only the index gains by that.
+ */
+bool
+gives_up_index(const Path *path)
+{
+	const Path *theirs = path->parent->cheapest_total_path;
+
+	return IS_SIMPLE_REL(path->parent) && searches_index(theirs) &&
+		   !searches_index(path) &&
+		   path->total_cost +
+				   (path->parallel_workers > 0 ? parallel_setup_cost : 0) >
+			   theirs->total_cost;
+}
+
+/* Is a path sure to take long enough that starting workers does little harm? */
+bool
+reads_large_table(const Path *path)
+{
+	List *inputs = path_inputs(path);
+	ListCell *cell;
+
+	check_stack_depth();
+	foreach(cell, inputs)
+		if (reads_large_table(lfirst(cell)))
+			return true;
+	return inputs == NIL && path->param_info == NULL && !searches_index(path) &&
+		   path->parent->pages >= min_parallel_table_scan_size;
 }
 
 /* The path by which all rows of a relation are cheapest to read. */
@@ -175,7 +276,8 @@ cheapest_whole_input(PlannerInfo *root, const RelOptInfo *rel)
 		Cost cost;
 
 		if (path == rel->cheapest_total_path || path->param_info != NULL ||
-			path_disabled_nodes(path) > path_disabled_nodes(best))
+			path_disabled_nodes(path) > path_disabled_nodes(best) ||
+			gives_up_index(path))
 			continue;
 		cost = cost_of_input(root, path);
 		if (cost < best_cost)

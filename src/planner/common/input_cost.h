@@ -25,5 +25,8 @@ extern Cost cost_of_input(const PlannerInfo *root, const Path *path);
 extern Path *cheapest_input(PlannerInfo *root, Path *path);
 extern Path *cheapest_whole_input(PlannerInfo *root, const RelOptInfo *rel);
 extern void remove_ties(RelOptInfo *rel, const Path *ours, KeptTies kept);
+extern bool has_slow_work(Node *node, void *context);
+extern bool gives_up_index(const Path *path);
+extern bool reads_large_table(const Path *path);
 
 #endif

@@ -23,30 +23,26 @@
 /* In the same unit; see CacheDesc. */
 #define CHEAP_SUBQUERY_OPS 80000
 
-const StateUse *known_state_use;
+StatementFacts statement_facts;
 
 /* What the whole statement that is being planned reads and changes. */
 StateUse
 statement_state_use(const PlannerInfo *root)
 {
-	if (known_state_use == NULL)
-	{
-		StateUse *use = MemoryContextAlloc(GetMemoryChunkContext(root->glob),
-										   sizeof(StateUse));
-
-		while (root->parent_root != NULL)
-			root = root->parent_root;
-		*use = expression_state_use(root->parse, root->glob->subplans);
-		known_state_use = use;
-	}
-	return *known_state_use;
+	while (root->parent_root != NULL)
+		root = root->parent_root;
+	if (!statement_facts.knows_state)
+		statement_facts.state =
+			expression_state_use(root->parse, root->glob->subplans);
+	statement_facts.knows_state = true;
+	return statement_facts.state;
 }
 
 /*
  * May one of this level's rows set a variable that the conditions of the next
  * row read?  A batch would have tested them already.
  */
-bool
+static bool
 rows_set_variables(const PlannerInfo *root)
 {
 	StateUse use;
@@ -58,6 +54,30 @@ rows_set_variables(const PlannerInfo *root)
 	return (use.reads & use.changes & STATE_VARIABLES) != 0 &&
 		   (expression_state_use(root->parse->jointree, NIL).reads &
 			STATE_VARIABLES) != 0;
+}
+
+/*
+ * Might an input of a join at this query level call a volatile function?  The
+ * function can see what the nodes above have done so far, as they can see what
+ * it did, so it must not be called ahead of its turn.
+ */
+static bool
+inputs_may_be_volatile(const PlannerInfo *root)
+{
+	Query inputs = *root->parse;
+	ListCell *cell;
+
+	/* The select list is computed above the joins, and often has nextval(). */
+	inputs.targetList = NIL;
+	if (expression_is_volatile(&inputs, NIL))
+		return true;
+
+	/* Sublinks and CTEs have been planned apart. */
+	foreach(cell, root->glob->subroots)
+		if (lfirst(cell) != NULL &&
+			expression_is_volatile(lfirst_node(PlannerInfo, cell)->parse, NIL))
+			return true;
+	return false;
 }
 
 /* Is this query level run again for each row of an outer one? */
@@ -219,7 +239,7 @@ cost_orders_conditions(const PlannerInfo *root)
  * Could core look up rows at this level, in a transaction in which a scan in
  * their place would conflict with every write to the table?
  */
-bool
+static bool
 scans_add_conflicts(const PlannerInfo *root)
 {
 	for (int id = 1;
@@ -231,6 +251,26 @@ scans_add_conflicts(const PlannerInfo *root)
 			return true;
 	}
 	return false;
+}
+
+/*
+ * Every pair of relations asks the same, so the answers are kept.  Call this
+ * only when the level's tables have their paths.
+ */
+JoinLevel
+join_level(const PlannerInfo *root)
+{
+	if (statement_facts.joining != root)
+		statement_facts.level =
+			(JoinLevel){.is_guarded = cost_orders_conditions(root),
+						.sets_variables = rows_set_variables(root),
+						.stops_early = may_stop_early(root),
+						.streams_to_function = streams_to_function(root),
+						.is_correlated = is_correlated(root),
+						.scans_add_conflicts = scans_add_conflicts(root),
+						.has_volatile_inputs = inputs_may_be_volatile(root)};
+	statement_facts.joining = root;
+	return statement_facts.level;
 }
 
 /* Is it a table that a SeqScan can read by itself? */

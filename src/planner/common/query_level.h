@@ -16,18 +16,37 @@
  */
 #define MAX_SUBQUERIES 100
 
-/* What statement_state_use() has found, or NULL until it is asked. */
-extern const StateUse *known_state_use;
+/* What holds for all joins of a query level; query_level.c has each test. */
+typedef struct JoinLevel
+{
+	bool is_guarded;
+	bool sets_variables;
+	bool stops_early;
+	bool streams_to_function;
+	bool is_correlated;
+	bool scans_add_conflicts;
+	bool has_volatile_inputs;
+} JoinLevel;
+
+/* What has been worked out about the statement that is being planned. */
+typedef struct StatementFacts
+{
+	bool knows_state;
+	StateUse state;
+	const PlannerInfo *joining; /* whose "level" it is */
+	JoinLevel level;
+} StatementFacts;
+
+extern StatementFacts statement_facts;
 
 extern StateUse statement_state_use(const PlannerInfo *root);
-extern bool rows_set_variables(const PlannerInfo *root);
+extern JoinLevel join_level(const PlannerInfo *root);
 extern bool is_correlated(const PlannerInfo *root);
 extern bool gather_may_fail(const PlannerInfo *root);
 extern bool initplans_may_fail(const PlannerInfo *root);
 extern bool row_order_matters(const PlannerInfo *root);
 extern bool may_add_workers(const PlannerInfo *root);
 extern bool cost_orders_conditions(const PlannerInfo *root);
-extern bool scans_add_conflicts(const PlannerInfo *root);
 extern bool is_plain_table(const RangeTblEntry *entry);
 extern bool subplan_is_cheap(const SubPlan *subplan);
 

@@ -57,6 +57,8 @@ typedef enum Outcome
 	OUTCOME_SET_KEYS,
 	OUTCOME_LARGE_STATES,
 	OUTCOME_STREAMS,
+	OUTCOME_INDEX_ORDER,
+	OUTCOME_LOSES_WORKERS,
 
 	/* Of a join.  Later values come closer to being taken. */
 	OUTCOME_VARIABLES,
@@ -67,6 +69,7 @@ typedef enum Outcome
 	OUTCOME_NO_KEY,
 	OUTCOME_HASHJOIN_DISABLED,
 	OUTCOME_TOO_LARGE,
+	OUTCOME_SINGLE_ROWS,
 	OUTCOME_FAST_START,	  /* offered only in place of a hash join */
 	OUTCOME_BETTER_INDEX, /* also offered only in place of a hash join */
 

@@ -13,6 +13,7 @@
 #include "parser/parsetree.h"
 #include "utils/syscache.h"
 
+#include "pg/plan_walk.h"
 #include "planner/finish/repeats.h"
 #include "rules/infallible.h"
 
@@ -47,20 +48,9 @@ find_call(Node *node, void *context)
 
 	if (node == NULL || node == (const Node *) search->subplan)
 		return node != NULL;
-	if (IsA(node, BoolExpr))
-		return find_call(linitial(((BoolExpr *) node)->args), search);
-	if (IsA(node, CoalesceExpr))
-		return find_call(linitial(((CoalesceExpr *) node)->args), search);
-	if (IsA(node, CaseExpr))
-		return find_call(
-			(Node *) linitial_node(CaseWhen, ((CaseExpr *) node)->args)->expr,
-			search);
 	if (!IsA(node, Aggref))
-		return expression_tree_walker(node, find_call, search);
-	search->in_aggregate = find_call(((Aggref *) node)->aggfilter != NULL
-										 ? (Node *) ((Aggref *) node)->aggfilter
-										 : (Node *) ((Aggref *) node)->args,
-									 search);
+		return walk_sure_operands(node, find_call, search);
+	search->in_aggregate = walk_sure_operands(node, find_call, search);
 	return search->in_aggregate;
 }
 
@@ -74,9 +64,10 @@ is_analyzed(const PlanEdit *edit, const Scan *scan)
 								 Int16GetDatum(1), BoolGetDatum(false));
 }
 
-/* Do the node's rows come from one scan, by conditions on plain columns? */
-static bool
-rows_are_known(const PlanEdit *edit, const Plan *plan, const SubPlan *subplan)
+/* The one table whose plain columns select the node's rows, or else zero. */
+static Index
+find_counted_table(const PlanEdit *edit, const Plan *plan,
+				   const SubPlan *subplan)
 {
 	CallSearch search = {subplan};
 	List *conditions;
@@ -101,24 +92,30 @@ rows_are_known(const PlanEdit *edit, const Plan *plan, const SubPlan *subplan)
 		conditions = list_concat(
 			conditions, ((const BitmapHeapScan *) plan)->bitmapqualorig);
 	else if (!IsA(plan, SeqScan))
-		return false;
+		return 0;
 	return !lacks_statistics((Node *) conditions, NULL) &&
-		   is_analyzed(edit, (const Scan *) plan);
+				   is_analyzed(edit, (const Scan *) plan)
+			   ? ((const Scan *) plan)->scanrelid
+			   : 0;
 }
 
-/* How often "caller" calls the subplan, or zero if we could only guess. */
-static double
-count_calls(const PlanEdit *edit, const SubPlan *subplan, const Plan *caller)
+/* Sets nothing if the number of calls is a guess. */
+static void
+count_calls(RescanDesc *desc, const PlanEdit *edit, const SubPlan *subplan,
+			const Plan *caller)
 {
 	CallSearch search = {subplan};
 	const Plan *rows = caller;
 
 	if (!find_call((Node *) list_make2(caller->qual, caller->targetlist),
 				   &search))
-		return 0;
+		return;
 	if (search.in_aggregate && caller->lefttree != NULL)
 		rows = caller->lefttree;
-	return rows_are_known(edit, rows, subplan) ? rows->plan_rows : 0;
+	desc->caller_id = caller->plan_node_id;
+	desc->counted_table = find_counted_table(edit, rows, subplan);
+	if (desc->counted_table != 0)
+		desc->sure_calls = (int) Min(rows->plan_rows, PG_INT32_MAX);
 }
 
 /*
@@ -135,9 +132,7 @@ describe_calls(RescanDesc *desc, const PlanEdit *edit, int plan_id)
 	{
 		if (lfirst_node(SubPlan, subplan)->plan_id != plan_id)
 			continue;
-		desc->sure_calls = (int) Min(
-			count_calls(edit, lfirst(subplan), lfirst(caller)), PG_INT32_MAX);
-		desc->caller_id = ((const Plan *) lfirst(caller))->plan_node_id;
+		count_calls(desc, edit, lfirst(subplan), lfirst(caller));
 		return;
 	}
 }

@@ -8,15 +8,63 @@
  * factor.  A cheaper build would tip more such queries the wrong way, so here
  * our join changes nothing about the choice: it only takes the place of a hash
  * join that core has kept, at that join's cost.
+ *
+ * So too in a function, which may take just one row, and in a correlated
+ * subquery, where one run's cost says little about which side to build.
  */
 #include "postgres.h"
 
 #include "optimizer/pathnode.h"
 
+#include "base/settings.h"
+#include "pg/node_traits.h"
+#include "plan/pipeline_member.h"
+#include "planner/common/query_level.h"
 #include "planner/join/candidate.h"
+#include "rules/infallible.h"
 
 /* Just enough for add_path() to prefer our path. */
 #define AHEAD_OF_RIVAL (1 - 1e-6)
+
+/* Would this path give one row at a time, if the next may not be wanted? */
+static bool
+gives_single_rows(const Path *path)
+{
+	ListCell *cell;
+
+	switch (pipeline_member_kind(path->pathtype,
+								 path_kind(path) != NODE_NOT_OURS,
+								 path->pathtarget->exprs))
+	{
+		case MEMBER_APPEND:
+			foreach(cell, ((const AppendPath *) path)->subpaths)
+				if (gives_single_rows(lfirst(cell)))
+					return true;
+			return false;
+		case MEMBER_HEAP_SCAN:
+			foreach(cell, path->parent->baserestrictinfo)
+				if (condition_can_fail_midway(
+						(Node *) lfirst_node(RestrictInfo, cell)->clause))
+					return true;
+			return false;
+		case MEMBER_OURS:
+			return false;
+		case MEMBER_NONE:
+			break;
+	}
+	return true;
+}
+
+/* With batches of one row, our join is slower than core's hash join. */
+bool
+would_join_single_rows(const Candidate *candidate, const Path *stream)
+{
+	JoinLevel level = join_level(candidate->root);
+
+	return (level.stops_early || level.has_volatile_inputs) && !hashrel_force &&
+		   candidate->clauses.core_can_hash && candidate->subplan == NULL &&
+		   gives_single_rows(stream);
+}
 
 static Path *
 replace_hash_join(const Candidate *candidate, const JoinPath *join)
@@ -49,7 +97,9 @@ replacements(const Candidate *candidate, List *paths)
 	ListCell *cell;
 
 	foreach(cell, paths)
-		if (is_rival(candidate, lfirst(cell)))
+		if (is_rival(candidate, lfirst(cell)) &&
+			!would_join_single_rows(candidate,
+									((JoinPath *) lfirst(cell))->outerjoinpath))
 			ours = lappend(ours, replace_hash_join(candidate, lfirst(cell)));
 	return ours;
 }

@@ -14,6 +14,7 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_statistic.h"
 #include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
@@ -21,6 +22,7 @@
 #include "optimizer/optimizer.h"
 #include "optimizer/paths.h"
 #include "optimizer/tlist.h"
+#include "utils/lsyscache.h"
 #include "utils/selfuncs.h"
 
 #include "base/settings.h"
@@ -332,6 +334,36 @@ cost_of_reading(const Candidate *candidate, const Rebuild *rebuild, double keys,
 	return scan * Min((keys + share * table->tuples) / Max(table->pages, 1), 1);
 }
 
+/* The share of the input's rows that so many of its commonest keys have. */
+static double
+share_of_heavy_keys(const Rebuild *rebuild, double nkeys)
+{
+	double least = 1;
+	ListCell *cell;
+
+	foreach(cell, rebuild->keys)
+	{
+		VariableStatData column;
+		AttStatsSlot common;
+		double share = 0;
+
+		examine_variable(rebuild->subroot,
+						 (Node *) lfirst_node(TargetEntry, cell)->expr, 0,
+						 &column);
+		if (HeapTupleIsValid(column.statsTuple) &&
+			get_attstatsslot(&common, column.statsTuple, STATISTIC_KIND_MCV,
+							 InvalidOid, ATTSTATSSLOT_NUMBERS))
+		{
+			for (int n = 0; n < common.nnumbers && n < nkeys; n++)
+				share += common.numbers[n];
+			free_attstatsslot(&common);
+		}
+		ReleaseVariableStats(column);
+		least = Min(least, share);
+	}
+	return least;
+}
+
 /*
  * Offer a measured candidate once more, if its stream is grouped by the keys.
  */
@@ -371,7 +403,9 @@ offer_for_grouped_stream(const Candidate *candidate, Path *build)
 	else if (rebuild.needs_order && rebuild.added > 0 &&
 			 most_rows(candidate->root, build) > build->rows * GUESS_MARGIN)
 		limit /= GUESS_MARGIN;
-	if (share > limit)
+	if (share > limit ||
+		(rebuild.needs_order && rebuild.added > 0 && !hashrel_force &&
+		 share_of_heavy_keys(&rebuild, build->rows) > MAX_SHARE_OF_GROUPS))
 		return;
 
 	/* The plan shows what the subquery would cost without the filter. */

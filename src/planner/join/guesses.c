@@ -15,8 +15,11 @@
 #include "miscadmin.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/paths.h"
+#include "parser/parsetree.h"
+#include "utils/lsyscache.h"
 
 #include "pg/node_traits.h"
+#include "pg/plan_walk.h"
 #include "planner/join/candidate.h"
 #include "rules/infallible.h"
 
@@ -68,6 +71,17 @@ searches_one_column(const IndexPath *path)
 		   llast_node(IndexClause, path->indexclauses)->indexcol == 0;
 }
 
+/* As unnest() and generate_series() do, unless a subquery feeds them. */
+static bool
+counts_its_rows(List *functions)
+{
+	const FuncExpr *call =
+		(const FuncExpr *) linitial_node(RangeTblFunction, functions)->funcexpr;
+
+	return IsA(call, FuncExpr) && OidIsValid(get_func_support(call->funcid)) &&
+		   exec_params_in(call) == NULL;
+}
+
 static double
 most_table_rows(PlannerInfo *root, Path *path)
 {
@@ -75,7 +89,9 @@ most_table_rows(PlannerInfo *root, Path *path)
 	List *conditions = rel->baserestrictinfo;
 	const IndexPath *index;
 
-	if (rel->rtekind == RTE_VALUES)
+	if (rel->rtekind == RTE_VALUES || rel->rtekind == RTE_NAMEDTUPLESTORE ||
+		(rel->rtekind == RTE_FUNCTION &&
+		 counts_its_rows(planner_rt_fetch(rel->relid, root)->functions)))
 		return rel->tuples;
 	if (rel->rtekind != RTE_RELATION)
 		return INFINITY;

@@ -56,6 +56,9 @@
 /* A loop over a whole index may cost this share of a scan. */
 #define WHOLE_INDEX_SHARE 0.6
 
+/* Copying a wider outer row takes longer than we can save on its lookup. */
+#define MAX_COPIED_WIDTH 512
+
 /* Keeps a cost just ahead of the rival's, beyond add_path()'s fuzz. */
 #define AHEAD_OF_RIVAL 0.985
 
@@ -252,7 +255,7 @@ is_surely_short(PlannerInfo *root, Path *outer, Path *inner)
 	double rows;
 
 	/* In a correlated subquery we would build anew for each outer row. */
-	if (is_correlated(root))
+	if (join_level(root).is_correlated)
 		return !looks_up || outer->rows < LOOKUPS_WORTH_SETUP;
 	rows = most_rows(root, outer);
 	if (looks_up)
@@ -295,7 +298,10 @@ replace_loop(Candidate candidate, const JoinPath *loop)
 	Path path = loop->path;
 	Path *shared = NULL;
 
-	if (!hashrel_force && is_surely_short(candidate.root, outer, inner))
+	if (!hashrel_force &&
+		(is_surely_short(candidate.root, outer, inner) ||
+		 (looks_up ? outer->pathtarget->width > MAX_COPIED_WIDTH
+				   : join_level(candidate.root).streams_to_function)))
 		return NULL;
 	candidate.kind = kind_for_loop(loop->jointype);
 	candidate.rel[STREAM] = inner->parent;

@@ -50,6 +50,9 @@
 #define MAX_QUERY_LEVEL 8
 #define MAX_JOINS_PER_REL 8
 
+/* With so many, the quickest searches would take as long as our build. */
+#define MIN_VALUES_PER_LISTED_ROW 0.25
+
 /* A NOT IN, and where it stands among a relation's conditions. */
 typedef struct NotIn
 {
@@ -190,7 +193,8 @@ check_stream(const NotIn *not_in)
 	if (later_conditions_narrow_scan(not_in) &&
 		(of_stream == EFFECTS_MAY_FAIL || reads_take_predicate_locks()))
 		return OUTCOME_MAY_FAIL;
-	if (not_in->subplan->parParam != NIL && reads_take_predicate_locks())
+	if ((not_in->subplan->parParam != NIL && reads_take_predicate_locks()) ||
+		(!hashrel_force && prunes_late(not_in->rel, not_in->later)))
 		return OUTCOME_INPUT;
 
 	/* A join that spills or sets rows aside reads past what a LIMIT wants. */
@@ -221,6 +225,12 @@ is_worth_building(const NotIn *not_in, const RelOptInfo *stream)
 
 	if (hashrel_force || subplan->useHashTable)
 		return true;
+
+	/* Core stops at a value's first match.  For few values, rescans.c is safer.
+	 */
+	if (subplan->parParam == NIL &&
+		stream->rows < not_in->list.path->rows * MIN_VALUES_PER_LISTED_ROW)
+		return false;
 
 	/* Do not give up index lookups for a number of rows that is a guess. */
 	if (plan->total_cost < whole_list / 2 && not_in->earlier != NIL)

@@ -22,6 +22,9 @@
 #include "planner/join/offer.h"
 #include "planner/join/rechecks.h"
 
+/* Our join must cost less than this share of a merge join to displace it. */
+#define MERGE_MARGIN 0.9
+
 static void
 report(const Candidate *candidate, Verdict verdict)
 {
@@ -52,6 +55,29 @@ exceeds_threshold(const Candidate *candidate)
 		   candidate->relation_bytes > hashrel_broadcast_threshold * 1024.0;
 }
 
+/*
+ * A merge join ends with the shorter of its inputs, which core can foresee only
+ * from their whole columns.  Is one that needs no sort nearly as cheap as
+ * "ours"?
+ */
+static bool
+merge_may_be_quicker(const RelOptInfo *joinrel, const Path *ours)
+{
+	ListCell *cell;
+
+	foreach(cell, joinrel->pathlist)
+	{
+		const MergePath *rival = lfirst(cell);
+
+		if (IsA(rival, MergePath) && rival->outersortkeys == NIL &&
+			rival->innersortkeys == NIL &&
+			rival->jpath.path.param_info == NULL &&
+			rival->jpath.path.total_cost * MERGE_MARGIN < ours->total_cost)
+			return true;
+	}
+	return false;
+}
+
 static void
 offer_path(const Candidate *candidate, Path *stream, Path *build, bool partial,
 		   bool partial_build)
@@ -60,11 +86,19 @@ offer_path(const Candidate *candidate, Path *stream, Path *build, bool partial,
 	Path path = {.parallel_aware = partial && !candidate->private_builds,
 				 .parallel_workers = partial ? stream->parallel_workers : 0};
 
+	if (would_join_single_rows(candidate, stream))
+	{
+		report(candidate, (Verdict){OUTCOME_SINGLE_ROWS});
+		return;
+	}
+
 	join_cost_path(&path, candidate, stream, build);
 	path_inherit_disabled(&path, stream, build, !enable_hashjoin);
 	report(candidate, (Verdict){OUTCOME_OFFERED, STEP_JOIN, .partial = partial,
 								.total_cost = path.total_cost});
 
+	if (!hashrel_force && merge_may_be_quicker(joinrel, &path))
+		return;
 	path.parallel_safe = joinrel->consider_parallel && stream->parallel_safe &&
 						 build->parallel_safe;
 	if (!partial && !candidate->keeps_cores_choice &&
@@ -103,6 +137,8 @@ offer_paths(const Candidate *candidate)
 		(!candidate->core_has_workers && !may_add_workers(root)))
 		return;
 	partial_stream = cheapest_input(root, linitial(stream->partial_pathlist));
+	if (!hashrel_force && gives_up_index(partial_stream))
+		return;
 	/*
 	 * Where core would run an index loop in one process, the keys may well be
 	 * so few that starting workers takes longer than the whole join.
@@ -294,12 +330,15 @@ static void
 consider_join(Candidate candidate, RelOptInfo *outer, RelOptInfo *inner,
 			  JoinType jointype, const JoinPathExtraData *extra)
 {
+	JoinLevel level = join_level(candidate.root);
+
 	candidate.core_has_workers = candidate.joinrel->partial_pathlist != NIL;
-	candidate.keeps_cores_choice =
-		!hashrel_force && may_stop_early(candidate.root);
+	candidate.keeps_cores_choice = !hashrel_force && level.stops_early;
 	if (!candidate.keeps_cores_choice)
 		offer_for_loops(&candidate, outer, inner);
-	candidate.keeps_cores_choice |= scans_add_conflicts(candidate.root);
+	candidate.keeps_cores_choice |=
+		level.scans_add_conflicts ||
+		(!hashrel_force && (level.streams_to_function || level.is_correlated));
 
 	if (jointype == JOIN_INNER && extra->inner_unique)
 		candidate.match_fraction = extra->semifactors.outer_match_frac;
@@ -334,9 +373,9 @@ offer_join(PlannerInfo *root, RelOptInfo *joinrel, RelOptInfo *outer,
 
 	if (!hashrel_enabled)
 		report(&candidate, (Verdict){OUTCOME_DISABLED});
-	else if (cost_orders_conditions(root))
+	else if (join_level(root).is_guarded)
 		report(&candidate, (Verdict){OUTCOME_GUARDED});
-	else if (rows_set_variables(root))
+	else if (join_level(root).sets_variables)
 		report(&candidate, (Verdict){OUTCOME_VARIABLES});
 	else if (!prepare_for_rechecks(root, joinrel, outer, inner))
 		report(&candidate, (Verdict){OUTCOME_ROW_LOCKS});

@@ -16,6 +16,7 @@
 #include "compat.h"
 #include "pg/node_traits.h"
 #include "pg/planner_state.h"
+#include "planner/common/query_level.h"
 #include "planner/common/scan_tuple.h"
 #include "planner/join/candidate.h"
 #include "planner/join/lookup_indexes.h"
@@ -55,30 +56,6 @@ child_columns(List *children, List *output)
 	return columns;
 }
 
-/*
- * Might an input of a join at this query level call a volatile function?  The
- * function can see what the nodes above have done so far, as they can see what
- * it did, so it must not be called ahead of its turn.
- */
-static bool
-inputs_may_be_volatile(PlannerInfo *root)
-{
-	Query inputs = *root->parse;
-	ListCell *cell;
-
-	/* The select list is computed above the joins, and often has nextval(). */
-	inputs.targetList = NIL;
-	if (expression_is_volatile(&inputs, NIL))
-		return true;
-
-	/* Sublinks and CTEs have been planned apart. */
-	foreach(cell, root->glob->subroots)
-		if (lfirst(cell) != NULL &&
-			expression_is_volatile(lfirst_node(PlannerInfo, cell)->parse, NIL))
-			return true;
-	return false;
-}
-
 static char *
 name_relations(PlannerInfo *root, const RelOptInfo *rel)
 {
@@ -108,7 +85,7 @@ make_plan(PlannerInfo *root, RelOptInfo *joinrel, CustomPath *path,
 	JoinDesc desc = {.kind = (JoinKind) linitial_int(numbers),
 					 .partial_build = lsecond_int(numbers),
 					 .expected_kb = lthird_int(numbers),
-					 .has_volatile = inputs_may_be_volatile(root),
+					 .has_volatile = join_level(root).has_volatile_inputs,
 					 .collide_hashes = hashrel_collide_hashes,
 					 .hides_rows = {rel_hides_rows(root, stream),
 									rel_hides_rows(root, build)},

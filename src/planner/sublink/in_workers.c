@@ -176,6 +176,18 @@ copy_marks(Node *node, void *context)
 	return expression_tree_walker(node, copy_marks, context);
 }
 
+/* A walker.  Behind a CASE or an OR, a subquery may hardly ever be called. */
+static bool
+surely_calls_subplan(Node *node, void *context)
+{
+	if (node == NULL)
+		return false;
+	if (IsA(node, RestrictInfo))
+		node = (Node *) ((RestrictInfo *) node)->clause;
+	return IsA(node, SubPlan) || IsA(node, AlternativeSubPlan) ||
+		   walk_sure_operands(node, surely_calls_subplan, context);
+}
+
 /*
  * Mark the subplans in "expressions", and their copies elsewhere in the query.
  * Core matches sort and group keys to columns by equal(), which sees a mark.
@@ -186,6 +198,8 @@ mark_everywhere(PlannerInfo *root, List *expressions)
 	ListCell *class;
 	ListCell *member;
 
+	if (!hashrel_force && !surely_calls_subplan((Node *) expressions, NULL))
+		return;
 	mark_subplans((Node *) expressions, root->glob);
 	copy_marks((Node *) root->processed_tlist, root->glob);
 	copy_marks(root->parse->havingQual, root->glob);
