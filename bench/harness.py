@@ -31,6 +31,8 @@ class Harness:
     overrides: Settings
     count_instructions: bool
     chart: Path
+    cases: int
+    pages_only: bool
     tables: dict[str, list[Comparison]] = field(default_factory=dict)
     failures: list[str] = field(default_factory=list)
     matched: bool = False  # whether --only and --table selected anything

@@ -32,6 +32,7 @@ from suites import (
     release,
     sealing,
     shop,
+    slowdowns,
     star,
     sweep,
     tpcds,
@@ -48,6 +49,7 @@ SUITES = {
     "nulls": nulls,
     "sweep": sweep,
     "pitfalls": pitfalls,
+    "slowdowns": slowdowns,
     "release": release,
     "memory": memory,
     "sealing": sealing,
@@ -115,6 +117,18 @@ def parse_arguments() -> argparse.Namespace:
         help="where to write the chart of speed-ups; sweep.svg goes beside it"
         " (default: build/bench/speedups.svg)",
     )
+    add(
+        "--cases",
+        type=positive,
+        default=2000,
+        metavar="N",
+        help="how many cases the slowdowns suite generates (default: %(default)s)",
+    )
+    add(
+        "--pages-only",
+        action="store_true",
+        help="in the slowdowns suite, count pages and time nothing",
+    )
     add("--load-only", action="store_true", help="load the data sets, and time nothing")
     arguments = parser.parse_args()
     for name in arguments.suites:
@@ -165,6 +179,8 @@ def main() -> int:
         overrides={"jit": jit, **dict(arguments.set)},
         count_instructions=arguments.instructions,
         chart=arguments.chart,
+        cases=arguments.cases,
+        pages_only=arguments.pages_only,
     )
 
     overrides = ", ".join(f"{k} {v}" for k, v in harness.overrides.items())
