@@ -21,8 +21,8 @@ from report import print_comparisons
 
 from suites import kernels, star
 
-VERSION = "0.1.0"
-COMMIT = "e5793df"
+VERSION = "0.2.0"
+COMMIT = "e31c997"
 
 
 def datasets(rows: int) -> list[Dataset]:

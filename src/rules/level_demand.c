@@ -108,10 +108,30 @@ makes_all_groups_first(const PlannerInfo *root)
 							linitial(root->sort_pathkeys));
 }
 
-/* Is the first sort key plainly one that no subquery returns in order? */
+/* May a table's rows come in this column's order, or be merged by it? */
 static bool
-sorts_by_computed_value(const Query *query)
+column_may_order_joins(const PlannerInfo *root, const Var *column)
 {
+	const RelOptInfo *table = root->simple_rel_array[column->varno];
+	ListCell *cell;
+
+	if (table == NULL || root->simple_rte_array[column->varno]->inh ||
+		root->sort_pathkeys == NIL)
+		return true;
+	foreach(cell, table->indexlist)
+		for (int c = 0; c < lfirst_node(IndexOptInfo, cell)->nkeycolumns; c++)
+			if (lfirst_node(IndexOptInfo, cell)->indexkeys[c] ==
+				column->varattno)
+				return true;
+	return list_length(linitial_node(PathKey, root->sort_pathkeys)
+						   ->pk_eclass->ec_members) > 1;
+}
+
+/* Must this level have all rows of its subqueries before it can sort them? */
+static bool
+sorts_all_rows_first(const PlannerInfo *root)
+{
+	const Query *query = root->parse;
 	const Var *key = (const Var *) get_sortgroupclause_expr(
 		linitial(query->sortClause), query->targetList);
 	const RangeTblEntry *entry;
@@ -121,6 +141,9 @@ sorts_by_computed_value(const Query *query)
 	if (key->varlevelsup > 0)
 		return false;
 	entry = rt_fetch(key->varno, query->rtable);
+	if (entry->rtekind == RTE_RELATION)
+		return part_being_planned(root) == PART_FROM &&
+			   !column_may_order_joins(root, key);
 	return entry->subquery != NULL && key->varattno > 0 &&
 		   key->varattno <= list_length(entry->subquery->targetList) &&
 		   contain_aggs_of_level(
@@ -173,7 +196,7 @@ sorted_reader_may_stop_early(const PlannerInfo *root)
 			return true;
 		root = reader;
 		if (root->parse->sortClause != NIL
-				? sorts_by_computed_value(root->parse)
+				? sorts_all_rows_first(root)
 				: root->parse->hasAggs && root->parse->groupClause == NIL)
 			return false;
 		is_sorted |= !passes_rows_on(root->parse);
