@@ -9,6 +9,7 @@
 
 #include "executor/executor.h"
 #include "optimizer/paths.h"
+#include "optimizer/planmain.h"
 #include "optimizer/planner.h"
 #include "tcop/utility.h"
 
@@ -76,6 +77,7 @@ plan_statement(Query *query, const char *text, int options,
 {
 	const PortalUse outer_use = portal_use;
 	const StatementFacts outer_facts = statement_facts;
+	const bool planned_cursor = current_call.plans_cursor;
 	bool was_suspended = settings_suspend(statement_is_excluded(query, text));
 	PlannedStmt *statement;
 
@@ -83,6 +85,8 @@ plan_statement(Query *query, const char *text, int options,
 	PG_TRY();
 	{
 		statement_facts = (StatementFacts){0};
+		current_call.plans_cursor =
+			(options & CURSOR_OPT_FAST_PLAN) != 0 && cursor_tuple_fraction < 1;
 		portal_use_begin(query, options, parameters);
 		statement = next_planner(query, text, options, parameters);
 		if (hashrel_enabled)
@@ -94,6 +98,7 @@ plan_statement(Query *query, const char *text, int options,
 		settings_suspend(was_suspended);
 		portal_use = outer_use;
 		statement_facts = outer_facts;
+		current_call.plans_cursor = planned_cursor;
 	}
 	PG_END_TRY();
 	return statement;

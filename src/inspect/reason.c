@@ -82,6 +82,7 @@ static const Reason refusals[] = {
 	[OUTCOME_LARGE_STATES] =
 		{"an aggregate may collect more than fits in memory", "work_mem"},
 	[OUTCOME_DISABLED] = {"hashrel is switched off", "hashrel.enabled"},
+	[OUTCOME_TINY] = {"its tables have too few pages for it to pay"},
 	[OUTCOME_GUARDED] =
 		{"a cheaper subquery could be tested ahead of a condition that guards it"},
 	[OUTCOME_SINGLE_ROWS] =

@@ -33,7 +33,9 @@ typedef struct ExecutorCall
 {
 	uint64 number;				 /* different for each call */
 	const EState *wholly_wanted; /* the query, if its caller wants every row */
-	bool runs_functions; /* a statement that is planned now is a function's */
+	/* Whose is a statement that is planned now? */
+	bool runs_functions;
+	bool plans_cursor;
 } ExecutorCall;
 
 /* The innermost call. */
@@ -50,6 +52,5 @@ extern bool may_be_read_in_part(const PlannerInfo *root);
 extern bool makes_all_groups_first(const PlannerInfo *root);
 extern bool may_stop_early(const PlannerInfo *root);
 extern bool sorted_reader_may_stop_early(const PlannerInfo *root);
-extern bool streams_to_function(const PlannerInfo *root);
 
 #endif

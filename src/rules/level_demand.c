@@ -66,6 +66,18 @@ limits_a_cte(Node *node, void *under_limit)
 }
 
 /*
+ * Is this the statement's top level, and may its caller stop early?  An SQL
+ * function and SELECT INTO take one row, and do not tell the planner.
+ */
+static bool
+caller_may_stop_early(const PlannerInfo *root)
+{
+	return root->parent_root == NULL &&
+		   root->parse->commandType == CMD_SELECT &&
+		   (current_call.runs_functions || current_call.plans_cursor);
+}
+
+/*
  * Core plans a CTE, and a subquery that is joined, as if all their rows were
  * wanted.  But they too are run only as far as the level above reads them.
  */
@@ -84,7 +96,8 @@ reader_may_stop_early(const PlannerInfo *root)
 			return true;
 		if (part == PART_SUBLINK || !passes_rows_on(reader->parse))
 			return false;
-		if (reader->parse->limitCount != NULL || reader->tuple_fraction > 0)
+		if (reader->parse->limitCount != NULL || reader->tuple_fraction > 0 ||
+			caller_may_stop_early(reader))
 			return true;
 	}
 	return false;
@@ -94,7 +107,8 @@ reader_may_stop_early(const PlannerInfo *root)
 bool
 may_be_read_in_part(const PlannerInfo *root)
 {
-	return root->tuple_fraction > 0 || reader_may_stop_early(root);
+	return root->tuple_fraction > 0 || caller_may_stop_early(root) ||
+		   reader_may_stop_early(root);
 }
 
 /* Is there only one group, or are the groups sorted by something else? */
@@ -150,25 +164,6 @@ sorts_all_rows_first(const PlannerInfo *root)
 			   list_nth(entry->subquery->targetList, key->varattno - 1), 0);
 }
 
-/* An SQL function and SELECT INTO take one row, and do not tell the planner. */
-static bool
-is_function_select(const PlannerInfo *root)
-{
-	return current_call.runs_functions && root->parent_root == NULL &&
-		   root->parse->commandType == CMD_SELECT;
-}
-
-/* Does this level hand its rows, as they come, to a function that may stop? */
-bool
-streams_to_function(const PlannerInfo *root)
-{
-	for (; root != NULL && passes_rows_on(root->parse);
-		 root = root->parent_root)
-		if (is_function_select(root))
-			return true;
-	return false;
-}
-
 /*
  * Might this level's groups be wanted in some order, and only the first of them
  * be read?  In doubt, the answer is yes.
@@ -184,7 +179,7 @@ sorted_reader_may_stop_early(const PlannerInfo *root)
 		bool under_limit = false;
 
 		if (reader == NULL)
-			return is_sorted && is_function_select(root);
+			return is_sorted && caller_may_stop_early(root);
 		if (part_being_planned(reader) == PART_SUBLINK)
 			return false;
 

@@ -72,6 +72,7 @@ enum
 typedef struct Costs
 {
 	double scan;
+	double scan_page;
 	double index_page;
 	double fetch_page;
 } Costs;
@@ -93,12 +94,14 @@ measure_table(Relation table)
 		table->rd_rel->relpages > 0
 			? table->rd_rel->reltuples / table->rd_rel->relpages
 			: MaxHeapTuplesPerPage / 4.0;
+	double scan_page =
+		SCAN_PAGE_NS +
+		Min(Max(rows_per_page, 0), MaxHeapTuplesPerPage) * SCAN_ROW_NS +
+		far * SCAN_MISS_NS + uncached * SCAN_READ_NS;
 
-	return (Costs){pages * (SCAN_PAGE_NS + Max(rows_per_page, 0) * SCAN_ROW_NS +
-							far * SCAN_MISS_NS + uncached * SCAN_READ_NS),
-				   INDEX_PAGE_NS + far * INDEX_MISS_NS,
-				   FETCH_PAGE_NS + far * FETCH_MISS_NS +
-					   uncached * FETCH_READ_NS};
+	return (Costs){
+		pages * scan_page, scan_page, INDEX_PAGE_NS + far * INDEX_MISS_NS,
+		FETCH_PAGE_NS + far * FETCH_MISS_NS + uncached * FETCH_READ_NS};
 }
 
 /* The most rows that will be fetched for one key. */
@@ -174,6 +177,13 @@ weigh_offer(ScanState *node, const LookupOffer *offer, Costs costs,
 		offer->filter->stands_for_loop && reads_take_predicate_locks();
 	double least = KEY_NS;
 	double guess;
+
+	/* Where core would scan, visit no more than about twice as many pages. */
+	if (!offer->filter->stands_for_loop)
+	{
+		costs.index_page = Max(costs.index_page, costs.scan_page / 2);
+		costs.fetch_page = Max(costs.fetch_page, costs.scan_page / 2);
+	}
 
 	/*
 	 * Listing the keys takes time too, so first see if they can possibly win.

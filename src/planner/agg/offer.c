@@ -340,7 +340,8 @@ check_candidate(AggCandidate *candidate)
 	if (cost_orders_conditions(candidate->root))
 		return OUTCOME_GUARDED;
 	if (!hashrel_force &&
-		agg_input_is_small(candidate->input->cheapest_total_path))
+		(agg_input_is_small(candidate->input->cheapest_total_path) ||
+		 (IS_SIMPLE_REL(candidate->input) && level_is_tiny(candidate->root))))
 		return OUTCOME_SMALL_INPUT;
 	if (!hashrel_force && agg_input_guess(candidate->root, candidate->input) ==
 							  GUESS_FOR_EACH_OUTER_ROW)

@@ -23,6 +23,9 @@
 /* In the same unit; see CacheDesc. */
 #define CHEAP_SUBQUERY_OPS 80000
 
+/* Core is done with so many pages before a node of ours has been set up. */
+#define MAX_TINY_PAGES 3
+
 StatementFacts statement_facts;
 
 /* What the whole statement that is being planned reads and changes. */
@@ -62,7 +65,7 @@ rows_set_variables(const PlannerInfo *root)
  * it did, so it must not be called ahead of its turn.
  */
 static bool
-inputs_may_be_volatile(const PlannerInfo *root)
+find_volatile_inputs(const PlannerInfo *root)
 {
 	Query inputs = *root->parse;
 	ListCell *cell;
@@ -253,6 +256,20 @@ scans_add_conflicts(const PlannerInfo *root)
 	return false;
 }
 
+/* Does the level read only a few pages?  Their number is no estimate. */
+bool
+level_is_tiny(const PlannerInfo *root)
+{
+	if (hashrel_force || root->total_table_pages > MAX_TINY_PAGES)
+		return false;
+	for (int id = 1; id < root->simple_rel_array_size; id++)
+		if (root->simple_rel_array[id] != NULL &&
+			(root->simple_rel_array[id]->rtekind != RTE_RELATION ||
+			 root->simple_rel_array[id]->fdwroutine != NULL))
+			return false;
+	return true;
+}
+
 /*
  * Every pair of relations asks the same, so the answers are kept.  Call this
  * only when the level's tables have their paths.
@@ -261,16 +278,28 @@ JoinLevel
 join_level(const PlannerInfo *root)
 {
 	if (statement_facts.joining != root)
-		statement_facts.level =
-			(JoinLevel){.is_guarded = cost_orders_conditions(root),
-						.sets_variables = rows_set_variables(root),
-						.stops_early = may_stop_early(root),
-						.streams_to_function = streams_to_function(root),
-						.is_correlated = is_correlated(root),
-						.scans_add_conflicts = scans_add_conflicts(root),
-						.has_volatile_inputs = inputs_may_be_volatile(root)};
+		statement_facts.level = (JoinLevel){
+			.is_guarded = cost_orders_conditions(root),
+			.sets_variables = rows_set_variables(root),
+			.stops_early = may_stop_early(root),
+			.is_tiny = level_is_tiny(root),
+			.is_correlated = is_correlated(root),
+			.scans_add_conflicts = scans_add_conflicts(root),
+		};
 	statement_facts.joining = root;
 	return statement_facts.level;
+}
+
+/* As find_volatile_inputs(), which is slow, and which most joins never need. */
+bool
+inputs_may_be_volatile(const PlannerInfo *root)
+{
+	JoinLevel *level = &statement_facts.level;
+
+	if (!join_level(root).knows_inputs)
+		level->has_volatile_inputs = find_volatile_inputs(root);
+	level->knows_inputs = true;
+	return level->has_volatile_inputs;
 }
 
 /* Is it a table that a SeqScan can read by itself? */

@@ -22,9 +22,10 @@ typedef struct JoinLevel
 	bool is_guarded;
 	bool sets_variables;
 	bool stops_early;
-	bool streams_to_function;
+	bool is_tiny;
 	bool is_correlated;
 	bool scans_add_conflicts;
+	bool knows_inputs; /* inputs_may_be_volatile() has set the next field */
 	bool has_volatile_inputs;
 } JoinLevel;
 
@@ -40,6 +41,8 @@ typedef struct StatementFacts
 extern StatementFacts statement_facts;
 
 extern StateUse statement_state_use(const PlannerInfo *root);
+extern bool level_is_tiny(const PlannerInfo *root);
+extern bool inputs_may_be_volatile(const PlannerInfo *root);
 extern JoinLevel join_level(const PlannerInfo *root);
 extern bool is_correlated(const PlannerInfo *root);
 extern bool gather_may_fail(const PlannerInfo *root);

@@ -21,6 +21,7 @@ typedef enum Outcome
 	OUTCOME_NONE, /* nothing stands in the way so far */
 	OUTCOME_DISABLED,
 	OUTCOME_GUARDED,
+	OUTCOME_TINY,
 
 	/* Of a subquery. */
 	OUTCOME_TOO_MANY,

@@ -23,6 +23,8 @@
 #include "planner/join/candidate.h"
 #include "rules/infallible.h"
 
+#define ROWS_WORTH_SETUP 500
+
 /* Just enough for add_path() to prefer our path. */
 #define AHEAD_OF_RIVAL (1 - 1e-6)
 
@@ -59,11 +61,22 @@ gives_single_rows(const Path *path)
 bool
 would_join_single_rows(const Candidate *candidate, const Path *stream)
 {
-	JoinLevel level = join_level(candidate->root);
+	return !hashrel_force && candidate->clauses.core_can_hash &&
+		   candidate->subplan == NULL && gives_single_rows(stream) &&
+		   (join_level(candidate->root).stops_early ||
+			inputs_may_be_volatile(candidate->root));
+}
 
-	return (level.stops_early || level.has_volatile_inputs) && !hashrel_force &&
-		   candidate->clauses.core_can_hash && candidate->subplan == NULL &&
-		   gives_single_rows(stream);
+/* Is there enough work in each run for setting up our join to be lost in it? */
+static bool
+is_worth_setup(const Candidate *candidate, const JoinPath *join)
+{
+	JoinLevel level = join_level(candidate->root);
+	double rows = join->innerjoinpath->rows;
+
+	if (!level.stops_early)
+		rows = join->outerjoinpath->rows + (level.is_correlated ? 0 : rows);
+	return hashrel_force || rows >= ROWS_WORTH_SETUP;
 }
 
 static Path *
@@ -98,6 +111,7 @@ replacements(const Candidate *candidate, List *paths)
 
 	foreach(cell, paths)
 		if (is_rival(candidate, lfirst(cell)) &&
+			is_worth_setup(candidate, lfirst(cell)) &&
 			!would_join_single_rows(candidate,
 									((JoinPath *) lfirst(cell))->outerjoinpath))
 			ours = lappend(ours, replace_hash_join(candidate, lfirst(cell)));

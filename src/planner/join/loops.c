@@ -300,8 +300,7 @@ replace_loop(Candidate candidate, const JoinPath *loop)
 
 	if (!hashrel_force &&
 		(is_surely_short(candidate.root, outer, inner) ||
-		 (looks_up ? outer->pathtarget->width > MAX_COPIED_WIDTH
-				   : join_level(candidate.root).streams_to_function)))
+		 (looks_up && outer->pathtarget->width > MAX_COPIED_WIDTH)))
 		return NULL;
 	candidate.kind = kind_for_loop(loop->jointype);
 	candidate.rel[STREAM] = inner->parent;

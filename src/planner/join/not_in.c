@@ -223,7 +223,12 @@ is_worth_building(const NotIn *not_in, const RelOptInfo *stream)
 		list_nth(not_in->root->glob->subplans, subplan->plan_id - 1);
 	Cost whole_list = not_in->list.path->total_cost;
 
-	if (hashrel_force || subplan->useHashTable)
+	if (hashrel_force)
+		return true;
+	if (subplan->parParam == NIL &&
+		(may_stop_early(not_in->root) || level_is_tiny(not_in->root)))
+		return false;
+	if (subplan->useHashTable)
 		return true;
 
 	/* Core stops at a value's first match.  For few values, rescans.c is safer.

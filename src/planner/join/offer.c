@@ -337,8 +337,7 @@ consider_join(Candidate candidate, RelOptInfo *outer, RelOptInfo *inner,
 	if (!candidate.keeps_cores_choice)
 		offer_for_loops(&candidate, outer, inner);
 	candidate.keeps_cores_choice |=
-		level.scans_add_conflicts ||
-		(!hashrel_force && (level.streams_to_function || level.is_correlated));
+		level.scans_add_conflicts || (!hashrel_force && level.is_correlated);
 
 	if (jointype == JOIN_INNER && extra->inner_unique)
 		candidate.match_fraction = extra->semifactors.outer_match_frac;
@@ -375,6 +374,8 @@ offer_join(PlannerInfo *root, RelOptInfo *joinrel, RelOptInfo *outer,
 		report(&candidate, (Verdict){OUTCOME_DISABLED});
 	else if (join_level(root).is_guarded)
 		report(&candidate, (Verdict){OUTCOME_GUARDED});
+	else if (join_level(root).is_tiny && jointype != JOIN_FULL)
+		report(&candidate, (Verdict){OUTCOME_TINY});
 	else if (join_level(root).sets_variables)
 		report(&candidate, (Verdict){OUTCOME_VARIABLES});
 	else if (!prepare_for_rechecks(root, joinrel, outer, inner))
