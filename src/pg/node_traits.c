@@ -114,7 +114,8 @@ kind_named(const char *name)
 {
 	NodeKind kind = 0;
 
-	while (kind < NUM_NODE_KINDS && strcmp(our_nodes[kind].name, name) != 0)
+	while (kind < NUM_NODE_KINDS && our_nodes[kind].name != name &&
+		   strcmp(our_nodes[kind].name, name) != 0)
 		kind++;
 	return kind;
 }

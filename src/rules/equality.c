@@ -112,8 +112,15 @@ equality_is_hashable(Oid equality, Oid left, Oid right, Oid collation)
 bool
 clause_is_hashable(const OpExpr *clause)
 {
-	Oid left = exprType(linitial(clause->args));
+	Oid left;
 
+	/* The planner asks for every pair of relations, and mostly about these. */
+	if (clause->opno < FirstGenbkiObjectId &&
+		(clause->opfuncid == F_INT4EQ || clause->opfuncid == F_INT8EQ ||
+		 clause->opfuncid == F_INT48EQ || clause->opfuncid == F_INT84EQ ||
+		 clause->opfuncid == F_UUID_EQ))
+		return true;
+	left = exprType(linitial(clause->args));
 	return list_length(clause->args) == 2 &&
 		   equality_is_hashable(clause->opno, left,
 								exprType(lsecond(clause->args)),

@@ -161,16 +161,16 @@ pipeline_saving(const PlannerInfo *root, const Path *path)
 {
 	if (IsA(path, ProjectionPath))
 		return projection_saving(root, (const ProjectionPath *) path);
-	switch (pipeline_member_kind(path->pathtype,
-								 path_kind(path) != NODE_NOT_OURS,
-								 path->pathtarget->exprs))
+	if (path_kind(path) != NODE_NOT_OURS)
+		return path->rows * EMIT_OPS * cpu_operator_cost;
+	switch (
+		pipeline_member_kind(path->pathtype, false, path->pathtarget->exprs))
 	{
 		case MEMBER_APPEND:
 			return append_saving(root, (const AppendPath *) path);
 		case MEMBER_HEAP_SCAN:
 			return scan_saving(root, path);
 		case MEMBER_OURS:
-			return path->rows * EMIT_OPS * cpu_operator_cost;
 		case MEMBER_NONE:
 			break;
 	}

@@ -111,10 +111,12 @@ most_table_rows(PlannerInfo *root, Path *path)
 static double
 most_joined_rows(PlannerInfo *root, const Path *join, Path *a, Path *b)
 {
-	double most_a = most_rows(root, a);
-	double most_b = most_rows(root, b);
+	double most_a;
+	double most_b;
 
-	if (most_a > SMALL_INPUT_ROWS || most_b > SMALL_INPUT_ROWS)
+	if (Max(a->rows, b->rows) > SMALL_INPUT_ROWS ||
+		(most_a = most_rows(root, a)) > SMALL_INPUT_ROWS ||
+		(most_b = most_rows(root, b)) > SMALL_INPUT_ROWS)
 		return INFINITY;
 	return Max(join->rows * (most_a / Max(a->rows, 1)) *
 				   (most_b / Max(b->rows, 1)),

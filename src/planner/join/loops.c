@@ -257,9 +257,10 @@ is_surely_short(PlannerInfo *root, Path *outer, Path *inner)
 	/* In a correlated subquery we would build anew for each outer row. */
 	if (join_level(root).is_correlated)
 		return !looks_up || outer->rows < LOOKUPS_WORTH_SETUP;
-	rows = most_rows(root, outer);
 	if (looks_up)
-		return rows < LOOKUPS_WORTH_SETUP;
+		return outer->rows < LOOKUPS_WORTH_SETUP &&
+			   most_rows(root, outer) < LOOKUPS_WORTH_SETUP;
+	rows = most_rows(root, outer);
 	return rows <= 1 || (IS_SIMPLE_REL(inner->parent) &&
 						 inner->parent->rtekind == RTE_RELATION &&
 						 rows * inner->parent->tuples < PAIRS_WORTH_SETUP);

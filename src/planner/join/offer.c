@@ -25,6 +25,9 @@
 /* Our join must cost less than this share of a merge join to displace it. */
 #define MERGE_MARGIN 0.9
 
+/* One side has this many times the rows and the bytes of the other. */
+#define LOPSIDED 4
+
 static void
 report(const Candidate *candidate, Verdict verdict)
 {
@@ -179,7 +182,21 @@ remove_rivals(RelOptInfo *joinrel)
 	joinrel->partial_pathlist = without_rivals(joinrel->partial_pathlist);
 }
 
-/* Do the children alone cost more than a path that the join already has? */
+/* Is it an inner join that is plainly better off with its sides swapped? */
+static bool
+builds_wrong_side(const Candidate *candidate)
+{
+	const RelOptInfo *stream = candidate->rel[STREAM];
+	const RelOptInfo *build = candidate->rel[BUILD];
+
+	return candidate->kind == KIND_INNER &&
+		   !candidate->joinrel->consider_startup && stream->subroot == NULL &&
+		   build->rows > stream->rows * LOPSIDED &&
+		   build->rows * build->reltarget->width >
+			   stream->rows * stream->reltarget->width * LOPSIDED;
+}
+
+/* Can we tell, without looking at the conditions, that no path would win? */
 static bool
 is_hopeless(const Candidate *candidate)
 {
@@ -189,8 +206,11 @@ is_hopeless(const Candidate *candidate)
 	Path floor = {0};
 
 	if (hashrel_force || verdict_listener != NULL ||
-		candidate->keeps_cores_choice || candidate->kind == KIND_ANTI ||
-		candidate->rel[STREAM]->partial_pathlist != NIL ||
+		candidate->keeps_cores_choice || candidate->kind == KIND_ANTI)
+		return false;
+	if (builds_wrong_side(candidate))
+		return true;
+	if (candidate->rel[STREAM]->partial_pathlist != NIL ||
 		stream_is_grouped(candidate))
 		return false;
 	stream = cheapest_input(candidate->root,
