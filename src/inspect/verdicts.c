@@ -53,6 +53,7 @@ record_for(Notes *notes, PlannerInfo *root, const RelOptInfo *joinrel)
 	JoinRecord *record;
 	bool found;
 
+	Assert(root != NULL);
 	for (int id = -1; (id = bms_next_member(joinrel->relids, id)) >= 0;)
 		if (root->simple_rel_array[id] != NULL)
 			key.relids = bms_add_member(key.relids, id);

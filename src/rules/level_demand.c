@@ -46,17 +46,19 @@ passes_rows_on(const Query *query)
 		   !query->hasAggs && !query->hasWindowFuncs;
 }
 
-/* Is some CTE read under a LIMIT, here or in a subquery? */
+/* Is some CTE read under a LIMIT or an EXISTS, here or in a subquery? */
 static bool
 limits_a_cte(Node *node, void *under_limit)
 {
-	bool limited;
+	bool limited = true;
 
 	if (node == NULL)
 		return false;
 	if (IsA(node, RangeTblEntry))
 		return ((RangeTblEntry *) node)->rtekind == RTE_CTE &&
 			   *(bool *) under_limit;
+	if (IsA(node, SubLink) && ((SubLink *) node)->subLinkType == EXISTS_SUBLINK)
+		under_limit = &limited;
 	if (!IsA(node, Query))
 		return expression_tree_walker(node, limits_a_cte, under_limit);
 	limited = passes_rows_on((Query *) node) &&
@@ -94,6 +96,8 @@ reader_may_stop_early(const PlannerInfo *root)
 		if (part == PART_CTE &&
 			limits_a_cte((Node *) reader->parse, &under_limit))
 			return true;
+		if (part != PART_SUBLINK && has_run_condition(reader->parse))
+			return true;
 		if (part == PART_SUBLINK || !passes_rows_on(reader->parse))
 			return false;
 		if (reader->parse->limitCount != NULL || reader->tuple_fraction > 0 ||
@@ -108,7 +112,7 @@ bool
 may_be_read_in_part(const PlannerInfo *root)
 {
 	return root->tuple_fraction > 0 || caller_may_stop_early(root) ||
-		   reader_may_stop_early(root);
+		   has_run_condition(root->parse) || reader_may_stop_early(root);
 }
 
 /* Is there only one group, or are the groups sorted by something else? */

@@ -183,6 +183,9 @@ may_use_workers(const AggCandidate *candidate)
 		return false;
 	if (reads_from_workers(rival))
 		return true;
+	/* Workers would make the groups anew for each outer row. */
+	if (is_correlated(root) && !hashrel_force)
+		return false;
 	if (candidate->heeds_row_order || gather_may_fail(root) ||
 		(root->parse->sortClause == NIL && candidate->clauses != NIL &&
 		 row_order_matters(root->parent_root)))

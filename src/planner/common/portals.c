@@ -18,6 +18,7 @@
 #include "tcop/tcopprot.h"
 
 #include "base/settings.h"
+#include "pg/plan_walk.h"
 #include "planner/common/portals.h"
 
 /*
@@ -83,13 +84,21 @@ may_hide_scan(const PlannerInfo *root)
 	return !portal_use.for_cursor;
 }
 
+static bool
+hides_scan(const Plan *plan, PlanWalk *walk)
+{
+	return plan_kind(plan) == NODE_JOIN || IsA(plan, Gather) ||
+		   IsA(plan, GatherMerge);
+}
+
 /* Put the query in the range table, where the executor passes it over. */
 void
 portal_use_end(PlannedStmt *statement)
 {
 	RangeTblEntry *entry;
 
-	if (portal_use.unplanned == NULL || !portal_use.hides_scan)
+	if (portal_use.unplanned == NULL || !portal_use.hides_scan ||
+		!walk_plan(statement->planTree, &(PlanWalk){.visit_plan = hides_scan}))
 		return;
 	entry = makeNode(RangeTblEntry);
 	entry->rtekind = RTE_SUBQUERY;
