@@ -34,7 +34,7 @@ SELECT verify('SELECT s.id FROM item s JOIN wanted b ON s.id = b.k + b.v * 42949
 -- Many keys, or few with many rows, mean a scan.  Neighbours are cheap.
 SELECT verify('SELECT s.code FROM item s JOIN large b ON s.id = b.id * 6', :access);
 SELECT verify('SELECT s.code FROM item s JOIN wanted b ON s.parity = b.v', :access);
-SELECT verify('SELECT s.code FROM item s JOIN small b ON s.id = b.id', :access);
+SELECT verify('SELECT s.code FROM item s JOIN small b ON s.id = b.id AND b.id <= 150', :access);
 
 -- A semi join leaves a key once its rows have a match.
 SELECT verify(format('SELECT * FROM wanted b WHERE %s (SELECT FROM item s

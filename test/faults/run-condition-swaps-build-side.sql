@@ -1,4 +1,6 @@
 -- A window's run condition stops the join early, as a LIMIT does.
+SET hashrel.force = off;
+SET max_parallel_workers_per_gather = 0;
 CREATE TABLE a AS SELECT i id, i % 100 g, i - 700 z, i::text s FROM generate_series(1, 20000) i;
 CREATE TABLE b AS SELECT i id, i % 50 g, i % 7 v FROM generate_series(1, 20000) i;
 CREATE INDEX ON b (id);

@@ -59,7 +59,7 @@ $_->safe_psql('postgres', 'ANALYZE') for @shards;
 
 my $local = q{
 	SELECT count(*), sum(hashtext(f.note || d.name))
-	FROM fact f JOIN dim d ON d.id = f.dim_id WHERE d.id <= 500};
+	FROM fact f JOIN dim d ON d.id = f.dim_id WHERE d.id <= 1500};
 my $sharded = $local =~ s/\b(fact|dim)\b/sharded_$1/gr;
 my $plan = $session->query("EXPLAIN (COSTS OFF) $sharded");
 my @offsets = map { -s $_->logfile } @shards;
