@@ -152,3 +152,12 @@ comparison_mixes_units(Comparison comparison)
 	return comparison.left != comparison.right &&
 		   (left == DATEOID || left == TIMESTAMPOID || left == TIMESTAMPTZOID);
 }
+
+/* Look through casts that do not change a value's representation. */
+Expr *
+strip_relabel(const Expr *expr)
+{
+	while (IsA(expr, RelabelType))
+		expr = ((const RelabelType *) expr)->arg;
+	return unconstify(Expr *, expr);
+}

@@ -6,6 +6,7 @@
 #define HASHREL_TYPES_H
 
 #include "access/stratnum.h"
+#include "nodes/primnodes.h"
 
 /* How the values of a type reduce to a word or to bytes, for equality. */
 typedef enum KeyForm
@@ -65,5 +66,6 @@ extern const TypeInfo *type_info(Oid type);
 extern Comparison comparison_info(Oid function, Oid collation);
 extern bool comparison_mixes_units(Comparison comparison);
 extern bool collation_compares_bytes(Oid collation);
+extern Expr *strip_relabel(const Expr *expr);
 
 #endif

@@ -15,6 +15,7 @@
 #include "utils/lsyscache.h"
 
 #include "base/privileges.h"
+#include "base/types.h"
 #include "executor/join_node.h"
 #include "expr/computed.h"
 #include "join/nulls/partial_match.h"

@@ -11,13 +11,13 @@
  */
 #include "postgres.h"
 
+#include "base/types.h"
 #include "executor/input_node.h"
 #include "filter/whole_groups.h"
 #include "pg/node_traits.h"
 #include "plan/subquery_desc.h"
 #include "rules/effects.h"
 #include "rules/equality.h"
-#include "rules/infallible.h"
 #include "scan/scan.h"
 
 typedef struct SortedGroups

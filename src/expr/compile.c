@@ -18,9 +18,9 @@
 #include "utils/lsyscache.h"
 #include "utils/typcache.h"
 
+#include "base/types.h"
 #include "expr/kernels/kernels.h"
 #include "rules/effects.h"
-#include "rules/infallible.h"
 #include "rules/state.h"
 
 /* An expression that is deeper or has more nodes is left to core. */

@@ -101,18 +101,21 @@ finish_decimals(Output *output, Frame *frame)
 	Decimals *decimals = &output->decimals;
 	const bool *zeroed;
 
-	if (!output->ran_op)
+	if (output->op == NULL)
+	{
 		values = (Values){
 			LANE_DECIMAL, {frame_array(frame, int64)}, .isnull = isnull};
-
-	/* Kernels rest because the values would not fit, so do not try. */
-	if (!output->ran_op && output->op != NULL)
-		values_unsettle_all(frame, &values);
-	else if (!output->ran_op)
 		decode_numerics(
 			frame,
 			&(Values){LANE_DATUM, {output->settled->values}, .isnull = isnull},
 			&values);
+	}
+	else if (!output->ran_op)
+	{
+		/* Kernels rest because the values would not fit, so do not try. */
+		values.lane = LANE_DECIMAL;
+		values_unsettle_all(frame, &values);
+	}
 	*decimals = (Decimals){
 		.scale = values.scale,
 		.bits = values.bits,

@@ -16,6 +16,7 @@
 #include "optimizer/tlist.h"
 #include "utils/memutils.h"
 
+#include "base/types.h"
 #include "pg/plan_walk.h"
 #include "pg/planner_state.h"
 
@@ -305,10 +306,8 @@ has_run_condition(const Query *query)
 #if PG_VERSION_NUM >= 170000
 	foreach(cell, query->targetList)
 	{
-		const Expr *column = lfirst_node(TargetEntry, cell)->expr;
-
-		while (IsA(column, RelabelType))
-			column = ((const RelabelType *) column)->arg;
+		const Expr *column =
+			strip_relabel(lfirst_node(TargetEntry, cell)->expr);
 
 		if (IsA(column, WindowFunc) &&
 			((const WindowFunc *) column)->runCondition != NIL)

@@ -12,9 +12,9 @@
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 
+#include "base/types.h"
 #include "plan/pipeline_member.h"
 #include "rules/effects.h"
-#include "rules/infallible.h"
 
 /* A path's aggregate is a plain column by the time it is a plan's. */
 static bool

@@ -38,15 +38,6 @@
 #define MAX_BOUNDED_STEPS 50
 #define MAX_BOUNDED_LENGTH 100
 
-/* Look through casts that do not change a value's representation. */
-Expr *
-strip_relabel(const Expr *expr)
-{
-	while (IsA(expr, RelabelType))
-		expr = ((const RelabelType *) expr)->arg;
-	return unconstify(Expr *, expr);
-}
-
 /* The pattern of a LIKE or NOT LIKE that compares bytes; else NULL. */
 char *
 constant_like_pattern(Oid function, Oid collation, const Expr *pattern)

@@ -15,7 +15,6 @@ extern bool step_is_infallible(const Node *node);
 extern bool call_is_infallible(Oid function, Oid collation, const List *args);
 extern char *constant_like_pattern(Oid function, Oid collation,
 								   const Expr *pattern);
-extern Expr *strip_relabel(const Expr *expr);
 extern bool condition_can_fail_midway(Node *condition);
 
 #endif

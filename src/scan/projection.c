@@ -7,8 +7,8 @@
  */
 #include "postgres.h"
 
+#include "base/types.h"
 #include "expr/expr.h"
-#include "rules/infallible.h"
 #include "scan/scan.h"
 
 typedef struct ProjectedColumn

@@ -17,7 +17,7 @@
 #include "utils/memutils.h"
 #include "utils/rel.h"
 
-#include "rules/infallible.h"
+#include "base/types.h"
 #include "scan/row_identity.h"
 
 #define MAX_TOASTED_ROWS 4

@@ -14,8 +14,8 @@
 #include "executor/executor.h"
 #include "miscadmin.h"
 
+#include "base/types.h"
 #include "filter/sieve.h"
-#include "rules/infallible.h"
 #include "scan/scan.h"
 #include "scan/stand_in.h"
 

@@ -6,8 +6,8 @@
 
 #include "nodes/nodeFuncs.h"
 
+#include "base/types.h"
 #include "expr/kernels/kernels.h"
-#include "rules/infallible.h"
 
 /* Rough nanoseconds a row. */
 #define COST_TO_DECODE 4

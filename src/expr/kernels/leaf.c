@@ -9,6 +9,7 @@
 #include "utils/datum.h"
 #include "utils/lsyscache.h"
 
+#include "base/types.h"
 #include "expr/kernels/kernels.h"
 #include "rules/infallible.h"
 

@@ -20,9 +20,9 @@
 #include "agg/accumulator.h"
 #include "agg/group_keys.h"
 #include "base/settings.h"
+#include "base/types.h"
 #include "planner/agg/candidate.h"
 #include "planner/common/input_cost.h"
-#include "rules/infallible.h"
 
 /* For each row. */
 #define LONG_KEY_OPS 0.2

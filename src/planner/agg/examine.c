@@ -16,6 +16,7 @@
 
 #include "agg/accumulator.h"
 #include "base/settings.h"
+#include "base/types.h"
 #include "pg/node_traits.h"
 #include "planner/agg/candidate.h"
 #include "planner/common/input_cost.h"

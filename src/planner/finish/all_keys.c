@@ -32,6 +32,7 @@
 
 #include "agg/accumulator.h"
 #include "base/settings.h"
+#include "base/types.h"
 #include "filter/whole_groups.h"
 #include "pg/node_traits.h"
 #include "plan/agg_desc.h"

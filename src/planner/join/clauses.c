@@ -10,6 +10,7 @@
 #include "optimizer/restrictinfo.h"
 #include "utils/lsyscache.h"
 
+#include "base/types.h"
 #include "pg/planner_state.h"
 #include "planner/join/clauses.h"
 #include "rules/effects.h"

@@ -26,6 +26,7 @@
 #include "utils/selfuncs.h"
 
 #include "base/settings.h"
+#include "base/types.h"
 #include "compat.h"
 #include "filter/whole_groups.h"
 #include "pg/node_traits.h"
@@ -39,7 +40,6 @@
 #include "rules/effects.h"
 #include "rules/equality.h"
 #include "rules/hidden_rows.h"
-#include "rules/infallible.h"
 
 /*
  * We may be giving up an index's order, or workers, so the keys must be

@@ -18,10 +18,10 @@
 #include "parser/parsetree.h"
 #include "utils/lsyscache.h"
 
+#include "base/types.h"
 #include "pg/node_traits.h"
 #include "pg/plan_walk.h"
 #include "planner/join/candidate.h"
-#include "rules/infallible.h"
 
 /* A join of inputs no larger than this is taken to be estimated well. */
 #define SMALL_INPUT_ROWS 1000

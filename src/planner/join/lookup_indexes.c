@@ -21,8 +21,8 @@
 #include "utils/lsyscache.h"
 #include "utils/selfuncs.h"
 
+#include "base/types.h"
 #include "planner/join/lookup_indexes.h"
-#include "rules/infallible.h"
 
 typedef struct IndexSearch
 {

@@ -30,6 +30,7 @@
 #include "utils/lsyscache.h"
 
 #include "base/settings.h"
+#include "base/types.h"
 #include "plan/pipeline_member.h"
 #include "planner/common/input_cost.h"
 #include "planner/common/query_level.h"
