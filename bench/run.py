@@ -30,6 +30,7 @@ from suites import (
     overhead,
     pitfalls,
     release,
+    saas,
     sealing,
     shop,
     slowdowns,
@@ -41,6 +42,7 @@ from suites import (
 
 SUITES = {
     "shop": shop,
+    "saas": saas,
     "tpch": tpch,
     "tpcds": tpcds,
     "star": star,
