@@ -23,6 +23,7 @@
 #include "utils/acl.h"
 #include "utils/datetime.h"
 #include "utils/guc_tables.h"
+#include "utils/pg_locale.h"
 #include "utils/rel.h"
 
 #if PG_VERSION_NUM >= 160000
@@ -261,6 +262,37 @@ find_setting(const char *name)
 	while (strcmp((*setting)->name, name) != 0)
 		setting++;
 	return *setting;
+#endif
+}
+/* Do strings sort as their bytes do? */
+static inline bool
+collation_orders_bytes(Oid collation)
+{
+#if PG_VERSION_NUM >= 180000
+	return OidIsValid(collation) &&
+		   pg_newlocale_from_collation(collation)->collate_is_c;
+#else
+	return lc_collate_is_c(collation);
+#endif
+}
+/* The inputs of an INTERSECT or EXCEPT, or one path that appends them. */
+static inline List *
+set_operation_inputs(const SetOpPath *path)
+{
+#if PG_VERSION_NUM >= 180000
+	return list_make2(path->leftpath, path->rightpath);
+#else
+	return list_make1(path->subpath);
+#endif
+}
+
+static inline int
+set_operation_keys(const SetOpPath *path)
+{
+#if PG_VERSION_NUM >= 180000
+	return list_length(path->groupList);
+#else
+	return list_length(path->distinctList);
 #endif
 }
 

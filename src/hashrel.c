@@ -13,8 +13,8 @@
 #include "batch/vector.h"
 #include "compat.h"
 #include "executor/agg_node.h"
-#include "executor/input_node.h"
 #include "executor/join_node.h"
+#include "executor/row_nodes.h"
 #include "executor/subquery.h"
 #include "hooks.h"
 
@@ -32,7 +32,10 @@ _PG_init(void)
 	subquery_cache_register();
 	hashed_rescan_register();
 	agg_node_register();
+	set_node_register();
 	input_node_register();
+	sort_node_register();
+	window_node_register();
 	hooks_install();
 
 	/* Statements prepared before a LOAD get the benefit too. */

@@ -22,9 +22,10 @@
 #include "planner/common/portals.h"
 #include "planner/common/query_level.h"
 #include "planner/common/verdict.h"
-#include "planner/finish/repeats.h"
+#include "planner/finish/finish.h"
 #include "planner/join/not_in.h"
 #include "planner/join/offer.h"
+#include "planner/sort/sort_path.h"
 #include "planner/sublink/hashed_exists.h"
 #include "planner/sublink/in_workers.h"
 #include "rules/demand.h"
@@ -146,6 +147,9 @@ add_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input,
 	if (next_upper_paths != NULL)
 		next_upper_paths(root, stage, input, output, extra);
 	offer_aggregate(root, stage, input, output, extra);
+	offer_sorts(root, stage, input, output);
+	if (stage == UPPERREL_SETOP)
+		offer_set_operation(root, output);
 }
 
 static void

@@ -77,6 +77,7 @@ typedef enum Merging
 typedef struct AggregateTraits
 {
 	bool has_kernel; /* else its transition function is called for each row */
+	bool needs_sort; /* see ordered.c */
 	bool can_be_distinct; /* the order of its input makes no difference */
 	bool heeds_row_order; /* its result may depend on the order of the scan */
 	Merging merging;
@@ -101,6 +102,7 @@ typedef struct Feed
 
 /* aggregates.c */
 extern HeapTuple find_aggregate(Oid aggregate);
+extern bool aggregate_has_kernel(Oid aggregate);
 extern AggregateTraits aggregate_traits(const Aggref *aggref);
 extern void check_aggregate_permissions(const Aggref *aggref, bool merges);
 extern Feed *feed_create(PlanState *node, Source *source);
@@ -108,6 +110,7 @@ extern void feed_add_accumulator(Feed *feed, GroupLayout *layout,
 								 Accumulator *accumulator);
 extern Aggregate feed_add_aggregate(Feed *feed, GroupLayout *layout,
 									Aggref *aggref);
+extern void feed_accumulate(const Feed *feed, const Targets *targets);
 extern void aggregate_finish(const Aggregate *aggregate, const Targets *targets,
 							 Vector *result);
 

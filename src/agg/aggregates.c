@@ -106,6 +106,13 @@ recipe_for(Oid aggregate)
 	}
 }
 
+/* Is it computed without its own functions, whatever its argument? */
+bool
+aggregate_has_kernel(Oid aggregate)
+{
+	return recipe_for(aggregate).ops != NULL;
+}
+
 /* The aggregate's catalog row, which the caller must release. */
 HeapTuple
 find_aggregate(Oid aggregate)
@@ -170,6 +177,8 @@ aggregate_traits(const Aggref *aggref)
 		traits.can_be_distinct = false;
 		traits.merging = MERGING_IN_ORDER;
 	}
+	traits.needs_sort = aggref->aggorder != NIL ||
+						(aggref->aggdistinct != NIL && !traits.can_be_distinct);
 	traits.heeds_row_order = traits.merging != MERGING_EXACT &&
 							 aggref->aggorder == NIL &&
 							 aggref->aggdistinct == NIL;
@@ -291,6 +300,17 @@ feed_add_aggregate(Feed *feed, GroupLayout *layout, Aggref *aggref)
 		aggregate.divisor = find_accumulator(feed, layout, wanted);
 	}
 	return aggregate;
+}
+
+/* Add row i of the evaluator's last run to group i, in every accumulator. */
+void
+feed_accumulate(const Feed *feed, const Targets *targets)
+{
+	ListCell *cell;
+
+	foreach(cell, feed->accumulators)
+		((Accumulator *) lfirst(cell))
+			->ops->add(lfirst(cell), feed->evaluator, targets);
 }
 
 /* Set element i of "result" to the aggregate's value for group i. */

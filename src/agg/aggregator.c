@@ -5,13 +5,14 @@
  *	  input -+-------------------------------+-> totals -> results
  *			 +-> finest groups -> each set --+	 (with grouping sets)
  *			 +-> distinct values ------------+	 (for each DISTINCT argument)
+ *			 +-> sorted arguments -----------+	 (for each ORDER BY)
  *
  * In a parallel query each participant aggregates its part of the input, and
  * hands its groups to an exchange.  Each bucket is then finished by whoever
  * claims it.  So a group comes out once and complete, and HAVING, sorts and
  * joins above can stay in the workers.  A barrier separates the phases:
  *
- *	  PHASE_INPUT	  read the input; write out the distinct values
+ *	  PHASE_INPUT	  read the input; write out the distinct and sorted values
  *	  PHASE_TOTALS	  claim buckets of those; write out the totals
  *	  PHASE_RESULTS	  claim buckets of totals, and return their groups
  *
@@ -27,6 +28,7 @@
 #include "agg/aggregator.h"
 #include "agg/distinct.h"
 #include "agg/group_keys.h"
+#include "agg/ordered.h"
 #include "agg/results.h"
 #include "agg/rollup.h"
 #include "batch/row_loader.h"
@@ -45,12 +47,15 @@ enum
 	PHASE_RESULTS
 };
 
-/* An Exchange for the totals follows, and then one for each Distinct. */
+/* An Exchange for the totals follows, one for each Distinct, and the
+ * SharedSorts. */
 struct SharedAggregation
 {
 	Barrier barrier;
 	int nexchanges;
 	Size exchange_bytes;
+	int nsorts;
+	Size sort_bytes;
 };
 
 struct Aggregator
@@ -60,6 +65,7 @@ struct Aggregator
 	Feed *feed;
 	Feed *spilled_feed; /* NULL unless rows are spilled */
 	List *distincts;
+	List *ordereds;
 	Grouper *finest; /* NULL unless there are several sets */
 	Grouper *totals;
 	Aggregate *aggregates;
@@ -72,47 +78,78 @@ has_sets(const AggSpec *spec)
 	return list_length(spec->sets) > 1;
 }
 
-/* One aggregate for each different argument that has DISTINCT. */
-static List *
-find_distinct_arguments(const AggSpec *spec)
+static bool
+needs_sort(const Aggref *aggref)
 {
-	List *found = NIL;
+	return (aggref->aggorder != NIL || aggref->aggdistinct != NIL) &&
+		   aggregate_traits(aggref).needs_sort;
+}
+
+/* The position of the list whose first aggregate matches this one, if any. */
+static int
+find_match(const List *lists, const Aggref *aggref)
+{
+	int n = 0;
+
+	while (
+		n < list_length(lists) &&
+		!(needs_sort(aggref) ? ordered_inputs_match : distinct_arguments_match)(
+			aggref, linitial(list_nth_node(List, lists, n))))
+		n++;
+	return n;
+}
+
+/* Lists of the aggregates that share a sort, or else that share a Distinct. */
+static List *
+find_sharers(const AggSpec *spec, bool of_sorts)
+{
+	List *lists = NIL;
 	ListCell *cell;
 
 	foreach(cell, spec->aggregates)
 	{
 		Aggref *aggref = lfirst(cell);
-		bool is_new = aggref->aggdistinct != NIL;
+		int n;
 
-		for (int f = 0; is_new && f < list_length(found); f++)
-			is_new = !distinct_arguments_match(aggref, list_nth(found, f));
-		if (is_new)
-			found = lappend(found, aggref);
+		if (needs_sort(aggref) != of_sorts ||
+			(!of_sorts && aggref->aggdistinct == NIL))
+			continue;
+		if ((n = find_match(lists, aggref)) == list_length(lists))
+			lists = lappend(lists, NIL);
+		lfirst(list_nth_cell(lists, n)) = lappend(list_nth(lists, n), aggref);
 	}
-	return found;
+	return lists;
 }
 
 static Aggregate
-add_aggregate(Aggregator *self, List *distinct_arguments, Aggref *aggref)
+add_aggregate(Aggregator *self, List *distinct, List *sorted, Aggref *aggref)
 {
-	int d = 0;
-
-	check_aggregate_permissions(aggref, self->spec->parallel);
-	if (aggref->aggdistinct == NIL)
-		return feed_add_aggregate(self->feed, self->layout, aggref);
-	while (!distinct_arguments_match(aggref, list_nth(distinct_arguments, d)))
-		d++;
-	return distinct_add_aggregate(list_nth(self->distincts, d), self->layout,
-								  aggref);
+	if (!self->spec->is_implicit)
+		check_aggregate_permissions(aggref, self->spec->parallel &&
+												!needs_sort(aggref));
+	if (needs_sort(aggref))
+		return ordered_add_aggregate(
+			list_nth(self->ordereds, find_match(sorted, aggref)), self->layout,
+			aggref);
+	if (aggref->aggdistinct != NIL)
+		return distinct_add_aggregate(
+			list_nth(self->distincts, find_match(distinct, aggref)),
+			self->layout, aggref);
+	return feed_add_aggregate(self->feed, self->layout, aggref);
 }
 
-/* Would merging states give other results than core's serial plan does? */
+/*
+ * Would merging states give other results than core's serial plan does?  With
+ * an ordered aggregate that plan sorts, and leaves a group's rows in no fixed
+ * order.
+ */
 static bool
-needs_rows_in_order(const AggSpec *spec)
+needs_rows_in_order(const Aggregator *self)
 {
+	const AggSpec *spec = self->spec;
 	ListCell *cell;
 
-	if (spec->parallel || spec->nkeys == 0)
+	if (spec->parallel || spec->nkeys == 0 || self->ordereds != NIL)
 		return false;
 	foreach(cell, spec->aggregates)
 		if (aggregate_traits(lfirst(cell)).merging < MERGING_IN_ORDER)
@@ -130,7 +167,7 @@ prepare_to_spill_rows(Aggregator *self, Grouper *grouper)
 {
 	const AggSpec *spec = self->spec;
 	RowSpill spill = {self->feed, .row_bytes = CORE_ROW_OVERHEAD,
-					  .is_required = needs_rows_in_order(spec)};
+					  .is_required = needs_rows_in_order(self)};
 	Bitmapset *columns = bms_add_members(
 		expression_columns(spec->aggregates, 0, spec->columns->natts),
 		spec->kept);
@@ -156,7 +193,8 @@ prepare_to_spill_rows(Aggregator *self, Grouper *grouper)
 	spill.feed = self->spilled_feed =
 		feed_create(spec->node, &spill.rows->source);
 	foreach(cell, spec->aggregates)
-		if (lfirst_node(Aggref, cell)->aggdistinct == NIL)
+		if (lfirst_node(Aggref, cell)->aggdistinct == NIL &&
+			lfirst_node(Aggref, cell)->aggorder == NIL)
 			feed_add_aggregate(spill.feed, &unused, lfirst(cell));
 	spill.feed->accumulators = self->feed->accumulators;
 	grouper_spill_rows(grouper, spill);
@@ -167,14 +205,16 @@ Aggregator *
 aggregator_create(const AggSpec *spec)
 {
 	Aggregator *self = palloc0(sizeof(Aggregator));
-	List *distinct_arguments = find_distinct_arguments(spec);
-	int ngroupers =
-		(spec->nkeys > 0) + has_sets(spec) + list_length(distinct_arguments);
+	List *distinct = find_sharers(spec, false);
+	List *sorted = find_sharers(spec, true);
+	int ngroupers = (spec->nkeys > 0) + has_sets(spec) + list_length(distinct) +
+					list_length(sorted);
 	Size share =
 		Max(spec->arena->budget->limit / Max(ngroupers, 1), MIN_GROUPER_BYTES);
 	ListCell *cell;
 
-	Assert(spec->sets != NIL && !(has_sets(spec) && distinct_arguments != NIL));
+	Assert(spec->sets != NIL &&
+		   !(has_sets(spec) && (distinct != NIL || sorted != NIL)));
 	self->spec = spec;
 	self->layout =
 		layout_for_keys(spec->keys, spec->nkeys, list_length(spec->sets),
@@ -182,14 +222,18 @@ aggregator_create(const AggSpec *spec)
 	for (int c = -1; (c = bms_next_member(spec->kept, c)) >= 0;)
 		layout_keep_column(self->layout, spec->columns, c);
 	self->feed = feed_create(spec->node, spec->input);
-	foreach(cell, distinct_arguments)
-		self->distincts = lappend(self->distincts,
-								  distinct_create(spec, lfirst(cell), share));
+	foreach(cell, distinct)
+		self->distincts = lappend(
+			self->distincts,
+			distinct_create(spec, linitial(lfirst_node(List, cell)), share));
+	foreach(cell, sorted)
+		self->ordereds =
+			lappend(self->ordereds, ordered_create(spec, lfirst(cell), share));
 	self->aggregates =
 		palloc(list_length(spec->aggregates) * sizeof(Aggregate));
 	foreach(cell, spec->aggregates)
 		self->aggregates[foreach_current_index(cell)] =
-			add_aggregate(self, distinct_arguments, lfirst(cell));
+			add_aggregate(self, distinct, sorted, lfirst(cell));
 
 	self->totals =
 		grouper_create(spec, self->layout, share, spec->expected_groups);
@@ -220,6 +264,17 @@ exchange_of(SharedAggregation *shared, int n)
 						 n * shared->exchange_bytes);
 }
 
+static SharedSort *
+sort_of(SharedAggregation *shared, int n)
+{
+	if (shared == NULL)
+		return NULL;
+	Assert(n < shared->nsorts);
+	return (SharedSort *) ((char *) exchange_of(shared, 0) +
+						   shared->nexchanges * shared->exchange_bytes +
+						   n * shared->sort_bytes);
+}
+
 /* The grouper that uses the n'th exchange. */
 static Grouper *
 grouper_of(const Aggregator *self, int n)
@@ -244,6 +299,8 @@ read_input(Aggregator *self)
 		grouper_add_rows(first, self->feed, all_rows, count);
 		foreach(cell, self->distincts)
 			distinct_add_rows(lfirst(cell), count);
+		foreach(cell, self->ordereds)
+			ordered_add_rows(lfirst(cell), count);
 	}
 	if (self->finest != NULL)
 	{
@@ -279,17 +336,23 @@ aggregator_run(Aggregator *self, SharedAggregation *shared, dsa_area *dsa)
 {
 	int arrival =
 		shared != NULL ? BarrierAttach(&shared->barrier) : PHASE_INPUT;
+	bool has_second_input = self->distincts != NIL || self->ordereds != NIL;
 	ListCell *cell;
 
 	Assert(shared == NULL || self->spec->parallel);
 	for (int n = 0; n <= list_length(self->distincts); n++)
 		grouper_start(grouper_of(self, n), exchange_of(shared, n), dsa);
+	foreach(cell, self->ordereds)
+		sorter_start(ordered_sorter(lfirst(cell)),
+					 sort_of(shared, foreach_current_index(cell)), dsa);
 
 	if (arrival == PHASE_INPUT)
 		read_input(self);
 	foreach(cell, self->distincts)
 		grouper_end_input(distinct_grouper(lfirst(cell)));
-	if (self->distincts == NIL)
+	foreach(cell, self->ordereds)
+		sorter_end_input(ordered_sorter(lfirst(cell)));
+	if (!has_second_input)
 		grouper_end_input(self->totals);
 	if (end_phase(shared, PHASE_INPUT))
 		self->spec->stats->runs++;
@@ -297,7 +360,10 @@ aggregator_run(Aggregator *self, SharedAggregation *shared, dsa_area *dsa)
 	foreach(cell, self->distincts)
 		if (arrival <= PHASE_TOTALS)
 			distinct_pass_on(lfirst(cell), self->totals);
-	if (self->distincts != NIL)
+	foreach(cell, self->ordereds)
+		if (arrival <= PHASE_TOTALS)
+			ordered_pass_on(lfirst(cell), self->totals);
+	if (has_second_input)
 		grouper_end_input(self->totals);
 	end_phase(shared, PHASE_TOTALS);
 
@@ -331,6 +397,8 @@ aggregator_discard(Aggregator *self)
 		evaluator_reset(self->spilled_feed->evaluator);
 	foreach(cell, self->distincts)
 		distinct_reset(lfirst(cell));
+	foreach(cell, self->ordereds)
+		ordered_reset(lfirst(cell));
 	if (self->finest != NULL)
 		grouper_discard(self->finest);
 	grouper_discard(self->totals);
@@ -348,13 +416,27 @@ exchange_bytes(const Aggregator *self, int nparticipants)
 	return exchange_size(fanout);
 }
 
+/* So do all sorts. */
+static Size
+sort_bytes(const Aggregator *self, int nparticipants)
+{
+	Size bytes = 0;
+	ListCell *cell;
+
+	foreach(cell, self->ordereds)
+		bytes = Max(bytes, shared_sort_size(ordered_sort_spec(lfirst(cell)),
+											nparticipants));
+	return bytes;
+}
+
 /* The bytes that shared_aggregation_init() needs. */
 Size
 shared_aggregation_size(const Aggregator *self, int nparticipants)
 {
 	return MAXALIGN(sizeof(SharedAggregation)) +
 		   (list_length(self->distincts) + 1) *
-			   exchange_bytes(self, nparticipants);
+			   exchange_bytes(self, nparticipants) +
+		   list_length(self->ordereds) * sort_bytes(self, nparticipants);
 }
 
 /* In the leader, for shared_aggregation_size() bytes, before workers start. */
@@ -370,6 +452,13 @@ shared_aggregation_init(const Aggregator *self, SharedAggregation *shared,
 			exchange_of(shared, n),
 			grouper_exchange_buckets(grouper_of(self, n), nparticipants),
 			nparticipants, segment);
+
+	shared->nsorts = list_length(self->ordereds);
+	shared->sort_bytes = sort_bytes(self, nparticipants);
+	for (int n = 0; n < shared->nsorts; n++)
+		shared_sort_init(sort_of(shared, n),
+						 ordered_sort_spec(list_nth(self->ordereds, n)),
+						 nparticipants, segment);
 }
 
 /* Files are deleted when the last process that may use them detaches. */
@@ -378,6 +467,8 @@ shared_aggregation_attach(SharedAggregation *shared, dsm_segment *segment)
 {
 	for (int n = 0; n < shared->nexchanges; n++)
 		SharedFileSetAttach(&exchange_of(shared, n)->fileset, segment);
+	for (int n = 0; n < shared->nsorts; n++)
+		shared_sort_attach(sort_of(shared, n), segment);
 }
 
 /* Prepare for another run.  No other process may be attached. */
@@ -387,4 +478,6 @@ shared_aggregation_reset(SharedAggregation *shared, dsa_area *dsa)
 	BarrierInit(&shared->barrier, 0);
 	for (int n = 0; n < shared->nexchanges; n++)
 		exchange_clear(exchange_of(shared, n), dsa);
+	for (int n = 0; n < shared->nsorts; n++)
+		shared_sort_reset(sort_of(shared, n), dsa);
 }

@@ -63,18 +63,13 @@ distinct_arguments_match(const Aggref *a, const Aggref *b)
 }
 
 static GroupLayout *
-lay_out(const AggSpec *spec, const Var *argument, Oid equality)
+lay_out(const AggSpec *spec, Var *argument, Oid equality)
 {
 	int ncolumns = spec->columns->natts;
-	TupleDesc columns = CreateTemplateTupleDesc(ncolumns + 1);
+	TupleDesc columns = columns_with(spec->columns, list_make1(argument));
 	KeySpec *keys = palloc((spec->nkeys + 1) * sizeof(KeySpec));
 	GroupLayout *layout;
 
-	for (int c = 1; c <= ncolumns; c++)
-		TupleDescCopyEntry(columns, (AttrNumber) c, spec->columns,
-						   (AttrNumber) c);
-	TupleDescInitEntry(columns, argument->varattno, NULL, argument->vartype,
-					   argument->vartypmod, 0);
 	memcpy(keys, spec->keys, spec->nkeys * sizeof(KeySpec));
 	keys[spec->nkeys] = (KeySpec){ncolumns, equality, argument->varcollid};
 

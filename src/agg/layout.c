@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "access/detoast.h"
+#include "nodes/nodeFuncs.h"
 
 #include "agg/layout.h"
 #include "compat.h"
@@ -108,6 +109,24 @@ layout_keep_column(GroupLayout *layout, TupleDesc columns, int column)
 	else
 		layout_add_reference(layout, kept->offset, kept->length);
 	layout->kept = lappend(layout->kept, kept);
+}
+
+/* A copy of a descriptor, with a further column for each expression. */
+TupleDesc
+columns_with(TupleDesc columns, List *expressions)
+{
+	TupleDesc wider =
+		CreateTemplateTupleDesc(columns->natts + list_length(expressions));
+	ListCell *cell;
+
+	for (int c = 1; c <= columns->natts; c++)
+		TupleDescCopyEntry(wider, (AttrNumber) c, columns, (AttrNumber) c);
+	foreach(cell, expressions)
+		TupleDescInitEntry(
+			wider,
+			(AttrNumber) (columns->natts + foreach_current_index(cell) + 1),
+			NULL, exprType(lfirst(cell)), exprTypmod(lfirst(cell)), 0);
+	return wider;
 }
 
 /*

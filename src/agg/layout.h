@@ -79,6 +79,7 @@ extern const KeptColumn *layout_find_kept(const GroupLayout *layout,
 										  int column);
 
 extern GroupBatch *group_batch_create(const GroupLayout *layout);
+extern TupleDesc columns_with(TupleDesc columns, List *expressions);
 extern Datum flatten_value(Datum value, int length);
 
 static inline uint64

@@ -134,22 +134,6 @@ results_next(Source *source, Demand demand)
 }
 
 static void
-read_aggregate(Results *self, int a, const RowIndex *rows, int count,
-			   Vector *result)
-{
-	const Vector *formed = form_values(self, a, rows, count);
-	bool has_nulls = false;
-
-	for (int i = 0; i < count; i++)
-	{
-		result->values[i] = formed->values[rows[i]];
-		result->isnull[i] = formed->isnull[rows[i]];
-		has_nulls |= result->isnull[i];
-	}
-	result->has_nulls = has_nulls;
-}
-
-static void
 read_grouping(Results *self, const int32 *values, const RowIndex *rows,
 			  int count, Vector *result)
 {
@@ -172,7 +156,7 @@ results_read(Source *source, int column, const RowIndex *rows, int count,
 		source_pass_read(&self->batch->source, column, all_rows + self->first,
 						 rows, count, result);
 	else if (a < self->naggregates)
-		read_aggregate(self, a, rows, count, result);
+		vector_gather(form_values(self, a, rows, count), rows, count, result);
 	else
 		read_grouping(self,
 					  list_nth(self->grouping_values, a - self->naggregates),

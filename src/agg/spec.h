@@ -6,15 +6,8 @@
 #define HASHREL_AGG_SPEC_H
 
 #include "batch/source.h"
+#include "keys/key.h"
 #include "store/arena.h"
-
-/* One column to group by. */
-typedef struct KeySpec
-{
-	int column;
-	Oid equality; /* a hashable operator */
-	Oid collation;
-} KeySpec;
 
 /* The first key of an ORDER BY above, of whose rows a LIMIT wants "count". */
 typedef struct TopSpec
@@ -64,6 +57,8 @@ typedef struct AggSpec
 
 	bool parallel; /* other processes may aggregate the rest of the input */
 	bool collide_hashes;
+	bool is_implicit; /* the query calls no aggregate, so needs no right to */
+	double expected_rows;
 	double expected_groups;
 	const Arena *arena; /* with this process's budget */
 	AggStats *stats;

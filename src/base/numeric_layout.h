@@ -20,6 +20,7 @@
 #define FORMAT_SPECIAL 0xC000 /* NaN or an infinity */
 #define SPECIAL_KIND 0xF000	  /* tells NaN and the infinities apart */
 #define SPECIAL_NAN 0xC000
+#define SPECIAL_MINUS_INFINITY 0xF000
 
 #define LONG_DISPLAY_SCALE 0x3FFF
 #define SHORT_NEGATIVE 0x2000

@@ -13,6 +13,10 @@
 
 bool hashrel_enabled = true;
 bool hashrel_enable_aggregate = true;
+bool hashrel_enable_scan = true;
+bool hashrel_enable_setop = true;
+bool hashrel_enable_sort = true;
+bool hashrel_enable_window = true;
 bool hashrel_force = false;
 bool hashrel_enable_subqueries = true;
 int hashrel_broadcast_threshold = -1;
@@ -44,6 +48,14 @@ settings_suspend(bool suspend)
 	return was_suspended;
 }
 
+/* The variable's present value becomes the default. */
+static void
+define_switch(const char *name, const char *description, bool *variable)
+{
+	DefineCustomBoolVariable(name, description, NULL, variable, *variable,
+							 PGC_USERSET, GUC_EXPLAIN, NULL, NULL, NULL);
+}
+
 /*
  * Define the settings, and reserve their prefix.  Call this once, at loading.
  */
@@ -55,23 +67,29 @@ settings_define(void)
 		"Changing it also replans prepared statements.", &enabled_setting, true,
 		PGC_USERSET, GUC_EXPLAIN, NULL, assign_enabled, NULL);
 
-	DefineCustomBoolVariable("hashrel.enable_aggregate",
-							 "Enables the planner's use of batch aggregates.",
-							 NULL, &hashrel_enable_aggregate, true, PGC_USERSET,
-							 GUC_EXPLAIN, NULL, NULL, NULL);
-
-	DefineCustomBoolVariable(
-		"hashrel.force",
-		"Gives every eligible join and aggregate to hashrel, whatever its cost or size.",
-		NULL, &hashrel_force, false, PGC_USERSET, GUC_EXPLAIN, NULL, NULL,
-		NULL);
-
-	DefineCustomBoolVariable(
+	define_switch("hashrel.enable_aggregate",
+				  "Enables the planner's use of batch aggregates.",
+				  &hashrel_enable_aggregate);
+	define_switch("hashrel.enable_scan",
+				  "Enables batch scans below PostgreSQL's own nodes.",
+				  &hashrel_enable_scan);
+	define_switch("hashrel.enable_setop",
+				  "Enables the planner's use of batch set operations.",
+				  &hashrel_enable_setop);
+	define_switch("hashrel.enable_sort",
+				  "Enables the planner's use of batch sorts.",
+				  &hashrel_enable_sort);
+	define_switch("hashrel.enable_window",
+				  "Enables the planner's use of batch window functions.",
+				  &hashrel_enable_window);
+	define_switch(
 		"hashrel.enable_subqueries",
 		"Enables NOT IN as a join, and the caching and hashing of plans that run many times.",
-		NULL, &hashrel_enable_subqueries, true, PGC_USERSET, GUC_EXPLAIN, NULL,
-		NULL, NULL);
-
+		&hashrel_enable_subqueries);
+	define_switch(
+		"hashrel.force",
+		"Gives every eligible step to hashrel, whatever its cost or size.",
+		&hashrel_force);
 	DefineCustomIntVariable(
 		"hashrel.broadcast_threshold",
 		"Sets the largest estimated relation for which a broadcast hash join is offered.",

@@ -12,6 +12,10 @@
 extern bool hashrel_enabled;
 
 extern bool hashrel_enable_aggregate;
+extern bool hashrel_enable_scan;
+extern bool hashrel_enable_setop;
+extern bool hashrel_enable_sort;
+extern bool hashrel_enable_window;
 extern bool hashrel_force;
 extern bool hashrel_enable_subqueries;
 extern int hashrel_broadcast_threshold; /* kB, or -1 */

@@ -14,6 +14,7 @@
 #include "access/transam.h"
 #include "catalog/pg_collation.h"
 #include "catalog/pg_type.h"
+#include "nodes/nodeFuncs.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 
@@ -160,4 +161,15 @@ strip_relabel(const Expr *expr)
 	while (IsA(expr, RelabelType))
 		expr = ((const RelabelType *) expr)->arg;
 	return unconstify(Expr *, expr);
+}
+
+/* How the values of an expression are stored. */
+ColumnType
+column_type(const Expr *expr)
+{
+	ColumnType type;
+
+	get_typlenbyvalalign(exprType((const Node *) expr), &type.length,
+						 &type.by_value, &type.align);
+	return type;
 }

@@ -51,6 +51,14 @@ typedef struct TypeInfo
 	TypeClass class;
 } TypeInfo;
 
+/* How the values of any type are stored. */
+typedef struct ColumnType
+{
+	int16 length;
+	bool by_value;
+	char align;
+} ColumnType;
+
 /* Extends the btree strategy numbers. */
 #define NOT_EQUAL_STRATEGY (BTMaxStrategyNumber + 1)
 
@@ -66,6 +74,7 @@ extern const TypeInfo *type_info(Oid type);
 extern Comparison comparison_info(Oid function, Oid collation);
 extern bool comparison_mixes_units(Comparison comparison);
 extern bool collation_compares_bytes(Oid collation);
+extern ColumnType column_type(const Expr *expr);
 extern Expr *strip_relabel(const Expr *expr);
 
 #endif

@@ -94,5 +94,19 @@ load_datum(const char *address, int length)
 			return whole;
 	}
 }
+/* Element i of "result" gets element rows[i] of a vector of Datums. */
+static inline void
+vector_gather(const Vector *vector, const RowIndex *rows, int count,
+			  Vector *result)
+{
+	bool has_nulls = false;
+
+	for (int i = 0; i < count; i++)
+	{
+		result->values[i] = vector->values[rows[i]];
+		has_nulls |= result->isnull[i] = vector->isnull[rows[i]];
+	}
+	result->has_nulls = has_nulls;
+}
 
 #endif

@@ -10,27 +10,6 @@
 #include "compat.h"
 #include "executor/agg_node.h"
 
-/* The text of each key. */
-static List *
-describe_keys(AggNode *agg, List *ancestors, ExplainState *es)
-{
-	CustomScan *plan = (CustomScan *) agg->node.css.ss.ps.plan;
-	List *context =
-		set_deparse_context_plan(es->deparse_cxt, &plan->scan.plan, ancestors);
-	bool qualify = explain_qualifies_columns(es);
-	List *texts = NIL;
-
-	for (int k = 0; k < agg->desc->nkeys; k++)
-	{
-		TargetEntry *column =
-			list_nth(plan->custom_scan_tlist, agg->desc->keys[k].column);
-
-		texts = lappend(texts, deparse_expression((Node *) column->expr,
-												  context, qualify, true));
-	}
-	return texts;
-}
-
 static void
 show_sets(const AggDesc *desc, List *keys, ExplainState *es)
 {
@@ -68,10 +47,7 @@ show_analysis(const AggNode *agg, ExplainState *es)
 					  (double) stats->groups_cut, es);
 	explain_count("Rows Grouped by Build Row", NULL,
 				  (double) stats->rows_by_origin, es);
-	ExplainPropertyInteger("Peak Memory Usage", "kB",
-						   kilobytes(stats->peak_bytes), es);
-	explain_count("Disk Usage", "kB", (double) kilobytes(stats->disk_bytes),
-				  es);
+	explain_memory(stats->peak_bytes, stats->disk_bytes, es);
 	explain_count("Spilled Buckets", NULL, (double) stats->spilled_buckets, es);
 }
 
@@ -80,7 +56,11 @@ void
 agg_explain(BatchNode *node, List *ancestors, ExplainState *es)
 {
 	AggNode *agg = (AggNode *) node;
-	List *keys = describe_keys(agg, ancestors, es);
+	List *keys = NIL;
+
+	for (int k = 0; k < agg->desc->nkeys; k++)
+		keys = lappend(keys, describe_column(node, agg->desc->keys[k].column,
+											 ancestors, es));
 
 	/* Even in a parallel plan, each group comes out once and finished. */
 	if (es->format != EXPLAIN_FORMAT_TEXT)
@@ -89,8 +69,7 @@ agg_explain(BatchNode *node, List *ancestors, ExplainState *es)
 		show_sets(agg->desc, keys, es);
 	else if (keys != NIL)
 		ExplainPropertyList("Group Key", keys, es);
-	if (es->analyze && node->css.ss.ps.instrument != NULL &&
-		node->css.ss.ps.instrument->nloops > 0)
+	if (node_has_analysis(node, es))
 		show_analysis(agg, es);
 }
 
@@ -102,6 +81,5 @@ agg_count(const BatchNode *node, Counts *counts)
 
 	counts->of[COUNTER_AGGREGATES] = stats->runs;
 	counts->of[COUNTER_ROWS_AGGREGATED] = stats->input_rows;
-	counts->of[COUNTER_SPILLS] = stats->disk_bytes > 0;
-	counts->of[COUNTER_SPILL_BYTES] = stats->disk_bytes;
+	count_spill(counts, stats->disk_bytes);
 }

@@ -21,10 +21,6 @@
 #include "executor/agg_node.h"
 #include "filter/whole_groups.h"
 #include "pg/plan_walk.h"
-#include "rules/equality.h"
-
-#define AGG_OF(pointer) \
-	((AggNode *) ((char *) (pointer) -offsetof(AggNode, source)))
 
 static void
 agg_discard(BatchNode *node)
@@ -44,11 +40,8 @@ static void
 begin_run(AggNode *agg)
 {
 	BatchNode *node = &agg->node;
-	int64 epoch = 0;
-	ListCell *cell;
+	int64 epoch = filters_epoch(agg->filters);
 
-	foreach(cell, agg->filters)
-		epoch += ((RuntimeFilter *) lfirst(cell))->epoch;
 	agg->running = true;
 	source_reset(agg->groups);
 	if (agg->reusable && epoch == agg->filters_epoch &&
@@ -58,7 +51,7 @@ begin_run(AggNode *agg)
 	if (agg->has_run)
 	{
 		agg_discard(node);
-		node_restart_child(node, 0, agg->spec.input);
+		node_restart_children(node);
 	}
 	agg->has_run = true;
 	agg->filters_epoch = epoch;
@@ -69,7 +62,7 @@ begin_run(AggNode *agg)
 static int
 agg_next(Source *source, Demand demand)
 {
-	AggNode *agg = AGG_OF(source);
+	AggNode *agg = NODE_OF(AggNode, source);
 
 	if (!agg->running)
 		begin_run(agg);
@@ -80,19 +73,8 @@ static void
 agg_read(Source *source, int column, const RowIndex *rows, int count,
 		 Vector *result)
 {
-	source_pass_read(AGG_OF(source)->groups, column, all_rows, rows, count,
-					 result);
-}
-
-/* Do all rows of a group have the very same value in this column? */
-static bool
-is_uniform_in_groups(const AggSpec *spec, int column)
-{
-	for (int k = 0; k < spec->nkeys; k++)
-		if (spec->keys[k].column == column)
-			return equality_is_identity(spec->keys[k].equality,
-										spec->keys[k].collation);
-	return false;
+	source_pass_read(NODE_OF(AggNode, source)->groups, column, all_rows, rows,
+					 count, result);
 }
 
 /*
@@ -103,14 +85,12 @@ static bool
 agg_push_filter(Source *source, RuntimeFilter *filter, const int *columns,
 				int ncolumns)
 {
-	AggNode *agg = AGG_OF(source);
+	AggNode *agg = NODE_OF(AggNode, source);
 
 	if (agg->desc->has_grouping_sets || agg->desc->top.count > 0 ||
-		key_set_has_opaque(filter->keys))
+		!filter_drops_whole_groups(filter, columns, agg->spec.keys,
+								   agg->spec.nkeys))
 		return false;
-	for (int c = 0; c < ncolumns; c++)
-		if (!is_uniform_in_groups(&agg->spec, columns[c]))
-			return false;
 	if (agg->desc->refuses_filters ||
 		!source_push_filter(agg->spec.input, filter, columns, ncolumns))
 		return false;
@@ -122,25 +102,26 @@ agg_push_filter(Source *source, RuntimeFilter *filter, const int *columns,
 static const SourceOps agg_ops = {
 	.next = agg_next, .read = agg_read, .push_filter = agg_push_filter};
 
-static NodeRows
-agg_begin(BatchNode *node)
+/*
+ * Set the node up to aggregate "input", and return the groups.  "columns" and
+ * "kept" are as in an AggSpec.
+ */
+Source *
+agg_node_set_up(AggNode *agg, const AggDesc *desc, Source *input,
+				TupleDesc columns, Bitmapset *kept)
 {
-	AggNode *agg = (AggNode *) node;
-	ScanState *scan = &node->css.ss;
-	Plan *plan = scan->ps.plan;
-	const AggDesc *desc = agg->desc = agg_desc_load((CustomScan *) plan);
-	TupleDesc columns = ExecGetResultType(node_child(node, 0));
-	TupleDesc outputs = scan->ss_ScanTupleSlot->tts_tupleDescriptor;
+	BatchNode *node = &agg->node;
+	Plan *plan = node->css.ss.ps.plan;
 
 	for (int k = 0; k < desc->nkeys; k++)
 		check_equality_permission(get_opcode(desc->keys[k].equality));
 	agg->source.ops = &agg_ops;
+	agg->desc = desc;
 	agg->spec = (AggSpec){
-		.node = &scan->ps,
-		.input = node_child_source(node, 0),
+		.node = &node->css.ss.ps,
+		.input = input,
 		.columns = columns,
-		.kept = expression_columns(list_make2(plan->targetlist, plan->qual), 0,
-								   columns->natts),
+		.kept = kept,
 		.nkeys = desc->nkeys,
 		.keys = desc->keys,
 		.aggregates = desc->aggregates,
@@ -149,12 +130,29 @@ agg_begin(BatchNode *node)
 		.needs_input = desc->needs_input,
 		.parallel = plan->parallel_aware,
 		.collide_hashes = desc->collide_hashes,
+		.is_implicit = node->type->kind == NODE_SET_OPERATION,
+		.expected_rows = node_child(node, 0)->plan->plan_rows,
 		.expected_groups = desc->expected_groups,
 		.arena = arena_create(get_hash_memory_limit(),
 							  &((AggStats *) node->stats)->peak_bytes),
 		.stats = node->stats};
 	agg->aggregator = aggregator_create(&agg->spec);
 	agg->groups = aggregator_results(agg->aggregator);
+	return &agg->source;
+}
+
+static NodeRows
+agg_begin(BatchNode *node)
+{
+	AggNode *agg = (AggNode *) node;
+	Plan *plan = node->css.ss.ps.plan;
+	const AggDesc *desc = agg_desc_load((CustomScan *) plan);
+	TupleDesc columns = ExecGetResultType(node_child(node, 0));
+	TupleDesc outputs = node->css.ss.ss_ScanTupleSlot->tts_tupleDescriptor;
+
+	agg_node_set_up(agg, desc, node_child_source(node, 0), columns,
+					expression_columns(list_make2(plan->targetlist, plan->qual),
+									   0, columns->natts));
 	if (desc->top.count > 0)
 		agg->groups = top_source_create(
 			agg->groups, &desc->top, TupleDescAttr(outputs, desc->top.column),
@@ -174,8 +172,9 @@ agg_rescan(BatchNode *node)
 	{
 		Bitmapset *used = exec_params_in(agg->desc->aggregates);
 
-		agg->reusable =
-			node_child_is_unchanged(node, 0) && !bms_overlap(used, changed);
+		agg->reusable = !bms_overlap(used, changed);
+		for (int n = 0; n < list_length(node->children); n++)
+			agg->reusable &= node_child_is_unchanged(node, n);
 		bms_free(used);
 	}
 }
@@ -222,19 +221,19 @@ agg_merge_stats(void *total, const void *part)
 	sum->groups_cut += stats->groups_cut;
 }
 
-static const NodeType agg_type = {.kind = NODE_AGGREGATE,
-								  .state_size = sizeof(AggNode),
-								  .stats_size = sizeof(AggStats),
-								  .begin = agg_begin,
-								  .rescan = agg_rescan,
-								  .discard = agg_discard,
-								  .shared_size = agg_shared_size,
-								  .shared_init = agg_shared_init,
-								  .shared_reset = agg_shared_reset,
-								  .shared_attach = agg_shared_attach,
-								  .merge_stats = agg_merge_stats,
-								  .count = agg_count,
-								  .explain = agg_explain};
+const NodeType agg_type = {.kind = NODE_AGGREGATE,
+						   .state_size = sizeof(AggNode),
+						   .stats_size = sizeof(AggStats),
+						   .begin = agg_begin,
+						   .rescan = agg_rescan,
+						   .discard = agg_discard,
+						   .shared_size = agg_shared_size,
+						   .shared_init = agg_shared_init,
+						   .shared_reset = agg_shared_reset,
+						   .shared_attach = agg_shared_attach,
+						   .merge_stats = agg_merge_stats,
+						   .count = agg_count,
+						   .explain = agg_explain};
 
 /* Call this once, when the library is loaded. */
 void

@@ -1,6 +1,6 @@
 /*
  * agg_node.h
- *	  The BatchAggregate plan node.
+ *	  The plan nodes that make groups: BatchAggregate and BatchSetOp.
  */
 #ifndef HASHREL_AGG_NODE_H
 #define HASHREL_AGG_NODE_H
@@ -25,7 +25,14 @@ typedef struct AggNode
 	int64 filters_epoch; /* the sum of their epochs at the last run */
 } AggNode;
 
+/* agg_node.c */
+extern const NodeType agg_type;
 extern void agg_node_register(void);
+extern Source *agg_node_set_up(AggNode *agg, const AggDesc *desc, Source *input,
+							   TupleDesc columns, Bitmapset *kept);
+
+/* set_node.c */
+extern void set_node_register(void);
 
 /* agg_explain.c */
 extern void agg_count(const BatchNode *node, Counts *counts);

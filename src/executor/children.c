@@ -11,8 +11,8 @@
 #include "executor/executor.h"
 #include "miscadmin.h"
 
-#include "executor/input_node.h"
 #include "executor/parallel.h"
+#include "executor/row_nodes.h"
 #include "plan/pipeline_member.h"
 #include "rules/effects.h"
 #include "rules/state.h"
@@ -31,24 +31,20 @@ source_of_append(BatchNode *reader, AppendState *node, List *expressions)
 	return append_source_create(node, children);
 }
 
-/*
- * If a node does nothing but project the rows of an Append, which cannot do
- * that itself, or of a subquery that is one of our nodes, return that input.
- */
-static PlanState *
-projected_input(PlanState *node)
+static Source *
+source_of_projection(BatchNode *reader, PlanState *node, List *expressions)
 {
-	PlanState *input = NULL;
+	const Plan *plan = node->plan;
+	PlanState *input = IsA(node, SubqueryScanState)
+						   ? ((SubqueryScanState *) node)->subplan
+						   : outerPlanState(node);
+	Source *rows = source_of(
+		reader, input, list_make3(expressions, plan->targetlist, plan->qual));
 
-	if (IsA(node, SubqueryScanState))
-		input = ((SubqueryScanState *) node)->subplan;
-	else if (IsA(node, ResultState) &&
-			 ((Result *) node->plan)->resconstantqual == NULL)
-		input = outerPlanState(node);
-	if (input == NULL || node->plan->qual != NIL ||
-		(!IsA(input, AppendState) && plan_node_type(input->plan) == NULL))
-		return NULL;
-	return outputs_suit_batches(node->plan->targetlist) ? input : NULL;
+	if (plan->qual != NIL)
+		ExecStoreAllNullTuple(((ScanState *) node)->ss_ScanTupleSlot);
+	return stand_in_bypass(stand_in_create(node, rows, plan->qual, false),
+						   plan->targetlist);
 }
 
 /*
@@ -95,20 +91,13 @@ static Source *
 source_of(BatchNode *reader, PlanState *node, List *expressions)
 {
 	Plan *plan = node->plan;
-	PlanState *input;
 	Source *groups;
 
 	check_stack_depth();
 	if (is_substituted(node))
 		return any_node_source_create(node, false);
-	if ((input = projected_input(node)) != NULL)
-		return stand_in_bypass(
-			stand_in_create(
-				node,
-				source_of(reader, input,
-						  list_make2(expressions, plan->targetlist)),
-				NIL, false),
-			plan->targetlist);
+	if (projected_input(plan) != NULL)
+		return source_of_projection(reader, node, expressions);
 
 	switch (pipeline_member_kind(nodeTag(plan), plan_node_type(plan) != NULL,
 								 plan->targetlist))
@@ -141,18 +130,24 @@ source_of(BatchNode *reader, PlanState *node, List *expressions)
 }
 
 /*
- * The rows of the n'th child, with the columns of its target list.  Call this
- * once, from begin().
+ * The rows of a node below this one, with the columns of its target list.
+ * Call this once for each child, or for a node below that, from begin().
  */
 Source *
-node_child_source(BatchNode *node, int n)
+node_source_of(BatchNode *node, PlanState *below)
 {
-	Source *source =
-		source_of(node, node_child(node, n),
-				  ((CustomScan *) node->css.ss.ps.plan)->custom_exprs);
+	Source *source = source_of(
+		node, below, ((CustomScan *) node->css.ss.ps.plan)->custom_exprs);
 
 	node->child_sources = lappend(node->child_sources, source);
 	return source;
+}
+
+/* The same for the n'th child. */
+Source *
+node_child_source(BatchNode *node, int n)
+{
+	return node_source_of(node, node_child(node, n));
 }
 
 /* Make the n'th child, which "source" reads, start over. */
@@ -166,6 +161,14 @@ node_restart_child(BatchNode *node, int n, Source *source)
 	/* A child with changed parameters is rescanned at its next fetch. */
 	if (child->chgParam == NULL)
 		ExecReScan(child);
+}
+
+/* The same for all children, whose sources must have been made in order. */
+void
+node_restart_children(BatchNode *node)
+{
+	for (int n = 0; n < list_length(node->children); n++)
+		node_restart_child(node, n, list_nth(node->child_sources, n));
 }
 
 /*

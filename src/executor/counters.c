@@ -120,15 +120,19 @@ look_for_slot(void)
 			MAX_DATABASES) " databases, and others have taken them all";
 }
 
-/* Add what one node did in this process.  Needs a transaction. */
+/*
+ * Add what one node did in this process.  "was_called" marks it as having run
+ * even if it has nothing to count.  Needs a transaction.
+ */
 void
-counters_add(const Counts *counts)
+counters_add(const Counts *counts, bool was_called)
 {
 	static const Counts nothing;
+	bool has_counts = memcmp(counts, &nothing, sizeof(Counts)) != 0;
 
-	if (memcmp(counts, &nothing, sizeof(Counts)) == 0)
+	nodes_run_here += has_counts || was_called;
+	if (!has_counts)
 		return;
-	nodes_run_here++;
 	if (my_slot == NULL && obstacle == NULL)
 		look_for_slot();
 	for (int c = 0; my_slot != NULL && c < NUM_COUNTERS; c++)

@@ -31,7 +31,7 @@ typedef struct Counts
 	int64 of[NUM_COUNTERS];
 } Counts;
 
-extern void counters_add(const Counts *counts);
+extern void counters_add(const Counts *counts, bool was_called);
 extern const char *counters_read(Counts *counts, TimestampTz *since);
 extern void counters_reset(void);
 extern int64 counters_nodes_run_here(void);

@@ -53,3 +53,36 @@ explain_count(const char *label, const char *unit, double count,
 	if (count > 0 || es->format != EXPLAIN_FORMAT_TEXT)
 		ExplainPropertyFloat(label, unit, count, 0, es);
 }
+
+/* The text of a column of the node's scan tuple, as core shows a key. */
+char *
+describe_column(const BatchNode *node, int column, List *ancestors,
+				ExplainState *es)
+{
+	CustomScan *plan = (CustomScan *) node->css.ss.ps.plan;
+	Expr *expr =
+		list_nth_node(TargetEntry, plan->custom_scan_tlist, column)->expr;
+
+	return deparse_expression(
+		(Node *) expr,
+		set_deparse_context_plan(es->deparse_cxt, &plan->scan.plan, ancestors),
+		explain_qualifies_columns(es), true);
+}
+
+/* Are statistics asked for, and has the node run? */
+bool
+node_has_analysis(const BatchNode *node, const ExplainState *es)
+{
+	const Instrumentation *instrument = node->css.ss.ps.instrument;
+
+	return es->analyze && instrument != NULL && instrument->nloops > 0;
+}
+
+/* The most that one process held, and what all wrote to temporary files. */
+void
+explain_memory(int64 peak_bytes, int64 disk_bytes, ExplainState *es)
+{
+	ExplainPropertyInteger("Peak Memory Usage", "kB", kilobytes(peak_bytes),
+						   es);
+	explain_count("Disk Usage", "kB", (double) kilobytes(disk_bytes), es);
+}

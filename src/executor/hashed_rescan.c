@@ -359,9 +359,8 @@ rescan_end(CustomScanState *css)
 	Counts counts = {0};
 
 	counts.of[COUNTER_HASHED_SEARCHES] = (int64) stats.searches;
-	counts.of[COUNTER_SPILLS] = stats.disk_bytes > 0;
-	counts.of[COUNTER_SPILL_BYTES] = (int64) stats.disk_bytes;
-	counters_add(&counts);
+	count_spill(&counts, stats.disk_bytes);
+	counters_add(&counts, false);
 	row_search_stop(search);
 	ExecEndNode(outerPlanState(css));
 	ExecEndNode(innerPlanState(css));

@@ -177,6 +177,5 @@ join_count(const BatchNode *node, Counts *counts)
 	counts->of[COUNTER_TABLES_LOOKED_UP] = stats->access.times_looked_up;
 	counts->of[COUNTER_TABLES_SCANNED] = stats->access.times_scanned;
 	counts->of[COUNTER_INDEX_LOOKUPS] = stats->access.keys_looked_up;
-	counts->of[COUNTER_SPILLS] = stats->disk_bytes > 0;
-	counts->of[COUNTER_SPILL_BYTES] = stats->disk_bytes;
+	count_spill(counts, stats->disk_bytes);
 }

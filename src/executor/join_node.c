@@ -16,9 +16,6 @@
 #include "pg/plan_walk.h"
 #include "rules/demand.h"
 
-#define JOIN_OF(pointer) \
-	((JoinNode *) ((char *) (pointer) -offsetof(JoinNode, source)))
-
 static void
 join_discard(BatchNode *node)
 {
@@ -42,11 +39,7 @@ static void
 begin_run(JoinNode *join)
 {
 	BatchNode *node = &join->node;
-	int64 epoch = 0;
-	ListCell *cell;
-
-	foreach(cell, join->build_filters)
-		epoch += ((RuntimeFilter *) lfirst(cell))->epoch;
+	int64 epoch = filters_epoch(join->build_filters);
 
 	if (join->has_run &&
 		(epoch != join->filters_epoch || !can_reuse_relation(join)))
@@ -75,7 +68,7 @@ begin_next_round(JoinNode *join)
 static int
 join_next(Source *source, Demand demand)
 {
-	JoinNode *join = JOIN_OF(source);
+	JoinNode *join = NODE_OF(JoinNode, source);
 	int count;
 
 	if (!join->running)
@@ -96,7 +89,7 @@ static void
 join_read(Source *source, int column, const RowIndex *rows, int count,
 		  Vector *result)
 {
-	JoinNode *join = JOIN_OF(source);
+	JoinNode *join = NODE_OF(JoinNode, source);
 
 	if (join->partial_match != NULL && column >= join->ncolumns[STREAM])
 		vector_fill_nulls(result, count);
@@ -108,8 +101,8 @@ static Origin
 join_trace(Source *source, int column, const RowIndex *rows, int count,
 		   uint32 *numbers)
 {
-	return source_trace(JOIN_OF(source)->joined, column, all_rows, rows, count,
-						numbers);
+	return source_trace(NODE_OF(JoinNode, source)->joined, column, all_rows,
+						rows, count, numbers);
 }
 
 /*
@@ -120,7 +113,7 @@ static bool
 join_push_filter(Source *source, RuntimeFilter *filter, const int *columns,
 				 int ncolumns)
 {
-	JoinNode *join = JOIN_OF(source);
+	JoinNode *join = NODE_OF(JoinNode, source);
 	const JoinDesc *desc = join->desc;
 	Side side = columns[0] < join->ncolumns[STREAM] ? STREAM : BUILD;
 	int *side_columns = palloc(ncolumns * sizeof(int));
@@ -130,7 +123,8 @@ join_push_filter(Source *source, RuntimeFilter *filter, const int *columns,
 		return false;
 
 	/* If the filter emptied one input, the other would not be read. */
-	if (desc->hides_rows[side] || desc->has_volatile ||
+	if ((filter->threshold != NULL && side == BUILD) ||
+		desc->hides_rows[side] || desc->has_volatile ||
 		(join->residual != NULL &&
 		 sieve_effects(join->residual) == EFFECTS_VOLATILE))
 		return false;

@@ -26,16 +26,6 @@
 /* The cost of scanning about a thousand rows, in cpu_operator_cost. */
 #define TRIVIAL_BUILD_OPS 10000
 
-static ColumnType
-column_type(Expr *expr)
-{
-	ColumnType type;
-
-	get_typlenbyvalalign(exprType((Node *) expr), &type.length, &type.by_value,
-						 &type.align);
-	return type;
-}
-
 /* Everything but the source.  Key expressions follow the child's columns. */
 static JoinInput
 describe_input(JoinNode *join, Side side)

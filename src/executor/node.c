@@ -65,9 +65,9 @@ prepare_output(BatchNode *node)
 		node->loader = row_loader_for_expression(scan->ss_ScanTupleSlot, used,
 												 0, node->ncolumns);
 	else
-		node->loader =
-			row_loader_create(scan->ps.ps_ResultTupleSlot, columns,
-							  list_length(scan->ps.plan->targetlist));
+		node->loader = row_loader_create(
+			scan->ps.ps_ResultTupleSlot, columns,
+			node->tuples != NULL ? 0 : list_length(scan->ps.plan->targetlist));
 }
 
 static pg_noinline bool
@@ -130,25 +130,48 @@ node_exec(CustomScanState *css)
 	return row_loader_store(node->loader, node->next_row++);
 }
 
+/* As core's scan does where it has nothing to project. */
+static TupleTableSlot *
+pass_tuple(PlanState *ps)
+{
+	BatchNode *node = (BatchNode *) ps;
+	TupleTableSlot *scanned;
+
+	CHECK_FOR_INTERRUPTS();
+	if (unlikely(node->next_row == node->nrows) && !fetch_batch(node))
+		return ExecClearTuple(ps->ps_ResultTupleSlot);
+	lookahead_step();
+	scanned = stand_in_row_slot(node->tuples, node->next_row++);
+	return ExecStoreHeapTuple(ExecFetchSlotHeapTuple(scanned, false, NULL),
+							  ps->ps_ResultTupleSlot, false);
+}
+
 static void
 init_children(BatchNode *node, EState *estate, int eflags)
 {
-	CustomScan *plan = (CustomScan *) node->css.ss.ps.plan;
+	PlanState *ps = &node->css.ss.ps;
+	ListCell *cell;
 
-	for (int n = 0; n < list_length(plan->custom_plans); n++)
+	node->children = plan_children(ps->plan);
+	foreach(cell, node->children)
 	{
 		/*
-		 * A child that is read in full first need not support rewinds: a rescan
-		 * reuses what we made of its rows.
+		 * A child that is read in full first need not support rewinds: a
+		 * rescan reuses what we made of its rows.
 		 */
-		int child_flags = plan_reading(&plan->scan.plan, n) == READS_FIRST
-							  ? eflags & ~EXEC_FLAG_REWIND
-							  : eflags;
+		bool is_read_first =
+			plan_reading(ps->plan, foreach_current_index(cell)) == READS_FIRST;
 
-		node->css.custom_ps = lappend(
-			node->css.custom_ps,
-			ExecInitNode(list_nth(plan->custom_plans, n), estate, child_flags));
+		lfirst(cell) =
+			ExecInitNode(lfirst(cell), estate,
+						 is_read_first ? eflags & ~EXEC_FLAG_REWIND : eflags);
 	}
+	if (ps->plan->lefttree == NULL)
+		node->css.custom_ps = node->children;
+	else
+		ps->lefttree = linitial(node->children);
+	if (ps->plan->righttree != NULL)
+		ps->righttree = lsecond(node->children);
 }
 
 /*
@@ -176,6 +199,7 @@ node_begin(CustomScanState *css, EState *estate, int eflags)
 
 	Assert(!(eflags & (EXEC_FLAG_BACKWARD | EXEC_FLAG_MARK)));
 	warm_up_allocator();
+	node->may_rewind = (eflags & EXEC_FLAG_REWIND) != 0;
 	init_children(node, estate, eflags);
 	ExecStoreAllNullTuple(css->ss.ss_ScanTupleSlot);
 	made = node->type->begin(node);
@@ -194,6 +218,12 @@ node_begin(CustomScanState *css, EState *estate, int eflags)
 
 	/* ExecCustomScan() would add a call for each row and nothing else. */
 	ps->ExecProcNode = (ExecProcNodeMtd) node_exec;
+	if (made.are_tuples)
+	{
+		node->tuples = made.source;
+		ExecInitResultSlot(ps, &TTSOpsHeapTuple);
+		ps->ExecProcNode = pass_tuple;
+	}
 }
 
 static void
@@ -222,10 +252,10 @@ node_end(CustomScanState *css)
 		node->type->discard(node);
 	if (node->type->count != NULL)
 		node->type->count(node, &counts);
-	counters_add(&counts);
+	counters_add(&counts, node->loader != NULL);
 	foreach(cell, node->child_sources)
 		source_reset(lfirst(cell));
-	foreach(cell, css->custom_ps)
+	foreach(cell, node->children)
 		ExecEndNode(lfirst(cell));
 }
 

@@ -34,12 +34,16 @@ typedef struct NodeRows
 	int ncolumns;
 	List *conditions;	/* on those columns; must be plan.qual, if any */
 	List *placeholders; /* expressions for the scan tuple's other columns */
+	bool
+		are_tuples; /* "source" is a heap scan, whose tuples go to core whole */
 } NodeRows;
 
 /* The first member of each type's state. */
 typedef struct BatchNode
 {
-	CustomScanState css; /* custom_ps has the children */
+	CustomScanState css;
+	List *children;	 /* the custom_ps, or else the lefttree and righttree */
+	bool may_rewind; /* core would keep its rows for a rescan */
 	const NodeType *type;
 	void *stats; /* the type's, zeroed at first */
 
@@ -57,6 +61,7 @@ typedef struct BatchNode
 	bool leader_wants_all; /* only the leader sees the plan above a Gather */
 
 	/* The batch that is being handed to core a row at a time. */
+	Source *tuples; /* see NodeRows */
 	RowLoader *loader;
 	bool projects; /* else "loader" fills the result slot */
 	Demand demand;
@@ -80,7 +85,7 @@ struct NodeType
 	 */
 	void (*rescan)(BatchNode *node);
 
-	/* The rest are optional for a type that is never parallel aware. */
+	/* The rest are optional. */
 
 	/* Let go of memory, files and shared memory, until the next rescan. */
 	void (*discard)(BatchNode *node);
@@ -110,10 +115,18 @@ extern const NodeType *plan_node_type(const Plan *plan);
 
 /* children.c */
 extern Source *node_child_source(BatchNode *node, int n);
+extern Source *node_source_of(BatchNode *node, PlanState *below);
 extern bool node_child_is_unchanged(const BatchNode *node, int n);
 extern void node_restart_child(BatchNode *node, int n, Source *source);
+extern void node_restart_children(BatchNode *node);
 
 /* explain.c */
+extern char *describe_column(const BatchNode *node, int column, List *ancestors,
+							 struct ExplainState *es);
+extern bool node_has_analysis(const BatchNode *node,
+							  const struct ExplainState *es);
+extern void explain_memory(int64 peak_bytes, int64 disk_bytes,
+						   struct ExplainState *es);
 extern void explain_conditions(const char *label, List *conditions,
 							   BatchNode *node, List *ancestors,
 							   struct ExplainState *es);
@@ -123,13 +136,24 @@ extern void explain_count(const char *label, const char *unit, double count,
 static inline PlanState *
 node_child(const BatchNode *node, int n)
 {
-	return list_nth(node->css.custom_ps, n);
+	return list_nth(node->children, n);
 }
 
 static inline int64
 kilobytes(int64 bytes)
 {
 	return (bytes + 1023) / 1024;
+}
+/* The node whose state has "source" as its member of that name. */
+#define NODE_OF(type, source) \
+	((type *) ((char *) (source) -offsetof(type, source)))
+
+/* For a type's count(). */
+static inline void
+count_spill(Counts *counts, int64 disk_bytes)
+{
+	counts->of[COUNTER_SPILLS] = disk_bytes > 0;
+	counts->of[COUNTER_SPILL_BYTES] = disk_bytes;
 }
 
 #endif

@@ -65,7 +65,7 @@ find_unaware_nodes(PlanState *node, void *nodes)
 static List *
 nodes_to_report(BatchNode *node)
 {
-	List *nodes = list_make1(node);
+	List *nodes = node->type->merge_stats != NULL ? list_make1(node) : NIL;
 
 	planstate_tree_walker(&node->css.ss.ps, find_unaware_nodes, &nodes);
 	return nodes;
@@ -265,7 +265,8 @@ parallel_reinitialize(CustomScanState *css, ParallelContext *context,
 
 	if (node->shared == NULL)
 		return;
-	node->type->discard(node);
+	if (node->type->discard != NULL)
+		node->type->discard(node);
 	clear_choices(node->exchange->shared);
 	if (node->type->shared_reset != NULL)
 		node->type->shared_reset(node);
@@ -299,7 +300,8 @@ parallel_shutdown(CustomScanState *css)
 	foreach(cell, node->shared_scans)
 		((SharedScan *) lfirst(cell))->choice = NULL;
 	node->next_row = node->nrows = 0;
-	node->type->discard(node);
+	if (node->type->discard != NULL)
+		node->type->discard(node);
 	if (IsParallelWorker() && css->ss.ps.instrument != NULL)
 		exchange_stats(node->exchange, true);
 	node->shared = NULL;

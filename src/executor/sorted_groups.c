@@ -4,18 +4,17 @@
  *
  * A window's result for one partition does not depend on the others, and the
  * same holds for the groups of a sorted aggregate or of DISTINCT ON.  So a
- * filter on the keys of those groups may be applied before the sort, where the
- * planner has put a BatchInput for it (planner/join/grouped_stream.c).  The
+ * filter on the keys of those groups may be applied by a BatchSort below.  The
  * sort reads all its input at once, so the filter applies to all rows or to
- * none.
+ * none.  planner/join/grouped_stream.c makes plans for this.
  */
 #include "postgres.h"
 
 #include "base/types.h"
-#include "executor/input_node.h"
+#include "executor/node.h"
+#include "executor/row_nodes.h"
 #include "filter/whole_groups.h"
 #include "pg/node_traits.h"
-#include "plan/subquery_desc.h"
 #include "rules/effects.h"
 #include "rules/equality.h"
 #include "scan/scan.h"
@@ -69,7 +68,7 @@ is_uniform_key(const GroupKeys *keys, int column)
 	return false;
 }
 
-/* The node's input if it may lie on the way to a BatchInput, and else NULL. */
+/* The node's input if it may lie on the way to a BatchSort, and else NULL. */
 static PlanState *
 input_of(const PlanState *node)
 {
@@ -78,9 +77,6 @@ input_of(const PlanState *node)
 	if (IsA(node, SubqueryScanState))
 		return ((const SubqueryScanState *) node)->subplan;
 
-	/* A Sort that can rewind would keep its rows when the filter changes. */
-	if (IsA(node, SortState) && ((const SortState *) node)->randomAccess)
-		return NULL;
 	if (plan_has_trait(node->plan, TRAIT_PASSES_FILTERS) &&
 		(!IsA(node, AggState) || find_group_keys(node->plan, &keys)))
 		return outerPlanState(node);
@@ -118,14 +114,17 @@ sorted_groups_push_filter(Source *source, RuntimeFilter *filter,
 	int *below =
 		memcpy(palloc(ncolumns * sizeof(int)), columns, ncolumns * sizeof(int));
 
-	if (key_set_has_opaque(filter->keys) ||
+	if (filter->threshold != NULL ||
 		plan_effects(node->plan, node->state->es_plannedstmt->subplans, NULL) ==
 			EFFECTS_VOLATILE)
 		return false;
 	for (; input_of(node) != NULL; node = input_of(node))
 		if (!pass_through(node->plan, below, ncolumns))
 			return false;
-	filter->thins_a_build = true;
+
+	/* The node's own source has the columns of its scan tuple. */
+	if (!pass_through(node->plan, below, ncolumns))
+		return false;
 	return source_push_filter(((BatchNode *) node)->rows, filter, below,
 							  ncolumns);
 }
@@ -157,7 +156,7 @@ static const SourceOps sorted_groups_ops = {.next = sorted_groups_next,
 												sorted_groups_push_filter};
 
 /*
- * A source of the node's rows that passes filters down to a BatchInput.
+ * A source of the node's rows that passes filters down to a BatchSort.
  * Returns NULL unless there is one below, with only nodes that input_of()
  * accepts on the way.
  */
@@ -169,7 +168,8 @@ sorted_groups_source_create(PlanState *node)
 
 	while (input_of(bottom) != NULL)
 		bottom = input_of(bottom);
-	if (bottom == node || plan_kind(bottom->plan) != NODE_INPUT)
+	if (bottom == node || (plan_kind(bottom->plan) != NODE_SORT &&
+						   plan_kind(bottom->plan) != NODE_WINDOW))
 		return NULL;
 	self = palloc(sizeof(SortedGroups));
 	*self = (SortedGroups){

@@ -310,7 +310,7 @@ cache_end(CustomScanState *css)
 	Counts counts = {0};
 
 	counts.of[COUNTER_SUBQUERY_CACHE_HITS] = ((SubqueryCache *) css)->hits;
-	counters_add(&counts);
+	counters_add(&counts, false);
 	ExecEndNode(outerPlanState(css));
 }
 

@@ -1,8 +1,8 @@
 /*
  * runtime_filter.h
- *	  A join's built keys, lent to the scans below it.
+ *	  A join's built keys or a sort's threshold, lent to the scans below it.
  *
- * A scan has three uses for them: to drop rows early (sieve.c), to skip
+ * A scan has three uses for keys: to drop rows early (sieve.c), to skip
  * partitions (partition_reach.c), and to fetch only the matching rows through
  * an index (scan/access_choice.c).
  */
@@ -10,6 +10,7 @@
 #define HASHREL_RUNTIME_FILTER_H
 
 #include "batch/source.h"
+#include "keys/order_key.h"
 #include "relation/relation.h"
 
 /* A btree index that the planner has found fit for looking up the keys. */
@@ -38,6 +39,7 @@ typedef struct AccessStats
 
 struct RuntimeFilter
 {
+	const Threshold *threshold; /* if set, it is a sort's, and has no keys */
 	const KeySet *keys;
 	const RelationView *view; /* NULL while there is nothing to go by */
 	int64 epoch;			  /* advances whenever "view" is withdrawn */
@@ -60,5 +62,21 @@ struct RuntimeFilter
 	int64 *partitions_skipped;
 	AccessStats *access;
 };
+/* Can rows be tested against it without calling a type's own functions? */
+static inline bool
+filter_is_plain(const RuntimeFilter *filter)
+{
+	return filter->threshold != NULL || !key_set_has_opaque(filter->keys);
+}
+/* A number that changes whenever one of a list of filters has other keys. */
+static inline int64
+filters_epoch(const List *filters)
+{
+	int64 epoch = 0;
+
+	for (int f = 0; f < list_length(filters); f++)
+		epoch += ((const RuntimeFilter *) list_nth(filters, f))->epoch;
+	return epoch;
+}
 
 #endif

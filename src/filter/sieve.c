@@ -147,7 +147,10 @@ sieve_add_filter(Sieve *sieve, RuntimeFilter *filter, const int *columns)
 	Step *step;
 
 	Assert(sieve->effects != EFFECTS_VOLATILE);
-	for (int k = 0; k < keys->count; k++)
+	if (filter->threshold != NULL)
+		cost =
+			program_column_cost(sieve->program, columns[0]) + COST_PER_LONG_KEY;
+	for (int k = 0; keys != NULL && k < keys->count; k++)
 		cost += program_column_cost(sieve->program, columns[k]) +
 				(keys->word_kind == WORD_HASHED ? COST_PER_BYTE_KEY
 												: COST_PER_LONG_KEY);
@@ -251,6 +254,28 @@ run_filter(Sieve *sieve, const Step *step, Frame *frame, RowIndex *positions)
 	return kept;
 }
 
+static int
+run_threshold(Sieve *sieve, const Step *step, Frame *frame, RowIndex *positions)
+{
+	const Threshold *threshold = step->filter->threshold;
+	Vector values;
+	int kept;
+
+	source_read(sieve->source, step->columns[0], frame->rows, frame->count,
+				&values);
+	kept = order_select_up_to(threshold->key, threshold->last_word, &values,
+							  frame->count, positions);
+	*step->filter->rows_removed += frame->count - kept;
+	return kept;
+}
+
+static bool
+filter_is_ready(const RuntimeFilter *filter)
+{
+	return filter->threshold != NULL ? filter->threshold->key != NULL
+									 : filter->view != NULL;
+}
+
 /* Returns a frame of the rows that pass every step, or NULL if none does. */
 static Frame *
 run_steps(Sieve *sieve, Frame *frame)
@@ -269,9 +294,11 @@ run_steps(Sieve *sieve, Frame *frame)
 			kept = run_condition(sieve, step, frame, positions);
 			conditions_left--;
 		}
-		else if (step->filter->view != NULL && step->paused == 0)
+		else if (filter_is_ready(step->filter) && step->paused == 0)
 		{
-			kept = run_filter(sieve, step, frame, positions);
+			kept = step->filter->threshold != NULL
+					   ? run_threshold(sieve, step, frame, positions)
+					   : run_filter(sieve, step, frame, positions);
 			if (conditions_left == 0 && sieve->rest.state == NULL)
 				sieve->counts.qualified_but_filtered += frame->count - kept;
 		}

@@ -13,6 +13,7 @@
 #include "utils/lsyscache.h"
 
 #include "filter/whole_groups.h"
+#include "rules/equality.h"
 
 struct GroupFilter
 {
@@ -20,6 +21,29 @@ struct GroupFilter
 	int *columns;
 	Vector *keys;
 };
+
+/*
+ * Is it a join's filter on "columns" in which all rows of a group, by these
+ * keys, have the very same values?
+ */
+bool
+filter_drops_whole_groups(const RuntimeFilter *filter, const int *columns,
+						  const KeySpec *keys, int nkeys)
+{
+	if (filter->threshold != NULL || !filter_is_plain(filter))
+		return false;
+	for (int c = 0; c < filter->keys->count; c++)
+	{
+		int k = 0;
+
+		while (k < nkeys && keys[k].column != columns[c])
+			k++;
+		if (k == nkeys ||
+			!equality_is_identity(keys[k].equality, keys[k].collation))
+			return false;
+	}
+	return true;
+}
 
 /* Prepare to apply "filter" to a source's "columns".  No key may be opaque. */
 GroupFilter *

@@ -9,6 +9,9 @@
 
 typedef struct GroupFilter GroupFilter;
 
+extern bool filter_drops_whole_groups(const RuntimeFilter *filter,
+									  const int *columns, const KeySpec *keys,
+									  int nkeys);
 extern GroupFilter *group_filter_create(const RuntimeFilter *filter,
 										const int *columns);
 extern int group_filter_run(const GroupFilter *self, Source *source,

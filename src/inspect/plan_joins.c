@@ -105,7 +105,8 @@ position_of_child(const Plan *parent, int n, Position position)
 		position.merged = true;
 	else if (IsA(parent, Sort) || IsA(parent, Hash) ||
 			 plan_kind(parent) == NODE_JOIN ||
-			 plan_kind(parent) == NODE_AGGREGATE)
+			 (plan_kind(parent) != NODE_NOT_OURS &&
+			  plan_reading(parent, n) == READS_FIRST))
 		position.merged = false;
 
 	if (IsA(parent, NestLoop) && n == 1)

@@ -81,6 +81,34 @@ static const Reason refusals[] = {
 		{"the grouping sets have a constant or repeated key, or a column beside their keys"},
 	[OUTCOME_LARGE_STATES] =
 		{"an aggregate may collect more than fits in memory", "work_mem"},
+	[OUTCOME_SETOP_DISABLED] = {"batch set operations are switched off",
+								"hashrel.enable_setop"},
+	[OUTCOME_SCAN_DISABLED] = {"batch scans are switched off",
+							   "hashrel.enable_scan"},
+	[OUTCOME_SORT_DISABLED] = {"batch sorts are switched off",
+							   "hashrel.enable_sort"},
+	[OUTCOME_WINDOW_DISABLED] = {"batch windows are switched off",
+								 "hashrel.enable_window"},
+	[OUTCOME_IN_PIPELINE] = {"it is read in batches by the node above"},
+	[OUTCOME_NO_CONDITION] =
+		{"it has no condition, and the node above takes a row at a time"},
+	[OUTCOME_STOPS_EARLY] =
+		{"only its first rows may be wanted, which PostgreSQL returns sooner"},
+	[OUTCOME_SYSTEM_COLUMNS] =
+		{"it needs a subquery, a system column, the whole row or a volatile function for each row"},
+	[OUTCOME_STEPS_BACK] = {"a merge join or a cursor may go back in its rows"},
+	[OUTCOME_VARYING_LIMIT] =
+		{"the LIMIT above is computed while the query runs"},
+	[OUTCOME_TIES_SHOW] =
+		{"an aggregate above depends on the order of rows with equal keys"},
+	[OUTCOME_MANY_COLUMNS] = {"its rows have too many columns",
+							  "hashrel.force"},
+	[OUTCOME_TEMP_FILE_LIMIT] = {"it might write more than the limit allows",
+								 "temp_file_limit"},
+	[OUTCOME_NOT_SORTED] = {"its rows do not come from a batch sort"},
+	[OUTCOME_FRAME] = {"hashrel lacks its kind of frame"},
+	[OUTCOME_FUNCTION] =
+		{"hashrel lacks one of its functions, or needs a constant argument"},
 	[OUTCOME_DISABLED] = {"hashrel is switched off", "hashrel.enabled"},
 	[OUTCOME_TINY] = {"its tables have too few pages for it to pay"},
 	[OUTCOME_GUARDED] =

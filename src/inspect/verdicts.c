@@ -83,7 +83,7 @@ is_closer(const Verdict *a, const Verdict *b)
 static void
 note_join(Notes *notes, const Verdict *verdict)
 {
-	JoinRecord *record = record_for(notes, verdict->root, verdict->joinrel);
+	JoinRecord *record = record_for(notes, verdict->root, verdict->rel);
 	Verdict *best = verdict->partial ? &record->partial : &record->serial;
 
 	if (is_closer(verdict, best))
@@ -136,7 +136,7 @@ take_note(const Verdict *verdict)
 		note_join(current_notes, verdict);
 	else if (verdict->step == STEP_SUBQUERY)
 		note_subquery(current_notes, verdict->plan_id, verdict->outcome);
-	else
+	else if (verdict->step <= STEP_DISTINCT)
 		note_aggregation(current_notes, verdict);
 }
 

@@ -70,19 +70,6 @@ spool_to_disk(Spool *spool)
 	bucket_writer_take_chunks(spool->writer, lists, spool->store.arena);
 }
 
-/* How many of the records fit in "room", at least one; and their *bytes. */
-static int
-count_fitting(const uint32 *sizes, int count, Size room, Size *bytes)
-{
-	Size total = sizes[0];
-	int fitting = 1;
-
-	while (fitting < count && total + sizes[fitting] <= room)
-		total += sizes[fitting++];
-	*bytes = total;
-	return fitting;
-}
-
 static void
 add_rows(Spool *spool, RowClass row_class, const RowIndex *rows,
 		 const uint64 *words, int count)
@@ -107,8 +94,8 @@ add_rows(Spool *spool, RowClass row_class, const RowIndex *rows,
 			if (room == 0)
 				spool_to_disk(spool);
 		}
-		fitting = count_fitting(sizes + done, count - done,
-								room > 0 ? room : STAGING_BYTES, &bytes);
+		fitting = records_fit(sizes + done, count - done,
+							  room > 0 ? room : STAGING_BYTES, &bytes);
 		if (room > 0)
 			records = row_store_claim(&spool->store, row_class, bytes, fitting);
 		else

@@ -91,27 +91,43 @@ key_class(Oid equality, Oid collation)
 }
 
 /*
- * Fill in a zeroed key for an operator that equality_is_hashable() accepts.
- * "operands" has an expression for each side.
+ * Fill in a zeroed key for any equality, but not for key_absorb() if it is
+ * opaque.  Only an opaque key needs "operands", an expression for each side.
  */
 void
-key_init(Key *key, Oid equality, Oid collation, Expr *const *operands,
-		 bool stream_is_left)
+key_init_unhashed(Key *key, Oid equality, Oid collation, Expr *const *operands,
+				  bool stream_is_left)
 {
 	Oid function = get_opcode(equality);
 	Side left = stream_is_left ? STREAM : BUILD;
 	Side right = stream_is_left ? BUILD : STREAM;
 	OperandForms forms = equality_forms(function, collation);
-	Oid hash[NUM_SIDES];
 
 	key->class = key_class(equality, collation);
 	key->form[left] = forms.left;
 	key->form[right] = forms.right;
+	key->collation = collation;
+	key->stream_is_left = stream_is_left;
+	if (key->class == KEY_OPAQUE)
+		prepare_function(&key->equal, function, BOOLOID,
+						 list_make2(operands[left], operands[right]),
+						 collation);
+}
+
+/* The same for an operator that equality_is_hashable() accepts, to be hashed.
+ */
+void
+key_init(Key *key, Oid equality, Oid collation, Expr *const *operands,
+		 bool stream_is_left)
+{
+	Side left = stream_is_left ? STREAM : BUILD;
+	Side right = stream_is_left ? BUILD : STREAM;
+	Oid hash[NUM_SIDES];
+
+	key_init_unhashed(key, equality, collation, operands, stream_is_left);
 	if (key->class != KEY_OPAQUE)
 		return;
 
-	key->collation = collation;
-	key->stream_is_left = stream_is_left;
 	/* On 15, the long hash of a nondeterministic char(n) counts the padding. */
 	key->hash_is_extended =
 		(!OidIsValid(collation) || get_collation_isdeterministic(collation)) &&
@@ -121,10 +137,9 @@ key_init(Key *key, Oid equality, Oid collation, Expr *const *operands,
 	else if (!get_op_hash_functions(equality, &hash[left], &hash[right]))
 		elog(ERROR, "could not find hash function for hash operator %u",
 			 equality);
+
 	for (int side = 0; side < NUM_SIDES; side++)
 		prepare_hash_call(key, side, hash[side], operands[side]);
-	prepare_function(&key->equal, function, BOOLOID,
-					 list_make2(operands[left], operands[right]), collation);
 }
 
 /*

@@ -4,7 +4,7 @@
  *
  * A node describes each of its keys by a Key.  On top of that, key_set.c makes
  * one word of a join's keys, and key_words.c words that tell a group's keys
- * apart.  A coding that preserves order belongs beside those two.
+ * apart.  order_key.c makes words that keep their order.
  */
 #ifndef HASHREL_KEY_H
 #define HASHREL_KEY_H
@@ -14,6 +14,15 @@
 
 #include "base/join_kind.h"
 #include "keys/key_form.h"
+
+/* One column to group by. */
+typedef struct KeySpec
+{
+	int column;
+	Oid equality;
+	Oid collation;
+	Oid ordering; /* a btree operator that goes with those, if one is needed */
+} KeySpec;
 
 /* What we need to tell whether two values are equal. */
 typedef enum KeyClass
@@ -51,6 +60,8 @@ typedef struct Key
 extern KeyClass key_class(Oid equality, Oid collation);
 extern void key_init(Key *key, Oid equality, Oid collation,
 					 Expr *const *operands, bool stream_is_left);
+extern void key_init_unhashed(Key *key, Oid equality, Oid collation,
+							  Expr *const *operands, bool stream_is_left);
 extern uint64 key_absorb(Key *key, Side side, uint64 state, Datum value);
 extern bool key_values_equal(Key *key, Datum stream, Datum build);
 

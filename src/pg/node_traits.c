@@ -9,6 +9,7 @@
 
 #include "nodes/extensible.h"
 
+#include "compat.h"
 #include "pg/node_traits.h"
 
 #define MAX_EXPRESSION_FIELDS 6
@@ -28,6 +29,7 @@ typedef struct NodeRow
 #define PLAIN (HARMLESS | TRAIT_ANY_CHILD)
 #define BOUND TRAIT_PASSES_BOUND
 #define FILTERS TRAIT_PASSES_FILTERS
+#define THROUGH TRAIT_SEE_THROUGH
 #define LEAF {READS_SOME}
 #define ALONG {READS_ALONG, READS_ALONG}
 #define BUILDS_SECOND {READS_ALONG_UNLESS_EMPTY, READS_FIRST}
@@ -39,12 +41,15 @@ static const NodeRow our_nodes[NUM_NODE_KINDS] = {
 	[NODE_JOIN] = {PLAIN, BUILDS_SECOND, CUSTOM, "BroadcastHashJoin"},
 	[NODE_AGGREGATE] = {PLAIN, {READS_FIRST}, CUSTOM, "BatchAggregate"},
 	[NODE_INPUT] = {PLAIN, ALONG, CUSTOM, "BatchInput"},
+	[NODE_SORT] = {PLAIN, {READS_FIRST}, CUSTOM, "BatchSort"},
+	[NODE_WINDOW] = {PLAIN, ALONG, CUSTOM, "BatchWindow"},
+	[NODE_SET_OPERATION] = {PLAIN, {READS_FIRST, READS_FIRST}, CUSTOM, "BatchSetOp"},
 	[NODE_CACHE] = {HARMLESS, {READS_SOME}, CUSTOM, "SubqueryCache"},
 	[NODE_RESCAN] = {HARMLESS, {READS_SOME}, CUSTOM, "HashedRescan"}};
 
 static const NodeRow core_nodes[] = {
 	CORE(Agg) = {PLAIN | FILTERS, ALONG},
-	CORE(Append) = {PLAIN | BOUND, ALONG},
+	CORE(Append) = {PLAIN | BOUND | THROUGH, ALONG},
 	CORE(BitmapAnd) = {HARMLESS},
 	CORE(BitmapHeapScan) = {HARMLESS, LEAF, {AT(BitmapHeapScan, bitmapqualorig)}},
 	CORE(BitmapIndexScan) = {HARMLESS, LEAF, {AT(BitmapIndexScan, indexqual)}},
@@ -61,14 +66,14 @@ static const NodeRow core_nodes[] = {
 	CORE(Hash) = {PLAIN, {READS_FIRST}},
 	CORE(HashJoin) = {PLAIN, BUILDS_SECOND,
 		{AT(HashJoin, hashclauses), AT(Join, joinqual)}},
-	CORE(IncrementalSort) = {TRAIT_RUNS_IN_WORKER | TRAIT_ANY_CHILD | FILTERS, ALONG},
+	CORE(IncrementalSort) = {TRAIT_RUNS_IN_WORKER | TRAIT_ANY_CHILD, ALONG},
 	CORE(IndexOnlyScan) = {HARMLESS, LEAF,
 		{AT(IndexOnlyScan, indexqual), AT(IndexOnlyScan, indexorderby)}},
 	CORE(IndexScan) = {HARMLESS, LEAF,
 		{AT(IndexScan, indexqualorig), AT(IndexScan, indexorderbyorig)}},
-	CORE(Limit) = {TRAIT_RUNS_IN_WORKER | TRAIT_ANY_CHILD, {READS_SOME},
+	CORE(Limit) = {TRAIT_RUNS_IN_WORKER | TRAIT_ANY_CHILD | THROUGH, {READS_SOME},
 		{AT(Limit, limitOffset), AT(Limit, limitCount)}},
-	CORE(LockRows) = {TRAIT_VOLATILE | TRAIT_ANY_CHILD, ALONG},
+	CORE(LockRows) = {TRAIT_VOLATILE | TRAIT_ANY_CHILD | THROUGH, ALONG},
 	CORE(Material) = {PLAIN, ALONG},
 	CORE(Memoize) = {PLAIN, {READS_SOME}, {AT(Memoize, param_exprs)}},
 	CORE(MergeAppend) = {PLAIN | BOUND},
@@ -85,12 +90,12 @@ static const NodeRow core_nodes[] = {
 	CORE(NestLoop) = {PLAIN, {READS_ALONG, READS_SOME}, {AT(Join, joinqual)}},
 	CORE(ProjectSet) = {TRAIT_ANY_CHILD, ALONG},
 	CORE(RecursiveUnion) = {TRAIT_ANY_CHILD},
-	CORE(Result) = {PLAIN | BOUND | FILTERS, ALONG, {AT(Result, resconstantqual)}},
+	CORE(Result) = {PLAIN | BOUND | FILTERS | THROUGH, ALONG, {AT(Result, resconstantqual)}},
 	CORE(SampleScan) = {0, LEAF, {AT(SampleScan, tablesample)}},
 	CORE(SeqScan) = {HARMLESS},
 	CORE(SetOp) = {TRAIT_CANNOT_FAIL | TRAIT_ANY_CHILD},
-	CORE(Sort) = {PLAIN | FILTERS, {READS_FIRST}},
-	CORE(SubqueryScan) = {PLAIN | BOUND | FILTERS, ALONG},
+	CORE(Sort) = {PLAIN, {READS_FIRST}},
+	CORE(SubqueryScan) = {PLAIN | BOUND | FILTERS | THROUGH, ALONG},
 	CORE(TableFuncScan) = {0, LEAF, {AT(TableFuncScan, tablefunc)}},
 	CORE(TidRangeScan) = {0, LEAF, {AT(TidRangeScan, tidrangequals)}},
 	CORE(TidScan) = {0, LEAF, {AT(TidScan, tidquals)}},
@@ -280,6 +285,8 @@ path_inputs(const Path *path)
 		SUBPATH(WindowAggPath);
 		case T_IncrementalSortPath:
 			return list_make1(((const SortPath *) path)->subpath);
+		case T_SetOpPath:
+			return set_operation_inputs((const SetOpPath *) path);
 		case T_AppendPath:
 			return ((const AppendPath *) path)->subpaths;
 		case T_MergeAppendPath:

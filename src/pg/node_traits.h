@@ -14,12 +14,18 @@ typedef enum NodeKind
 	NODE_JOIN,
 	NODE_AGGREGATE,
 	NODE_INPUT,
+	NODE_SORT,
+	NODE_WINDOW,
+	NODE_SET_OPERATION,
 	NODE_CACHE,
 	NODE_RESCAN,
 	NODE_NOT_OURS
 } NodeKind;
 
 #define NUM_NODE_KINDS NODE_NOT_OURS
+
+/* The leading kinds work in batches. */
+#define NUM_BATCH_KINDS NODE_CACHE
 
 /* These describe a node apart from its expressions and its children. */
 typedef enum NodeTrait
@@ -29,7 +35,8 @@ typedef enum NodeTrait
 	TRAIT_RUNS_IN_WORKER = 1 << 2, /* it needs no state of the leader's */
 	TRAIT_PASSES_BOUND = 1 << 3,   /* of a LIMIT; see ExecSetTupleBound() */
 	TRAIT_PASSES_FILTERS = 1 << 4, /* see executor/sorted_groups.c */
-	TRAIT_ANY_CHILD = 1 << 5	   /* a node of ours may replace any child */
+	TRAIT_ANY_CHILD = 1 << 5,	   /* a node of ours may replace any child */
+	TRAIT_SEE_THROUGH = 1 << 6	   /* to backward scans and WHERE CURRENT OF */
 } NodeTrait;
 
 /* How much of a child a node reads, once it has begun to. */

@@ -13,6 +13,7 @@
 #include "optimizer/optimizer.h"
 
 #include "base/types.h"
+#include "pg/node_traits.h"
 #include "plan/pipeline_member.h"
 #include "rules/effects.h"
 
@@ -93,4 +94,31 @@ pipeline_member_kind(NodeTag plan_type, bool is_ours, List *outputs)
 	if (!outputs_are_columns(outputs) && !outputs_suit_batches(outputs))
 		return MEMBER_NONE;
 	return is_ours ? MEMBER_OURS : MEMBER_HEAP_SCAN;
+}
+
+/*
+ * If a node only tests and projects the rows of a member of a pipeline, and so
+ * can be one itself, return that input.  Otherwise return NULL.
+ */
+const Plan *
+projected_input(const Plan *plan)
+{
+	const Plan *input = NULL;
+
+	if (IsA(plan, SubqueryScan))
+		input = ((const SubqueryScan *) plan)->subplan;
+	else if (IsA(plan, Result) &&
+			 ((const Result *) plan)->resconstantqual == NULL &&
+			 plan->qual == NIL)
+		input = plan->lefttree;
+	if (input == NULL || !outputs_suit_batches(plan->targetlist) ||
+		!outputs_suit_batches(plan->qual))
+		return NULL;
+
+	/* The conditions will see a virtual row, which only our nodes promise. */
+	if (plan_kind(input) < NUM_BATCH_KINDS)
+		return input;
+	return plan->qual == NIL && (IsA(input, Append) || IsA(input, SeqScan))
+			   ? input
+			   : NULL;
 }

@@ -166,6 +166,8 @@ parent_holds_all_rows(const PlanState *node)
 
 	return parent != NULL &&
 		   (IsA(parent, Sort) || IsA(parent, Agg) ||
-			plan_kind(parent) == NODE_AGGREGATE) &&
+			plan_kind(parent) == NODE_AGGREGATE ||
+			plan_kind(parent) == NODE_SORT ||
+			plan_kind(parent) == NODE_SET_OPERATION) &&
 		   plan_reading(parent, 0) == READS_FIRST;
 }

@@ -52,5 +52,6 @@ extern bool may_be_read_in_part(const PlannerInfo *root);
 extern bool makes_all_groups_first(const PlannerInfo *root);
 extern bool may_stop_early(const PlannerInfo *root);
 extern bool sorted_reader_may_stop_early(const PlannerInfo *root);
+extern bool sorted_rows_may_be_read_in_part(const PlannerInfo *root);
 
 #endif

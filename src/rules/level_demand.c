@@ -168,14 +168,11 @@ sorts_all_rows_first(const PlannerInfo *root)
 			   list_nth(entry->subquery->targetList, key->varattno - 1), 0);
 }
 
-/*
- * Might this level's groups be wanted in some order, and only the first of them
- * be read?  In doubt, the answer is yes.
- */
-bool
-sorted_reader_may_stop_early(const PlannerInfo *root)
+/* The windows of "passed_over" are taken to have no run conditions. */
+static bool
+sorted_reader_may_stop(const PlannerInfo *root, const PlannerInfo *passed_over)
 {
-	bool is_sorted = root->parse->sortClause != NIL;
+	bool is_sorted = root->parse->sortClause != NIL || passed_over != NULL;
 
 	while (root->parse->limitCount == NULL && root->tuple_fraction <= 0)
 	{
@@ -188,7 +185,7 @@ sorted_reader_may_stop_early(const PlannerInfo *root)
 			return false;
 
 		/* A window's run condition stops its input, and an EXISTS a CTE. */
-		if (has_run_condition(root->parse) ||
+		if ((root != passed_over && has_run_condition(root->parse)) ||
 			(part_being_planned(reader) == PART_CTE && is_sorted &&
 			 (reader->parse->hasSubLinks ||
 			  limits_a_cte((Node *) reader->parse, &under_limit))))
@@ -201,6 +198,27 @@ sorted_reader_may_stop_early(const PlannerInfo *root)
 		is_sorted |= !passes_rows_on(root->parse);
 	}
 	return is_sorted;
+}
+
+/*
+ * Might this level's groups be wanted in some order, and only the first of them
+ * be read?  In doubt, the answer is yes.
+ */
+bool
+sorted_reader_may_stop_early(const PlannerInfo *root)
+{
+	return sorted_reader_may_stop(root, NULL);
+}
+
+/*
+ * Might some of the rows that this level's windows or DISTINCT ON return, in
+ * their order, never be asked for?
+ */
+bool
+sorted_rows_may_be_read_in_part(const PlannerInfo *root)
+{
+	return root->tuple_fraction > 0 || caller_may_stop_early(root) ||
+		   reader_may_stop_early(root) || sorted_reader_may_stop(root, root);
 }
 
 /* Might this query level end long before its joins have? */

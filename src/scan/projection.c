@@ -64,21 +64,13 @@ projection_read(Source *source, int column, const RowIndex *rows, int count,
 {
 	Projection *self = (Projection *) source;
 	ProjectedColumn output = self->outputs[column];
-	const Vector *computed;
 
 	if (output.column >= 0)
-	{
 		source_pass_read(self->input, output.column, all_rows + self->start,
 						 rows, count, result);
-		return;
-	}
-	computed = evaluator_vector(self->evaluator, output.result);
-	for (int i = 0; i < count; i++)
-	{
-		result->values[i] = computed->values[rows[i]];
-		result->isnull[i] = computed->isnull[rows[i]];
-	}
-	result->has_nulls = computed->has_nulls;
+	else
+		vector_gather(evaluator_vector(self->evaluator, output.result), rows,
+					  count, result);
 }
 
 static void

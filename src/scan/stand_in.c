@@ -221,7 +221,7 @@ stand_in_push_filter(Source *source, RuntimeFilter *filter, const int *columns,
 		return sieve_effects(self->sieve) != EFFECTS_VOLATILE &&
 			   source_push_filter(self->input, filter, underlying, ncolumns);
 	/* A key that needs its type's own functions is of use only for lookups. */
-	if (key_set_has_opaque(filter->keys))
+	if (!filter_is_plain(filter))
 		return source_push_filter(self->input, filter, underlying, ncolumns);
 	source_push_filter(self->input, filter, underlying, ncolumns);
 	sieve_add_filter(self->sieve, filter, underlying);
@@ -288,4 +288,14 @@ stand_in_bypass(Source *stand_in, List *targetlist)
 		self->columns[c] =
 			strip_relabel(list_nth_node(TargetEntry, targetlist, c)->expr);
 	return stand_in;
+}
+
+/* The input's row behind one of the batch.  The input must have row_slot(). */
+TupleTableSlot *
+stand_in_row_slot(Source *stand_in, RowIndex row)
+{
+	StandIn *self = (StandIn *) stand_in;
+
+	Assert(stand_in->ops == &stand_in_ops);
+	return self->input->ops->row_slot(self->input, self->batch[row]);
 }

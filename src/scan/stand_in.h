@@ -10,5 +10,6 @@
 extern Source *stand_in_create(PlanState *node, Source *input, List *conditions,
 							   bool takes_filters);
 extern Source *stand_in_bypass(Source *stand_in, List *targetlist);
+extern TupleTableSlot *stand_in_row_slot(Source *stand_in, RowIndex row);
 
 #endif

@@ -108,10 +108,7 @@ bucket_writer_add(BucketWriter *self, const char *const *fields, int count,
 						 ? self->fanout
 						 : bucket_of(self, record_word(fields[i]));
 
-		if (size > self->block_bytes)
-			bucket_writer_add_large(self, bucket, record, size);
-		else
-			record_copy(bucket_writer_claim(self, bucket, size), record, size);
+		bucket_writer_put(self, bucket, record, size);
 	}
 }
 

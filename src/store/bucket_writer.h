@@ -75,5 +75,14 @@ bucket_writer_claim(BucketWriter *self, int bucket, Size size)
 	block->bytes += size;
 	return block->records + block->bytes - size;
 }
+/* Add a copy of a record of any size. */
+static inline void
+bucket_writer_put(BucketWriter *self, int bucket, const char *record, Size size)
+{
+	if (unlikely(size > self->block_bytes))
+		bucket_writer_add_large(self, bucket, record, size);
+	else
+		record_copy(bucket_writer_claim(self, bucket, size), record, size);
+}
 
 #endif

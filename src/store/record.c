@@ -71,6 +71,22 @@ record_layout_create(const ColumnType *types, int ncolumns,
 	return layout;
 }
 
+/* Lay out records with some of the columns that a descriptor has. */
+RecordLayout *
+record_layout_for_columns(TupleDesc columns, const Bitmapset *stored)
+{
+	ColumnType *types = palloc(columns->natts * sizeof(ColumnType));
+
+	for (int c = 0; c < columns->natts; c++)
+	{
+		Form_pg_attribute column = TupleDescAttr(columns, c);
+
+		types[c] =
+			(ColumnType){column->attlen, column->attbyval, column->attalign};
+	}
+	return record_layout_create(types, columns->natts, stored, NULL);
+}
+
 /*
  * Place a by-reference value at or after offset *end of a record's fields,
  * and advance *end past it.
@@ -92,15 +108,36 @@ place_data(const Field *field, Datum value, Size *end)
 	return start;
 }
 
+static inline void
+measure_field(const Field *field, Vector *vector, const RowIndex *rows,
+			  int count, Size *ends)
+{
+	for (int i = 0; i < count; i++)
+	{
+		Datum *value = &vector->values[rows[i]];
+		struct varlena *varlena = (struct varlena *) DatumGetPointer(*value);
+
+		if (vector->isnull[rows[i]])
+			continue;
+		if (field->type.length == -1 && unlikely(VARATT_IS_EXTERNAL(varlena)) &&
+			!VARATT_IS_EXTERNAL_ONDISK(varlena))
+			*value = PointerGetDatum(detoast_external_attr(varlena));
+		place_data(field, *value, &ends[i]);
+	}
+}
+
 /*
- * sizes[i] is the size of the record for rows[i].  Values that point into
- * this process are flattened, in the current memory context; pointers to
- * TOAST tables stay, as they do in core's hash table.
+ * sizes[i] is the size of the record for rows[i].
+ *
+ * Values that point into this process are flattened, in the current memory
+ * context; pointers to TOAST tables stay, as they do in core's hash table.
  */
 void
 records_measure(const RecordLayout *layout, Vector *const *values,
 				const RowIndex *rows, int count, uint32 *sizes)
 {
+	Size ends[BATCH_ROWS];
+
 	if (!layout->variable)
 	{
 		uint32 size = record_size(layout, NULL);
@@ -111,33 +148,35 @@ records_measure(const RecordLayout *layout, Vector *const *values,
 	}
 
 	for (int i = 0; i < count; i++)
+		ends[i] = layout->fields_end;
+	for (int f = 0; f < layout->nfields; f++)
+		if (layout->fields[f].kind == FIELD_OFFSET)
+			measure_field(&layout->fields[f], values[f], rows, count, ends);
+	for (int i = 0; i < count; i++)
 	{
-		Size end = layout->fields_end;
-
-		for (int f = 0; f < layout->nfields; f++)
-		{
-			const Field *field = &layout->fields[f];
-			Datum *value = &values[f]->values[rows[i]];
-			struct varlena *varlena;
-
-			if (field->kind != FIELD_OFFSET || values[f]->isnull[rows[i]])
-				continue;
-			varlena = (struct varlena *) DatumGetPointer(*value);
-			if (field->type.length == -1 && VARATT_IS_EXTERNAL(varlena) &&
-				!VARATT_IS_EXTERNAL_ONDISK(varlena))
-				*value = PointerGetDatum(detoast_external_attr(varlena));
-			place_data(field, *value, &end);
-		}
-		if (end > MaxAllocSize)
+		if (ends[i] > MaxAllocSize)
 			ereport(ERROR,
 					(errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 					 errmsg("row is too large for hashrel to store"),
 					 errdetail("The row takes %zu bytes; the limit is %zu.",
-							   end, MaxAllocSize),
+							   ends[i], MaxAllocSize),
 					 errhint("Select fewer large values, or turn "
 							 "\"hashrel.enabled\" off for this query.")));
-		sizes[i] = MAXALIGN(RECORD_WORD_BYTES + end);
+		sizes[i] = MAXALIGN(RECORD_WORD_BYTES + ends[i]);
 	}
+}
+
+/* How many of the records fit in "room", at least one; and their *bytes. */
+int
+records_fit(const uint32 *sizes, int count, Size room, Size *bytes)
+{
+	Size total = sizes[0];
+	int fitting = 1;
+
+	while (fitting < count && total + sizes[fitting] <= room)
+		total += sizes[fitting++];
+	*bytes = total;
+	return fitting;
 }
 
 static inline void
@@ -155,12 +194,41 @@ store_datum(char *address, Datum value, int length)
 		*address = DatumGetChar(value);
 }
 
+static pg_attribute_always_inline void
+write_field(const Field *field, FieldKind kind, int length,
+			const Vector *vector, const RowIndex *rows, int count,
+			char *const *fields, Size *ends)
+{
+	const int offset = field->offset;
+
+	for (int i = 0; i < count; i++)
+	{
+		Datum value = vector->values[rows[i]];
+		Size start;
+
+		if (vector->isnull[rows[i]])
+			continue;
+		if (kind == FIELD_BY_VALUE)
+			store_datum(fields[i] + offset, value, length);
+		else if (kind == FIELD_IN_PLACE)
+			record_copy(fields[i] + offset, DatumGetPointer(value), length);
+		else
+		{
+			start = place_data(field, value, &ends[i]);
+			store_uint32(fields[i] + offset, start);
+			record_copy(fields[i] + start, DatumGetPointer(value),
+						ends[i] - start);
+		}
+	}
+}
+
 /* Write measured records back to back into zeroed, aligned memory. */
 void
 records_write(const RecordLayout *layout, Vector *const *values,
 			  const RowIndex *rows, const uint64 *words, const uint32 *sizes,
 			  int count, char *destination)
 {
+	const RecordLayout local = *layout;
 	char *fields[BATCH_ROWS];
 	Size ends[BATCH_ROWS];
 
@@ -169,38 +237,34 @@ records_write(const RecordLayout *layout, Vector *const *values,
 		Assert(PointerIsAligned(destination, void *));
 		memcpy(destination, &words[i], RECORD_WORD_BYTES);
 		fields[i] = destination + RECORD_WORD_BYTES;
-		ends[i] = layout->fields_end;
-		if (layout->variable)
+		ends[i] = local.fields_end;
+		if (local.variable)
 			store_uint32(fields[i], sizes[i]);
 		destination += sizes[i];
 	}
 
-	for (int f = 0; f < layout->nfields; f++)
+	for (int f = 0; f < local.nfields; f++)
 	{
-		const Field field = layout->fields[f];
+		const Field field = local.fields[f];
 		const Vector *vector = values[f];
+		const int length = field.type.length;
 
-		for (int i = 0; i < count; i++)
-		{
-			Datum value = vector->values[rows[i]];
-			char *address = fields[i] + field.offset;
+		if (field.kind == FIELD_OFFSET)
+			write_field(&field, FIELD_OFFSET, 0, vector, rows, count, fields,
+						ends);
+		else if (field.kind == FIELD_BY_VALUE && length == sizeof(int32))
+			write_field(&field, FIELD_BY_VALUE, sizeof(int32), vector, rows,
+						count, fields, ends);
+		else if (field.kind == FIELD_BY_VALUE && length == sizeof(Datum))
+			write_field(&field, FIELD_BY_VALUE, sizeof(Datum), vector, rows,
+						count, fields, ends);
+		else
+			write_field(&field, field.kind, length, vector, rows, count, fields,
+						ends);
 
-			if (vector->isnull[rows[i]])
-				((uint8 *) fields[i])[layout->payload_end + f / 8] |= 1
-																	  << f % 8;
-			else if (field.kind == FIELD_BY_VALUE)
-				store_datum(address, value, field.type.length);
-			else if (field.kind == FIELD_IN_PLACE)
-				memcpy(address, DatumGetPointer(value), field.type.length);
-			else
-			{
-				Size start = place_data(&field, value, &ends[i]);
-
-				store_uint32(address, start);
-				memcpy(fields[i] + start, DatumGetPointer(value),
-					   ends[i] - start);
-			}
-		}
+		for (int i = 0; vector->has_nulls && i < count; i++)
+			((uint8 *) fields[i])[local.payload_end + f / 8] |=
+				vector->isnull[rows[i]] << f % 8;
 	}
 }
 

@@ -13,19 +13,14 @@
 #ifndef HASHREL_RECORD_H
 #define HASHREL_RECORD_H
 
+#include "access/tupdesc.h"
 #include "nodes/bitmapset.h"
 
 #include "base/hash.h"
+#include "base/types.h"
 #include "batch/vector.h"
 
 #define RECORD_WORD_BYTES sizeof(uint64)
-
-typedef struct ColumnType
-{
-	int16 length;
-	bool by_value;
-	char align;
-} ColumnType;
 
 typedef enum FieldKind
 {
@@ -64,9 +59,13 @@ extern RecordLayout *record_layout_create(const ColumnType *types, int ncolumns,
 										  const Bitmapset *payload,
 										  const Bitmapset *keys);
 
+extern RecordLayout *record_layout_for_columns(TupleDesc columns,
+											   const Bitmapset *stored);
+
 /* "values" has a vector for each field of the layout. */
 extern void records_measure(const RecordLayout *layout, Vector *const *values,
 							const RowIndex *rows, int count, uint32 *sizes);
+extern int records_fit(const uint32 *sizes, int count, Size room, Size *bytes);
 extern void records_write(const RecordLayout *layout, Vector *const *values,
 						  const RowIndex *rows, const uint64 *words,
 						  const uint32 *sizes, int count, char *destination);
@@ -102,8 +101,27 @@ record_copy(char *to, const char *record, Size size)
 		memcpy(to, record, piece);
 		memcpy(to + size - piece, record + size - piece, piece);
 	}
+	else if (size >= piece / 2 && size < piece)
+	{
+		memcpy(to, record, piece / 2);
+		memcpy(to + size - piece / 2, record + size - piece / 2, piece / 2);
+	}
 	else
 		memcpy(to, record, size);
+}
+/* One field of one record. */
+static inline NullableDatum
+record_value(const RecordLayout *layout, int f, const char *fields)
+{
+	const Field *field = &layout->fields[f];
+	const char *address = fields + field->offset;
+	bool isnull = ((uint8) fields[layout->payload_end + f / 8] >> f % 8) & 1;
+
+	if (field->kind == FIELD_BY_VALUE)
+		return (NullableDatum){load_datum(address, field->type.length), isnull};
+	if (field->kind == FIELD_OFFSET)
+		address = fields + load_uint32(address);
+	return (NullableDatum){PointerGetDatum(address), isnull};
 }
 
 #endif

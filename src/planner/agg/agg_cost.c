@@ -30,7 +30,8 @@
 #define OPAQUE_KEY_OPS 1.0
 #define KERNEL_OPS 0.15
 #define TRANSITION_OPS 1.3
-#define DISTINCT_OPS 0.8 /* core charges nothing for its sorts */
+#define DISTINCT_OPS 0.8 /* core charges nothing for its sorts ... */
+#define ORDERED_OPS 2.0	 /* ... so this is only for the group's keys in ours */
 
 /* For each group that is begun, merged, or written to a bucket and read. */
 #define GROUP_OPS 0.8
@@ -59,13 +60,6 @@
 
 /* What core takes a numeric or a string of unknown length to need. */
 #define MAX_AGGREGATE_WIDTH 32
-
-/* Is it plain, without working out more, that setting up would not pay? */
-bool
-agg_input_is_small(const Path *input)
-{
-	return input->rows < 500 && input->total_cost < 20000 * cpu_operator_cost;
-}
 
 static double
 key_ops(const KeySpec *key)
@@ -126,7 +120,10 @@ measure_aggregate(AggCandidate *candidate, Aggref *aggref, List **arguments)
 
 	candidate->per_row +=
 		(has_kernel ? KERNEL_OPS : TRANSITION_OPS) * cpu_operator_cost;
-	if (aggref->aggdistinct != NIL)
+	if (aggregate_traits(aggref).needs_sort)
+		candidate->per_row +=
+			ORDERED_OPS * cpu_operator_cost / candidate->nordered;
+	else if (aggref->aggdistinct != NIL)
 		candidate->per_row += DISTINCT_OPS * cpu_operator_cost;
 	if (has_kernel)
 		candidate->group_bytes += KERNEL_STATE_BYTES;

@@ -8,6 +8,9 @@
 #include "plan/agg_desc.h"
 #include "planner/agg/offer.h"
 
+/* Each takes a few vectors of memory, outside the budget. */
+#define MAX_KEYS_AND_AGGREGATES 400
+
 /* Whether an input's estimated size rests on the value of a parameter. */
 typedef enum Guess
 {
@@ -35,6 +38,7 @@ typedef struct AggCandidate
 	bool can_merge;		  /* states can be merged, as a parallel plan needs */
 	bool heeds_row_order; /* a key or an aggregate depends on row order */
 	int ndistinct;		  /* aggregates with DISTINCT */
+	int nordered;		  /* aggregates that need a sort */
 	const Node *culprit;
 
 	/* Set by agg_cost_measure(). */
@@ -55,7 +59,6 @@ extern Outcome agg_examine(AggCandidate *candidate);
 extern Guess agg_input_guess(const PlannerInfo *root, const RelOptInfo *input);
 
 /* agg_cost.c */
-extern bool agg_input_is_small(const Path *input);
 extern void agg_cost_measure(AggCandidate *candidate);
 extern void agg_cost_path(Path *path, const AggCandidate *candidate,
 						  const Path *input);

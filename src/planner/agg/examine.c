@@ -9,12 +9,15 @@
 #include "executor/nodeHash.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
+#include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/tlist.h"
+#include "planner/common/sort_cost.h"
 #include "utils/guc.h"
 #include "utils/selfuncs.h"
 
 #include "agg/accumulator.h"
+#include "agg/percentiles.h"
 #include "base/settings.h"
 #include "base/types.h"
 #include "pg/node_traits.h"
@@ -25,9 +28,6 @@
 #include "rules/effects.h"
 #include "rules/equality.h"
 #include "rules/infallible.h"
-
-/* Each takes a few vectors of memory, outside the budget. */
-#define MAX_KEYS_AND_AGGREGATES 400
 
 /* A heap of this many values is small, and rejects most groups. */
 #define MAX_TOP_COUNT 1000
@@ -78,7 +78,8 @@ examine_keys(AggCandidate *candidate, const PathTarget *input)
 		if (expression_is_volatile(key, candidate->root->glob->subplans))
 			return blame(candidate, key, OUTCOME_VOLATILE);
 		candidate->heeds_row_order |= !equal_values_are_identical(key);
-		desc->keys[k] = (KeySpec){column, clause->eqop, exprCollation(key)};
+		desc->keys[k] =
+			(KeySpec){column, clause->eqop, exprCollation(key), clause->sortop};
 		candidate->key_exprs = lappend(candidate->key_exprs, key);
 	}
 	return OUTCOME_OFFERED;
@@ -162,6 +163,32 @@ examine_sets(AggCandidate *candidate)
 	return OUTCOME_OFFERED;
 }
 
+/* Its result is computed in one place, so there is nothing to merge. */
+static Outcome
+examine_ordered(AggCandidate *candidate, const Aggref *aggref)
+{
+	ListCell *cell;
+
+	if (!hashrel_enable_sort || !enable_sort)
+		return OUTCOME_SORT_DISABLED;
+	if (list_length(candidate->desc.sets) > 1)
+		return OUTCOME_INEXACT_MERGE;
+	if ((aggref->aggkind != AGGKIND_NORMAL &&
+		 !aggregate_is_selection(aggref)) ||
+		!grouping_is_sortable(candidate->clauses) ||
+		!grouping_is_sortable(aggref->aggdistinct))
+		return OUTCOME_ORDERED;
+
+	/* It would show which of 1.0 and 1.00 a DISTINCT has kept. */
+	foreach(cell, aggref->args)
+		if (aggref->aggdistinct != NIL &&
+			!equal_values_are_identical(
+				(Node *) lfirst_node(TargetEntry, cell)->expr))
+			return OUTCOME_ORDERED;
+	candidate->nordered++;
+	return OUTCOME_OFFERED;
+}
+
 static Outcome
 examine_aggregate(AggCandidate *candidate, const Aggref *aggref,
 				  Merging *merging)
@@ -169,16 +196,14 @@ examine_aggregate(AggCandidate *candidate, const Aggref *aggref,
 	Node *inputs = (Node *) list_make2(aggref->args, aggref->aggfilter);
 	AggregateTraits traits = aggregate_traits(aggref);
 
-	if (aggref->aggkind != AGGKIND_NORMAL || aggref->aggorder != NIL)
-		return OUTCOME_ORDERED;
 	if (expression_is_volatile(aggref, NIL))
 		return OUTCOME_VOLATILE;
 	if (contain_subplans(inputs))
 		return OUTCOME_SUBQUERY;
+	if (traits.needs_sort)
+		return examine_ordered(candidate, aggref);
 	if (aggref->aggdistinct != NIL)
 	{
-		if (!traits.can_be_distinct)
-			return OUTCOME_ORDERED;
 		if (!grouping_key_is_hashable(
 				linitial(aggref->aggdistinct),
 				(Node *) linitial_node(TargetEntry, aggref->args)->expr))
@@ -289,7 +314,9 @@ examine_aggregates(AggCandidate *candidate, const Path *input)
 			return blame(candidate, lfirst(cell), outcome);
 	}
 	if ((merging < MERGING_EXACT && list_length(candidate->desc.sets) > 1) ||
-		(merging < MERGING_IN_ORDER && candidate->ndistinct > 0 &&
+		(merging <
+			 (candidate->nordered > 0 ? MERGING_INEXACT : MERGING_IN_ORDER) &&
+		 candidate->ndistinct + candidate->nordered > 0 &&
 		 candidate->desc.nkeys > 0))
 		return OUTCOME_INEXACT_MERGE;
 	if (merging == MERGING_IMPOSSIBLE &&
@@ -297,6 +324,10 @@ examine_aggregates(AggCandidate *candidate, const Path *input)
 		return OUTCOME_LARGE_STATES;
 	candidate->can_merge = merging != MERGING_IMPOSSIBLE;
 	candidate->culprit = NULL;
+	if (candidate->nordered > 0 &&
+		!sort_suits_temp_file_limit(input->rows * candidate->nordered,
+									input->pathtarget->width))
+		return OUTCOME_TEMP_FILE_LIMIT;
 	if (must_spare_disk(candidate) && may_flood_disk(*candidate, input))
 		return OUTCOME_LARGE_STATES;
 	return OUTCOME_OFFERED;

@@ -343,7 +343,8 @@ check_candidate(AggCandidate *candidate)
 	if (cost_orders_conditions(candidate->root))
 		return OUTCOME_GUARDED;
 	if (!hashrel_force &&
-		(agg_input_is_small(candidate->input->cheapest_total_path) ||
+		(input_is_small(candidate->input->cheapest_total_path->rows,
+						candidate->input->cheapest_total_path->total_cost) ||
 		 (IS_SIMPLE_REL(candidate->input) && level_is_tiny(candidate->root))))
 		return OUTCOME_SMALL_INPUT;
 	if (!hashrel_force && agg_input_guess(candidate->root, candidate->input) ==

@@ -9,6 +9,7 @@
 
 #include "planner/common/verdict.h"
 
+extern void offer_set_operation(PlannerInfo *root, RelOptInfo *output);
 extern void offer_aggregate(PlannerInfo *root, UpperRelationKind stage,
 							RelOptInfo *input, RelOptInfo *output, void *extra);
 

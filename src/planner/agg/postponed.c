@@ -33,7 +33,7 @@ brings_workers(const Path *path)
 								   path->pathtarget->exprs));
 }
 
-/* All but an aggregate counts only if a LIMIT could spare some rows. */
+/* A join or a subquery counts only if a LIMIT could spare some rows. */
 static bool
 has_our_work(const Path *path, bool is_read_in_part)
 {
@@ -41,7 +41,8 @@ has_our_work(const Path *path, bool is_read_in_part)
 	ListCell *cell;
 
 	check_stack_depth();
-	if ((path_kind(path) == NODE_AGGREGATE && path->parallel_aware) ||
+	if ((path_kind(path) != NODE_NOT_OURS && path_kind(path) != NODE_JOIN &&
+		 path->parallel_aware) ||
 		(is_read_in_part && brings_workers(path)))
 		return true;
 	foreach(cell, inputs)

@@ -161,6 +161,10 @@ pipeline_saving(const PlannerInfo *root, const Path *path)
 {
 	if (IsA(path, ProjectionPath))
 		return projection_saving(root, (const ProjectionPath *) path);
+	if (IsA(path, SubqueryScanPath) &&
+		outputs_suit_batches(path->pathtarget->exprs))
+		return pipeline_saving(root,
+							   ((const SubqueryScanPath *) path)->subpath);
 	if (path_kind(path) != NODE_NOT_OURS)
 		return path->rows * EMIT_OPS * cpu_operator_cost;
 	switch (
@@ -214,6 +218,14 @@ cheapest_input(PlannerInfo *root, Path *path)
 				   INDEX_ONLY_MARGIN * cost_of_input(root, path)
 			   ? scan
 			   : path;
+}
+
+/* Is it plain, without working out more, that setting up a node would not pay?
+ */
+bool
+input_is_small(double rows, Cost cost)
+{
+	return rows < 500 && cost < 20000 * cpu_operator_cost;
 }
 
 static bool

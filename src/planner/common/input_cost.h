@@ -28,5 +28,6 @@ extern void remove_ties(RelOptInfo *rel, const Path *ours, KeptTies kept);
 extern bool has_slow_work(Node *node, void *context);
 extern bool gives_up_index(const Path *path);
 extern bool reads_large_table(const Path *path);
+extern bool input_is_small(double rows, Cost cost);
 
 #endif

@@ -8,7 +8,8 @@
  *
  * A driver's portal is planned like any statement, and its plan may be cached.
  * So a plan that hides the scan carries its query along, and is made again as a
- * cursor's if it is started in a portal that has a name.
+ * cursor's if it is started in a portal that has a name.  A
+ * BatchInput is then simply taken out.
  */
 #include "postgres.h"
 
@@ -67,6 +68,9 @@ portal_use_begin(const Query *query, int options, ParamListInfo parameters)
 	portal_use =
 		(PortalUse){.for_cursor = (options & CURSOR_OPT_PARALLEL_OK) == 0,
 					.is_custom = parameters != NULL};
+	portal_use.may_scroll =
+		(options & CURSOR_OPT_SCROLL) != 0 ||
+		(portal_use.for_cursor && (options & CURSOR_OPT_NO_SCROLL) == 0);
 	if (!portal_use.for_cursor && hashrel_enabled && has_sublinks(query))
 		portal_use.unplanned = copyObject(unconstify(Query *, query));
 }
@@ -108,6 +112,24 @@ portal_use_end(PlannedStmt *statement)
 	statement->rtable = lappend(statement->rtable, entry);
 }
 
+/* Does a BatchInput hide a scan from the portal?  If asked, take each away. */
+static bool
+find_covers(Plan **place, bool removes)
+{
+	bool found = plan_kind(*place) == NODE_INPUT;
+	List *places = plan_has_trait(*place, TRAIT_SEE_THROUGH)
+					   ? plan_child_places(*place)
+					   : NIL;
+	ListCell *cell;
+
+	check_stack_depth();
+	if (found && removes)
+		*place = (*place)->lefttree;
+	foreach(cell, places)
+		found |= find_covers(lfirst(cell), removes);
+	return found;
+}
+
 /*
  * Call this before the executor is started.  The portal of an SQL EXECUTE has a
  * name too, but is not visible.
@@ -118,13 +140,18 @@ replan_for_named_portal(QueryDesc *query)
 	const List *rtable = query->plannedstmt->rtable;
 	const RangeTblEntry *entry = rtable != NIL ? llast(rtable) : NULL;
 
-	if (entry == NULL || entry->subquery == NULL ||
-		strcmp(entry->eref->aliasname, UNPLANNED_ALIAS) != 0 ||
-		ActivePortal == NULL || ActivePortal->name[0] == '\0' ||
+	if (ActivePortal == NULL || ActivePortal->name[0] == '\0' ||
 		!ActivePortal->visible ||
 		!list_member_ptr(ActivePortal->stmts, query->plannedstmt))
 		return;
-	query->plannedstmt = pg_plan_query(copyObject(entry->subquery),
-									   query->sourceText, CURSOR_OPT_NO_SCROLL,
-									   entry->lateral ? query->params : NULL);
+	if (entry != NULL && entry->subquery != NULL &&
+		strcmp(entry->eref->aliasname, UNPLANNED_ALIAS) == 0)
+		query->plannedstmt = pg_plan_query(
+			copyObject(entry->subquery), query->sourceText,
+			CURSOR_OPT_NO_SCROLL, entry->lateral ? query->params : NULL);
+	else if (find_covers(&query->plannedstmt->planTree, false))
+	{
+		query->plannedstmt = copyObject(query->plannedstmt);
+		find_covers(&query->plannedstmt->planTree, true);
+	}
 }

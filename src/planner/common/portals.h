@@ -12,6 +12,7 @@
 typedef struct PortalUse
 {
 	bool for_cursor;
+	bool may_scroll;
 	bool is_custom;	  /* planned for the values of its parameters */
 	Query *unplanned; /* a copy, if we might hide its scan */
 	bool hides_scan;  /* a node of ours may hide the statement's scan */

@@ -33,6 +33,7 @@ typedef struct JoinLevel
 typedef struct StatementFacts
 {
 	bool knows_state;
+	bool lists_inputs; /* see make_cover_plan() */
 	StateUse state;
 	const PlannerInfo *joining; /* whose "level" it is */
 	JoinLevel level;

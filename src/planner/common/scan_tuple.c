@@ -14,6 +14,7 @@
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 
+#include "planner/common/query_level.h"
 #include "planner/common/scan_tuple.h"
 
 static bool
@@ -101,4 +102,22 @@ has_anonymous_record(const PathTarget *target)
 		if (uses_anonymous_record(lfirst(cell), NULL))
 			return true;
 	return false;
+}
+
+/*
+ * A node whose scan tuple is both its result and the row of "left".  Core needs
+ * the expressions listed.  EXPLAIN cannot always show those, so finish_plan()
+ * puts references to the lefttree in their place.
+ */
+CustomScan *
+make_cover_plan(List *targetlist, Plan *left, Plan *right)
+{
+	CustomScan *scan = makeNode(CustomScan);
+
+	scan->scan.plan.targetlist = targetlist;
+	scan->scan.plan.lefttree = left;
+	scan->scan.plan.righttree = right;
+	scan->custom_scan_tlist = copyObject(targetlist);
+	statement_facts.lists_inputs = true;
+	return scan;
 }

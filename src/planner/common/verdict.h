@@ -12,7 +12,9 @@ typedef enum QueryStep
 	STEP_JOIN,
 	STEP_GROUPING,
 	STEP_DISTINCT,
-	STEP_SUBQUERY
+	STEP_SUBQUERY,
+	STEP_SET_OPERATION,
+	STEP_PLAN_NODE /* a scan, a sort or a window of the finished plan */
 } QueryStep;
 
 /* inspect/reason.c has the words for each. */
@@ -61,6 +63,24 @@ typedef enum Outcome
 	OUTCOME_INDEX_ORDER,
 	OUTCOME_LOSES_WORKERS,
 
+	/* Of a set operation, a scan, a sort or a window. */
+	OUTCOME_SETOP_DISABLED,
+	OUTCOME_SCAN_DISABLED,
+	OUTCOME_SORT_DISABLED,
+	OUTCOME_WINDOW_DISABLED,
+	OUTCOME_IN_PIPELINE,
+	OUTCOME_NO_CONDITION,
+	OUTCOME_STOPS_EARLY,
+	OUTCOME_SYSTEM_COLUMNS,
+	OUTCOME_STEPS_BACK,
+	OUTCOME_VARYING_LIMIT,
+	OUTCOME_TIES_SHOW,
+	OUTCOME_MANY_COLUMNS,
+	OUTCOME_TEMP_FILE_LIMIT,
+	OUTCOME_NOT_SORTED,
+	OUTCOME_FRAME,
+	OUTCOME_FUNCTION,
+
 	/* Of a join.  Later values come closer to being taken. */
 	OUTCOME_VARIABLES,
 	OUTCOME_ROW_LOCKS,
@@ -84,13 +104,14 @@ typedef struct Verdict
 	QueryStep step;
 	PlannerInfo *root; /* NULL once the plan is finished */
 
-	const RelOptInfo *joinrel; /* may be freed before planning ends */
-	int plan_id;			   /* of a subquery */
-	bool partial;			   /* it is about a path for use under Gather */
-	const Node *culprit;	   /* the key or aggregate at fault, if one is */
-	double relation_bytes;	   /* from OUTCOME_TOO_LARGE on */
-	Cost total_cost;		   /* of our path, if that is offered */
-	Cost rival_cost;		   /* of core's, for an aggregation */
+	const RelOptInfo *rel; /* of a join or set operation; may be freed early */
+	int plan_id;		   /* of a subquery */
+	const Plan *plan;	   /* for STEP_PLAN_NODE */
+	bool partial;		   /* it is about a path for use under Gather */
+	const Node *culprit;   /* the key or aggregate at fault, if one is */
+	double relation_bytes; /* from OUTCOME_TOO_LARGE on */
+	Cost total_cost;	   /* of our path, if that is offered */
+	Cost rival_cost;	   /* of core's, for an aggregation */
 } Verdict;
 
 /* If set, hears every verdict: a step may get several. */

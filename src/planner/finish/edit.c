@@ -133,7 +133,8 @@ edit_new_node_id(PlanEdit *edit)
 	return ++edit->last_node_id;
 }
 
-static List *
+/* A target list that returns these columns, of the input called "varno". */
+List *
 column_references(List *targetlist, int varno)
 {
 	List *references = NIL;
@@ -188,6 +189,23 @@ edit_cover(PlanEdit *edit, Plan **place)
 	scan->custom_scan_tlist = cover->targetlist;
 	cover->targetlist = column_references(cover->targetlist, INDEX_VAR);
 	return scan;
+}
+
+/*
+ * Put a new node of ours in the place of one that returns its lefttree's rows.
+ * The caller must store a description in it.
+ */
+void
+edit_replace(Plan **place)
+{
+	CustomScan *scan = makeNode(CustomScan);
+	Plan *plan = &scan->scan.plan;
+
+	*plan = **place;
+	plan->type = T_CustomScan;
+	scan->custom_scan_tlist = column_references(plan->targetlist, OUTER_VAR);
+	plan->targetlist = column_references(plan->targetlist, INDEX_VAR);
+	*place = plan;
 }
 
 /* The executor's parameter "id", for values of the type of "value". */

@@ -7,6 +7,9 @@
 
 #include "rules/hidden_rows.h"
 
+/* In multiples of cpu_operator_cost: setting up a node would be noticed. */
+#define TRIVIAL_STATEMENT_OPS 20000
+
 typedef struct PlanEdit
 {
 	PlannedStmt *statement;
@@ -30,6 +33,8 @@ extern Plan **edit_subplan_place(const PlanEdit *edit, int plan_id);
 extern int edit_new_node_id(PlanEdit *edit);
 extern void edit_insert(PlanEdit *edit, Plan *node, Plan **place);
 extern CustomScan *edit_cover(PlanEdit *edit, Plan **place);
+extern void edit_replace(Plan **place);
+extern List *column_references(List *targetlist, int varno);
 extern Param *make_exec_param(int id, const Node *value);
 extern Param *edit_add_param(PlanEdit *edit, const Node *value);
 extern Param *edit_pass_to_inner(PlanEdit *edit, NestLoop *loop, Var *column);

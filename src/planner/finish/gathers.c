@@ -11,6 +11,12 @@
 #include "planner/finish/repeats.h"
 #include "rules/effects.h"
 
+typedef struct InnerWalk
+{
+	PlanWalk walk;
+	PlanEdit *edit;
+} InnerWalk;
+
 static bool
 is_ours(const Plan *plan, PlanWalk *walk)
 {
@@ -70,6 +76,31 @@ stop_varying_bounds(PlanEdit *edit, Plan *plan)
 }
 
 static bool
+is_shared_sort(const Plan *plan, PlanWalk *walk)
+{
+	return plan->parallel_aware && (plan_kind(plan) == NODE_SORT ||
+									plan_kind(plan) == NODE_SET_OPERATION);
+}
+
+/*
+ * Core's own node would keep its rows for the next turn of a nested loop.  Ours
+ * is under a Gather, which starts all over.
+ */
+static bool
+keep_inner_rows(const Plan *plan, PlanWalk *walk)
+{
+	Plan **inner = &unconstify(Plan *, plan)->righttree;
+
+	if (IsA(plan, NestLoop) && ((const NestLoop *) plan)->nestParams == NIL &&
+		!IsA(*inner, Material) &&
+		walk_plan(*inner, &(PlanWalk){.visit_plan = is_shared_sort}) &&
+		!must_repeat_plan(((InnerWalk *) walk)->edit, *inner))
+		edit_insert(((InnerWalk *) walk)->edit, &makeNode(Material)->plan,
+					inner);
+	return false;
+}
+
+static bool
 restore_mark(Node *step, PlanWalk *walk)
 {
 	if (IsA(step, SubPlan) && ((SubPlan *) step)->parallel_safe)
@@ -78,8 +109,9 @@ restore_mark(Node *step, PlanWalk *walk)
 }
 
 /*
- * Keep a LIMIT that varies between runs from bounding our workers, and restore
- * the parallel-safe marks of subplans.  Call this for a parallel statement.
+ * Keep a LIMIT that varies between runs from bounding our workers, and a loop
+ * from starting them anew.  Restore the parallel-safe marks of subplans.  Call
+ * this for a parallel statement.
  */
 void
 mend_gathers(PlanEdit *edit)
@@ -89,7 +121,11 @@ mend_gathers(PlanEdit *edit)
 	ListCell *cell;
 
 	foreach(cell, plans)
+	{
 		stop_varying_bounds(edit, lfirst(cell));
+		walk_plan(lfirst(cell),
+				  &(InnerWalk){{.visit_plan = keep_inner_rows}, edit}.walk);
+	}
 
 	/*
 	 * On 15, setrefs.c takes back the mark of in_workers.c when it moves

@@ -27,17 +27,14 @@
 #include "pg/plan_walk.h"
 #include "plan/agg_desc.h"
 #include "plan/join_desc.h"
-#include "plan/pipeline_member.h"
-#include "plan/registry.h"
 #include "plan/subquery_desc.h"
 #include "planner/common/query_level.h"
 #include "planner/finish/repeats.h"
 #include "rules/effects.h"
 #include "rules/state.h"
 
-/* Costs, in multiples of cpu_operator_cost. */
-#define TRIVIAL_STATEMENT_OPS 20000 /* setting up a node would be noticed */
-#define TRIVIAL_SUBQUERY_OPS 40		/* as quick as looking its result up */
+/* In multiples of cpu_operator_cost: as quick as looking its result up. */
+#define TRIVIAL_SUBQUERY_OPS 40
 
 static bool
 looks_up_keys(const Plan *plan)
@@ -106,30 +103,6 @@ report(int plan_id, Outcome outcome)
 	report_verdict((Verdict){outcome, STEP_SUBQUERY, .plan_id = plan_id});
 }
 
-/*
- * Put a BatchInput on a list that core hashes, if the list is a filtered scan.
- * It is read only once, but that may be most of the statement's work.
- */
-static void
-read_in_batches(PlanEdit *edit, const SubPlan *subplan)
-{
-	Plan **place = edit_subplan_place(edit, subplan->plan_id);
-	Plan *scan = *place;
-	CustomScan *input;
-
-	if (!IsA(scan, SeqScan) || scan->qual == NIL ||
-		(scan->total_cost < TRIVIAL_STATEMENT_OPS * cpu_operator_cost &&
-		 !hashrel_force) ||
-		plan_effects(scan, edit->statement->subplans, NULL) != EFFECTS_NONE ||
-		pipeline_member_kind(T_SeqScan, false, scan->targetlist) == MEMBER_NONE)
-		return;
-	input = edit_cover(edit, place);
-	input->scan.plan.lefttree = NULL;
-	input->custom_plans = list_make1(scan);
-	input->custom_scan_tlist = copyObject(scan->targetlist);
-	plan_set_description(input, NODE_INPUT, NULL, 0, NIL);
-}
-
 static void
 cover_subplans(PlanEdit *edit)
 {
@@ -145,10 +118,7 @@ cover_subplans(PlanEdit *edit)
 			continue;
 		done = bms_add_member(done, subplan->plan_id);
 		if (subplan->useHashTable)
-		{
 			report(subplan->plan_id, OUTCOME_HASHED);
-			read_in_batches(edit, subplan);
-		}
 		else if (subplan->parParam != NIL)
 			report(subplan->plan_id, cache_results(edit, subplan));
 		else
@@ -156,7 +126,8 @@ cover_subplans(PlanEdit *edit)
 	}
 }
 
-static void
+/* Add the subquery nodes to the statement. */
+void
 speed_up_repeats(PlanEdit *edit)
 {
 	PlannedStmt *statement = edit->statement;
@@ -178,25 +149,4 @@ speed_up_repeats(PlanEdit *edit)
 		}
 	}
 	cover_subplans(edit);
-}
-
-/* Add our nodes, in place, to a statement that was planned from "query". */
-void
-finish_plan(PlannedStmt *statement, const Query *query)
-{
-	bool is_trivial =
-		!hashrel_force && statement->planTree->total_cost <
-							  TRIVIAL_STATEMENT_OPS * cpu_operator_cost;
-	PlanEdit edit;
-
-	for (int id = 1; is_trivial && id <= list_length(statement->subplans); id++)
-		report(id, OUTCOME_TRIVIAL);
-	if (is_trivial && !statement->parallelModeNeeded)
-		return;
-	edit = edit_begin(statement, query);
-	if (statement->parallelModeNeeded)
-		mend_gathers(&edit);
-	if (!is_trivial && hashrel_enable_subqueries)
-		speed_up_repeats(&edit);
-	check_edited_plan(&edit);
 }

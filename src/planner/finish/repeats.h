@@ -13,7 +13,7 @@
 #define STORED_ROW_OVERHEAD 72
 
 /* repeats.c */
-extern void finish_plan(PlannedStmt *statement, const Query *query);
+extern void speed_up_repeats(PlanEdit *edit);
 
 /* all_keys.c */
 extern void hash_all_keys(PlanEdit *edit, const SubPlan *subplan);

@@ -10,7 +10,7 @@
  * scan.
  *
  * Our own aggregate passes the filter on.  Core's nodes need sorted rows, which
- * they now get from a Sort over a BatchInput; see executor/sorted_groups.c.
+ * they now get from a BatchSort; see executor/sorted_groups.c.
  */
 #include "postgres.h"
 
@@ -32,11 +32,10 @@
 #include "pg/node_traits.h"
 #include "planner/agg/offer.h"
 #include "planner/common/input_cost.h"
-#include "planner/common/input_path.h"
 #include "planner/common/query_level.h"
-#include "planner/common/scan_tuple.h"
 #include "planner/join/candidate.h"
 #include "planner/join/lookup_indexes.h"
+#include "planner/sort/sort_path.h"
 #include "rules/effects.h"
 #include "rules/equality.h"
 #include "rules/hidden_rows.h"
@@ -217,21 +216,20 @@ static Path *
 replace_ordered_rows(Rebuild *rebuild, Path *ordered)
 {
 	PlannerInfo *root = rebuild->subroot;
-	bool is_sort = IsA(ordered, SortPath) || IsA(ordered, IncrementalSortPath);
-	Path *input;
+	Path *rows = ordered;
 	Path *sorted;
 
-	rebuild->input = filterable_rows(
-		root, is_sort ? ((SortPath *) ordered)->subpath : ordered);
-	/* EXPLAIN can show a window function only under its own WindowAgg. */
-	if (!can_sort(root, rebuild->input, ordered->pathkeys) ||
-		has_anonymous_record(ordered->pathtarget) ||
-		contain_window_function((Node *) ordered->pathtarget->exprs))
+	while (IsA(rows, SortPath) || IsA(rows, IncrementalSortPath) ||
+		   path_kind(rows) == NODE_SORT)
+		rows = linitial(path_inputs(rows));
+	rebuild->input = filterable_rows(root, rows);
+	if (!can_sort(root, rebuild->input, ordered->pathkeys))
 		return NULL;
-	input = input_path_create(root, rebuild->input);
-	input->pathtarget = ordered->pathtarget;
-	sorted = (Path *) create_sort_path(root, ordered->parent, input,
-									   ordered->pathkeys, -1);
+	sorted = sort_path_create((SortRequest){root, ordered->parent,
+											rebuild->input, ordered->pathkeys});
+	if (sorted == NULL)
+		return NULL;
+	sorted->pathtarget = ordered->pathtarget;
 	rebuild->added = sorted->total_cost - ordered->total_cost;
 	return sorted;
 }

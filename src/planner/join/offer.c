@@ -32,7 +32,7 @@ static void
 report(const Candidate *candidate, Verdict verdict)
 {
 	verdict.root = candidate->root;
-	verdict.joinrel = candidate->joinrel;
+	verdict.rel = candidate->joinrel;
 	verdict.relation_bytes = candidate->relation_bytes;
 	if (candidate->subplan == NULL)
 		report_verdict(verdict);

@@ -1,0 +1,283 @@
+/*
+ * offer.c
+ *	  Offering plans for windows and DISTINCT ON that only our sort makes cheap.
+ *
+ * Core often reads a whole table through an index to spare its own sort.  And
+ *it never runs a window in workers.  We can, if all windows of the query level
+ * partition by some common keys: each participant then gets whole partitions.
+ */
+#include "postgres.h"
+
+#include "nodes/nodeFuncs.h"
+#include "optimizer/clauses.h"
+#include "optimizer/optimizer.h"
+#include "optimizer/pathnode.h"
+#include "optimizer/paths.h"
+#include "optimizer/tlist.h"
+#include "utils/selfuncs.h"
+
+#include "base/settings.h"
+#include "compat.h"
+#include "pg/node_traits.h"
+#include "pg/planner_state.h"
+#include "planner/common/input_cost.h"
+#include "planner/common/query_level.h"
+#include "planner/sort/sort_path.h"
+#include "rules/demand.h"
+#include "rules/effects.h"
+#include "rules/isolation.h"
+#include "window/spec.h"
+
+/* Might core's plan for a step end before it has read all of its input? */
+static bool
+step_may_stop_early(const PlannerInfo *root, const RelOptInfo *output)
+{
+	bool keeps_order = root->sort_pathkeys == NIL;
+	ListCell *cell;
+
+	foreach(cell, output->pathlist)
+	{
+		const List *order = ((Path *) lfirst(cell))->pathkeys;
+
+		keeps_order =
+			keeps_order ||
+			(order != NIL && linitial(order) == linitial(root->sort_pathkeys));
+	}
+	return keeps_order && sorted_rows_may_be_read_in_part(root);
+}
+
+static Path *
+whole_input(PlannerInfo *root, const RelOptInfo *input)
+{
+	return reads_take_predicate_locks() ? input->cheapest_total_path
+										: cheapest_whole_input(root, input);
+}
+
+/* The input's path for workers, or NULL if they must not be added. */
+static Path *
+partial_input(PlannerInfo *root, const RelOptInfo *input,
+			  const RelOptInfo *output)
+{
+	Path *part = input->partial_pathlist != NIL
+					 ? linitial(input->partial_pathlist)
+					 : NULL;
+
+	if (part == NULL || !output->consider_parallel || gather_may_fail(root) ||
+		(root->parse->sortClause == NIL &&
+		 row_order_matters(root->parent_root)))
+		return NULL;
+	if (!hashrel_force && (is_correlated(root) || gives_up_index(part) ||
+						   !reads_large_table(part)))
+		return NULL;
+	return part;
+}
+
+/* With hashrel.force, the path wins whatever it costs. */
+static void
+offer(RelOptInfo *output, Path *path)
+{
+	if (hashrel_force)
+		output->pathlist = NIL;
+	add_path(output, path);
+}
+
+static List *
+pathkeys_for(PlannerInfo *root, List *clauses)
+{
+	return make_pathkeys_for_sortclauses(root, clauses, root->processed_tlist);
+}
+
+static List *
+window_pathkeys(PlannerInfo *root, const WindowAggPath *window)
+{
+	return pathkeys_for(root,
+						list_concat_copy(window->winclause->partitionClause,
+										 window->winclause->orderClause));
+}
+
+/* Copies of a path's WindowAggPaths, which add_path() may free; lowest first.
+ */
+static List *
+list_windows(Path *path, int count)
+{
+	List *windows = NIL;
+
+	for (; list_length(windows) < count; path = linitial(path_inputs(path)))
+		if (IsA(path, WindowAggPath))
+			windows = lcons(memcpy(palloc(sizeof(WindowAggPath)), path,
+								   sizeof(WindowAggPath)),
+							windows);
+	return windows;
+}
+
+/* How many of the first window's leading keys all windows partition by. */
+static int
+count_common_keys(PlannerInfo *root, const List *windows)
+{
+	List *keys = window_pathkeys(root, linitial(windows));
+	int count = list_length(keys);
+	ListCell *cell;
+
+	foreach(cell, windows)
+	{
+		List *partition = pathkeys_for(
+			root, lfirst_node(WindowAggPath, cell)->winclause->partitionClause);
+
+		for (int k = 0; k < count; k++)
+			if (!list_member_ptr(partition, list_nth(keys, k)))
+				count = k;
+	}
+	return count;
+}
+
+/* A copy of core's window, over other rows. */
+static Path *
+window_over(const WindowAggPath *theirs, Path *input)
+{
+	WindowAggPath *window = makeNode(WindowAggPath);
+	Path *path = &window->path;
+
+	*window = *theirs;
+	window->subpath = input;
+	path->parallel_safe =
+		path->parent->consider_parallel && input->parallel_safe;
+	path->parallel_workers = input->parallel_workers;
+	path->pathkeys = input->pathkeys;
+	path->rows = input->rows;
+	path->startup_cost = input->startup_cost;
+	path->total_cost = input->total_cost +
+					   (theirs->path.total_cost - theirs->subpath->total_cost) *
+						   input->rows / Max(theirs->path.rows, 1);
+	path_inherit_disabled(path, input, &(Path){0}, false);
+	return path;
+}
+
+/* Stack the windows on the request's input, with our sorts.  May return NULL.
+ */
+static Path *
+stack_windows(SortRequest request, const List *windows)
+{
+	List *order = NIL;
+	ListCell *cell;
+
+	foreach(cell, windows)
+	{
+		request.pathkeys = window_pathkeys(request.root, lfirst(cell));
+		if (!pathkeys_contained_in(request.pathkeys, order))
+		{
+			if ((request.input = sort_path_create(request)) == NULL)
+				return NULL;
+			order = request.pathkeys;
+			request.sharing = SHARE_NOTHING;
+		}
+		request.input = window_over(lfirst(cell), request.input);
+	}
+	return order != NIL ? request.input : NULL;
+}
+
+/* Must core's own order of the rows be kept, or may it stop at some row? */
+static bool
+windows_need_core(PlannerInfo *root, const WindowFuncLists *functions,
+				  const List *windows)
+{
+	const WindowAggPath *top = llast(windows);
+	ListCell *cell;
+
+	foreach(cell, windows)
+	{
+		const WindowClause *clause =
+			lfirst_node(WindowAggPath, cell)->winclause;
+
+		if (clause->orderClause == NIL &&
+			window_calls_heed_row_order(functions->windowFuncs[clause->winref]))
+			return true;
+	}
+	return has_run_condition(root->parse) &&
+		   pathkeys_for(root, top->winclause->partitionClause) == NIL;
+}
+
+static void
+offer_windows(PlannerInfo *root, RelOptInfo *input, RelOptInfo *output)
+{
+	WindowFuncLists *functions = find_window_functions(
+		(Node *) root->processed_tlist, list_length(root->parse->windowClause));
+	SortRequest request = {root, output, whole_input(root, input)};
+	int nwindows = 0;
+	List *windows;
+	Path *path;
+
+	for (Index w = 0; w <= functions->maxWinRef; w++)
+		nwindows += functions->windowFuncs[w] != NIL;
+	windows = list_windows(linitial(output->pathlist), nwindows);
+	if (windows_need_core(root, functions, windows))
+		return;
+	if ((path = stack_windows(request, windows)) != NULL)
+		offer(output, path);
+
+	request.input = partial_input(root, input, output);
+	request.sharing = SHARE_GROUPS;
+	request.nshared_keys = count_common_keys(root, windows);
+	if (!hashrel_enable_window || request.input == NULL ||
+		request.nshared_keys == 0 ||
+		(path = stack_windows(request, windows)) == NULL)
+		return;
+
+	/* Later sorts order only a participant's own partitions, which is no harm.
+	 */
+	add_partial_path(output, path);
+	offer(output, &create_gather_path(root, output, path, path->pathtarget,
+									  NULL, &input->cheapest_total_path->rows)
+					   ->path);
+}
+
+static void
+offer_distinct_on(PlannerInfo *root, RelOptInfo *input, RelOptInfo *output)
+{
+	const int nkeys = list_length(root->distinct_pathkeys);
+	double groups = ((Path *) linitial(output->pathlist))->rows;
+	SortRequest request = {root, output, whole_input(root, input),
+						   list_length(root->sort_pathkeys) > nkeys
+							   ? root->sort_pathkeys
+							   : root->distinct_pathkeys,
+						   .kept = groups};
+	Path *path;
+
+	if (nkeys == 0 || (path = sort_path_create(request)) == NULL)
+		return;
+	offer(output,
+		  &create_upper_unique_path(root, output, path, nkeys, groups)->path);
+
+	request.input = partial_input(root, input, output);
+	request.sharing = SHARE_RUNS;
+	if (request.input == NULL || (path = sort_path_create(request)) == NULL)
+		return;
+	path = &create_gather_merge_path(root, output, path, path->pathtarget,
+									 request.pathkeys, NULL, &groups)
+				->path;
+	offer(output,
+		  &create_upper_unique_path(root, output, path, nkeys, groups)->path);
+}
+
+/* Add our paths, after core has added its own for this stage. */
+void
+offer_sorts(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input,
+			RelOptInfo *output)
+{
+	if (!(stage == UPPERREL_WINDOW ||
+		  (stage == UPPERREL_DISTINCT && root->parse->hasDistinctOn)) ||
+		!hashrel_enabled || !hashrel_enable_sort)
+		return;
+	if (!hashrel_force &&
+		input_is_small(input->cheapest_total_path->rows,
+					   input->cheapest_total_path->total_cost))
+		return;
+
+	/* We would meet errors in rows that core never reads. */
+	if (step_may_stop_early(root, output) || cost_orders_conditions(root) ||
+		expression_is_volatile(root->parse, root->glob->subplans))
+		return;
+	if (stage == UPPERREL_WINDOW)
+		offer_windows(root, input, output);
+	else
+		offer_distinct_on(root, input, output);
+}
