@@ -60,7 +60,9 @@ struct Accumulator
 	int state; /* offsets in a group */
 	int flags;
 	int argument; /* a result of the evaluator, or NO_GUARD */
-	KeyForm form; /* of an integer or float argument */
+	int second_argument;
+	Oid final_function; /* if it uses core's */
+	KeyForm form;		/* of an integer or float argument */
 	bool wants_greatest;
 	const Accumulator *rows; /* for a count of NULLs, the count of all rows */
 };
@@ -83,12 +85,17 @@ typedef struct AggregateTraits
 	Merging merging;
 } AggregateTraits;
 
+#define SPREAD_OF_SAMPLE 0x01
+#define SPREAD_ROOT 0x02 /* a standard deviation */
+
 typedef struct Aggregate
 {
 	Accumulator *accumulator;
 	Accumulator
-		*divisor;		/* the count, for an average of integers or numerics */
-	bool finishes_once; /* finishing may fail, or alter the state */
+		*divisor; /* the count, for an average of integers or numerics */
+	Accumulator *squares; /* and their sum, for a variance of those */
+	int spread;			  /* SPREAD_ flags */
+	bool finishes_once;	  /* finishing may fail, or alter the state */
 } Aggregate;
 
 /* A source of rows, and the accumulators that they are added to. */
@@ -102,7 +109,7 @@ typedef struct Feed
 
 /* aggregates.c */
 extern HeapTuple find_aggregate(Oid aggregate);
-extern bool aggregate_has_kernel(Oid aggregate);
+extern bool aggregate_has_kernel(const Aggref *aggref);
 extern AggregateTraits aggregate_traits(const Aggref *aggref);
 extern void check_aggregate_permissions(const Aggref *aggref, bool merges);
 extern Feed *feed_create(PlanState *node, Source *source);
@@ -127,11 +134,19 @@ extern const AccumulatorOps integer_extreme_ops;
 /* floats.c */
 extern const AccumulatorOps float_sum_ops;
 extern const AccumulatorOps float_average_ops;
+extern const AccumulatorOps float_spread_ops;
+extern const AccumulatorOps regression_ops;
 
 /* decimal_sums.c and decimal_extremes.c */
 extern const AccumulatorOps bigint_sum_ops;
 extern const AccumulatorOps decimal_sum_ops;
 extern const AccumulatorOps decimal_extreme_ops;
+
+/* spread.c */
+extern int exact_spread_of(const Aggref *aggref);
+extern Expr *spread_argument(const Aggref *aggref, bool squared);
+extern void spread_finish(const Aggregate *aggregate, const Targets *targets,
+						  Vector *result);
 
 /* transition.c */
 extern Aggregate transition_create(Feed *feed, GroupLayout *layout,

@@ -38,9 +38,11 @@ typedef struct Recipe
 #define GREATEST(form) ((Recipe){&integer_extreme_ops, form, true})
 
 static Recipe
-recipe_for(Oid aggregate)
+recipe_for(const Aggref *aggref)
 {
-	switch (aggregate)
+	if (exact_spread_of(aggref) >= 0)
+		return AVERAGE(decimal_sum_ops, FORM_OPAQUE, count_decimals_ops);
+	switch (aggref->aggfnoid)
 	{
 		case F_COUNT_:
 			return (Recipe){&count_rows_ops};
@@ -70,6 +72,28 @@ recipe_for(Oid aggregate)
 			return SUM(float_average_ops, FORM_FLOAT4);
 		case F_AVG_FLOAT8:
 			return SUM(float_average_ops, FORM_FLOAT8);
+		case F_STDDEV_FLOAT4:
+		case F_STDDEV_POP_FLOAT4:
+		case F_STDDEV_SAMP_FLOAT4:
+		case F_VAR_POP_FLOAT4:
+		case F_VAR_SAMP_FLOAT4:
+		case F_VARIANCE_FLOAT4:
+			return SUM(float_spread_ops, FORM_FLOAT4);
+		case F_STDDEV_FLOAT8:
+		case F_STDDEV_POP_FLOAT8:
+		case F_STDDEV_SAMP_FLOAT8:
+		case F_VAR_POP_FLOAT8:
+		case F_VAR_SAMP_FLOAT8:
+		case F_VARIANCE_FLOAT8:
+			return SUM(float_spread_ops, FORM_FLOAT8);
+		case F_CORR:
+		case F_COVAR_POP:
+		case F_COVAR_SAMP:
+		case F_REGR_INTERCEPT:
+		case F_REGR_R2:
+		case F_REGR_SLOPE:
+			return SUM(regression_ops, FORM_FLOAT8);
+
 		case F_BOOL_AND:
 		case F_EVERY:
 			return LEAST(FORM_CHAR);
@@ -106,11 +130,11 @@ recipe_for(Oid aggregate)
 	}
 }
 
-/* Is it computed without its own functions, whatever its argument? */
+/* Is it computed without its own transition function? */
 bool
-aggregate_has_kernel(Oid aggregate)
+aggregate_has_kernel(const Aggref *aggref)
 {
-	return recipe_for(aggregate).ops != NULL;
+	return recipe_for(aggref).ops != NULL;
 }
 
 /* The aggregate's catalog row, which the caller must release. */
@@ -149,10 +173,11 @@ merging_of_transition(const Aggref *aggref, Form_pg_aggregate form)
 AggregateTraits
 aggregate_traits(const Aggref *aggref)
 {
-	Recipe recipe = recipe_for(aggref->aggfnoid);
+	Recipe recipe = recipe_for(aggref);
 	AggregateTraits traits = {.has_kernel = recipe.ops != NULL};
 
-	if (recipe.ops == &float_sum_ops || recipe.ops == &float_average_ops)
+	if (traits.has_kernel &&
+		(recipe.form == FORM_FLOAT4 || recipe.form == FORM_FLOAT8))
 		traits.merging = MERGING_INEXACT;
 	else if (traits.has_kernel)
 		traits.merging = MERGING_EXACT;
@@ -241,6 +266,8 @@ find_accumulator(Feed *feed, GroupLayout *layout, Accumulator wanted)
 		accumulator = lfirst(cell);
 		if (accumulator->ops == wanted.ops &&
 			accumulator->argument == wanted.argument &&
+			accumulator->second_argument == wanted.second_argument &&
+			accumulator->final_function == wanted.final_function &&
 			accumulator->wants_greatest == wanted.wants_greatest)
 			return accumulator;
 	}
@@ -268,16 +295,27 @@ feed_add_accumulator(Feed *feed, GroupLayout *layout, Accumulator *accumulator)
 	feed->accumulators = lappend(feed->accumulators, accumulator);
 }
 
+static Oid
+final_function_of(Oid aggregate)
+{
+	HeapTuple tuple = find_aggregate(aggregate);
+	Oid function = ((Form_pg_aggregate) GETSTRUCT(tuple))->aggfinalfn;
+
+	ReleaseSysCache(tuple);
+	return function;
+}
+
 /* Compute an aggregate from the feed's rows.  DISTINCT is not heeded. */
 Aggregate
 feed_add_aggregate(Feed *feed, GroupLayout *layout, Aggref *aggref)
 {
-	Recipe recipe = recipe_for(aggref->aggfnoid);
+	Recipe recipe = recipe_for(aggref);
 	Accumulator wanted = {.ops = recipe.ops,
 						  .argument = NO_GUARD,
 						  .form = recipe.form,
 						  .wants_greatest = recipe.wants_greatest};
-	Aggregate aggregate = {0};
+	Aggregate aggregate = {.spread = exact_spread_of(aggref)};
+	int filter;
 
 	layout->has_open_numerics |=
 		aggref->aggtype == NUMERICOID &&
@@ -289,10 +327,27 @@ feed_add_aggregate(Feed *feed, GroupLayout *layout, Aggref *aggref)
 	if (recipe.ops == NULL)
 		return transition_create(feed, layout, aggref, wanted.argument);
 
+	filter = wanted.argument;
+	if (aggregate.spread >= 0)
+	{
+		wanted.argument =
+			evaluator_add(feed->evaluator, spread_argument(aggref, true),
+						  RESULT_DECIMALS, filter);
+		aggregate.squares = find_accumulator(feed, layout, wanted);
+	}
 	if (aggref->args != NIL)
-		wanted.argument = evaluator_add(
-			feed->evaluator, linitial_node(TargetEntry, aggref->args)->expr,
-			recipe.ops->argument_form, wanted.argument);
+		wanted.argument =
+			evaluator_add(feed->evaluator,
+						  aggregate.spread >= 0
+							  ? spread_argument(aggref, false)
+							  : linitial_node(TargetEntry, aggref->args)->expr,
+						  recipe.ops->argument_form, filter);
+	if (recipe.ops == &regression_ops)
+		wanted.second_argument = evaluator_add(
+			feed->evaluator, lsecond_node(TargetEntry, aggref->args)->expr,
+			RESULT_DATUMS, filter);
+	if (recipe.ops == &regression_ops || recipe.ops == &float_spread_ops)
+		wanted.final_function = final_function_of(aggref->aggfnoid);
 	aggregate.accumulator = find_accumulator(feed, layout, wanted);
 	if (recipe.divisor != NULL)
 	{
@@ -322,7 +377,9 @@ aggregate_finish(const Aggregate *aggregate, const Targets *targets,
 
 	accumulator->ops->finish(accumulator, targets, result);
 	result->has_nulls = memchr(result->isnull, true, targets->count) != NULL;
-	if (aggregate->divisor == NULL)
+	if (aggregate->squares != NULL)
+		spread_finish(aggregate, targets, result);
+	if (aggregate->divisor == NULL || aggregate->squares != NULL)
 		return;
 
 	/* Core's own division chooses the scale. */

@@ -1,6 +1,6 @@
 /*
  * floats.c
- *	  The accumulators of sum() and avg() of floats.
+ *	  The accumulators of sums, averages and statistics of floats.
  *
  * Every addition rounds, so a group's rows are added one by one, in their
  * order and in the precision that core would use.
@@ -9,9 +9,12 @@
 
 #include <math.h>
 
+#include "catalog/pg_type.h"
+#include "utils/array.h"
 #include "utils/float.h"
 
 #include "agg/accumulator.h"
+#include "expr/kernels/kernels.h"
 
 static inline float8
 float_at(const Accumulator *self, const Vector *vector, int i)
@@ -79,8 +82,8 @@ const AccumulatorOps float_sum_ops = {.state_bytes = sizeof(float8),
 									  .finish = finish_sums};
 
 /*
- * An average has no use for the sum of squared deviations.  But core keeps it,
- * and fails when it overflows, so we must do the same.
+ * The state of core's float8_accum().  An average has no use for the sum of
+ * squared deviations, but core fails when that overflows, so we must too.
  */
 typedef struct Average
 {
@@ -174,3 +177,131 @@ const AccumulatorOps float_average_ops = {.state_bytes = sizeof(Average),
 										  .add = add_to_averages,
 										  .merge = merge_averages,
 										  .finish = finish_averages};
+
+/* Core's own final function takes the state as an array. */
+static void
+finish_by_core(Accumulator *self, const Targets *targets, Vector *result)
+{
+	const int count = self->ops->state_bytes / (int) sizeof(float8);
+	FunctionCallInfo call =
+		prepare_call(self->final_function, 1, InvalidOid, NULL);
+	Datum *zeros = palloc(count * sizeof(Datum));
+	ArrayType *state;
+
+	for (int n = 0; n < count; n++)
+		zeros[n] = Float8GetDatum(0);
+	state = construct_array(zeros, count, FLOAT8OID, sizeof(float8),
+							FLOAT8PASSBYVAL, TYPALIGN_DOUBLE);
+	call->args[0].value = PointerGetDatum(state);
+	for (int i = 0; i < targets->count; i++)
+	{
+		memcpy(ARR_DATA_PTR(state), targets->groups[i] + self->state,
+			   self->ops->state_bytes);
+		call->isnull = false;
+		result->values[i] = FunctionCallInvoke(call);
+		result->isnull[i] = call->isnull;
+	}
+}
+
+const AccumulatorOps float_spread_ops = {.state_bytes = sizeof(Average),
+										 .argument_form = RESULT_DATUMS,
+										 .add = add_to_averages,
+										 .merge = merge_averages,
+										 .finish = finish_by_core};
+
+/* The state of core's float8_regr_accum(), whose first argument is "y". */
+typedef struct Regression
+{
+	Average x;
+	float8 y_sum;
+	float8 y_squares;
+	float8 products; /* of the deviations */
+} Regression;
+
+static inline void
+add_to_regression(Regression *state, float8 y, float8 x)
+{
+	const Regression before = *state;
+	const float8 count = ++state->x.count;
+	const float8 x_deviation = x * count - (state->x.sum += x);
+	const float8 y_deviation = y * count - (state->y_sum += y);
+	const bool x_was_finite = !isinf(before.x.sum) && !isinf(x);
+	const bool y_was_finite = !isinf(before.y_sum) && !isinf(y);
+	float8 weight;
+
+	if (before.x.count == 0)
+	{
+		if (!isfinite(x))
+			state->x.squares = state->products = get_float8_nan();
+		if (!isfinite(y))
+			state->y_squares = state->products = get_float8_nan();
+		return;
+	}
+	weight = 1.0 / (count * before.x.count);
+	state->x.squares += x_deviation * x_deviation * weight;
+	state->y_squares += y_deviation * y_deviation * weight;
+	state->products += x_deviation * y_deviation * weight;
+	if (((isinf(state->x.sum) || isinf(state->x.squares)) && x_was_finite) ||
+		((isinf(state->y_sum) || isinf(state->y_squares)) && y_was_finite) ||
+		(isinf(state->products) && x_was_finite && y_was_finite))
+		float_overflow_error();
+	if (unlikely(isinf(state->x.squares)))
+		state->x.squares = get_float8_nan();
+	if (unlikely(isinf(state->y_squares)))
+		state->y_squares = get_float8_nan();
+	if (unlikely(isinf(state->products)))
+		state->products = get_float8_nan();
+}
+
+static void
+add_to_regressions(Accumulator *self, const Evaluator *evaluator,
+				   const Targets *targets)
+{
+	const Vector *y = evaluator_vector(evaluator, self->argument);
+	const Vector *x = evaluator_vector(evaluator, self->second_argument);
+
+	for (int i = 0; i < targets->count; i++)
+		if (!y->isnull[i] && !x->isnull[i])
+			add_to_regression(
+				&GROUP_FIELD(Regression, targets->groups[i], self->state),
+				DatumGetFloat8(y->values[i]), DatumGetFloat8(x->values[i]));
+}
+
+static Regression
+merged_regression(Regression a, Regression b)
+{
+	const Average a_y = {a.x.count, a.y_sum, a.y_squares};
+	const Average b_y = {b.x.count, b.y_sum, b.y_squares};
+	const Average y = merged_average(a_y, b_y);
+	Regression both = {merged_average(a.x, b.x), y.sum, y.squares};
+
+	if (a.x.count == 0 || b.x.count == 0)
+		return a.x.count == 0 ? b : a;
+	both.products =
+		a.products + b.products +
+		a.x.count * b.x.count * (a.x.sum / a.x.count - b.x.sum / b.x.count) *
+			(a.y_sum / a.x.count - b.y_sum / b.x.count) / both.x.count;
+	if (isinf(both.products) && !isinf(a.products) && !isinf(b.products))
+		float_overflow_error();
+	return both;
+}
+
+static void
+merge_regressions(Accumulator *self, char *const *others,
+				  const Targets *targets)
+{
+	for (int i = 0; i < targets->count; i++)
+	{
+		Regression *state =
+			&GROUP_FIELD(Regression, targets->groups[i], self->state);
+
+		*state = merged_regression(
+			*state, GROUP_FIELD(Regression, others[i], self->state));
+	}
+}
+
+const AccumulatorOps regression_ops = {.state_bytes = sizeof(Regression),
+									   .argument_form = RESULT_DATUMS,
+									   .add = add_to_regressions,
+									   .merge = merge_regressions,
+									   .finish = finish_by_core};

@@ -11,6 +11,7 @@
 #include "utils/expandeddatum.h"
 
 #include "executor/parallel.h"
+#include "expr/calls/quick_call.h"
 #include "plan/registry.h"
 #include "rules/demand.h"
 #include "scan/lookahead.h"
@@ -61,6 +62,8 @@ prepare_output(BatchNode *node)
 			? DEMAND_ALL_ROWS
 			: demand_on_node(scan->ps.state, scan->ps.plan->plan_node_id);
 	node->projects = columns == NULL;
+	if (node->projects)
+		speed_up_calls(&scan->ps.ps_ProjInfo->pi_state);
 	if (node->projects)
 		node->loader = row_loader_for_expression(scan->ss_ScanTupleSlot, used,
 												 0, node->ncolumns);

@@ -186,7 +186,9 @@ compile_list(Program *program, ScalarArrayOpExpr *expr)
 		return NULL;
 	if (comparison.strategy ==
 		(expr->useOr ? BTEqualStrategyNumber : NOT_EQUAL_STRATEGY))
-		op = op_in_list(program, comparison, call.ops[0], call.ops[1]);
+		op = call.ops[1]->is_uniform
+				 ? op_in_list(program, comparison, call.ops[0], call.ops[1])
+				 : op_in_array(&call, comparison);
 	if (op == NULL)
 		return spell_out_list(&call, expr->useOr);
 	return expr->useOr ? op : op_not(program, op);

@@ -17,6 +17,7 @@
 #include "utils/lsyscache.h"
 
 #include "batch/row_loader.h"
+#include "expr/calls/quick_call.h"
 #include "expr/output.h"
 #include "rules/effects.h"
 #include "rules/infallible.h"
@@ -162,7 +163,10 @@ prepare_interpreter(Evaluator *evaluator)
 	ListCell *cell;
 
 	foreach(cell, evaluator->outputs)
+	{
 		collect_vars((Node *) ((Output *) lfirst(cell))->expr, &vars);
+		speed_up_calls(((Output *) lfirst(cell))->state);
+	}
 	descriptor = CreateTemplateTupleDesc(list_length(vars));
 	for (int a = 0; a < descriptor->natts; a++)
 	{

@@ -18,6 +18,7 @@
 #include "optimizer/optimizer.h"
 
 #include "batch/row_loader.h"
+#include "expr/calls/quick_call.h"
 #include "filter/sieve.h"
 #include "filter/steps.h"
 #include "rules/effects.h"
@@ -130,11 +131,11 @@ sieve_create(PlanState *node, Source *source, List *conditions,
 		return sieve;
 
 	/* A subplan is tied to the ExprState that the node began with. */
-	if (sieve->nconditions == 0 ||
-		contain_subplans((Node *) sieve->rest.conditions))
+	if (contain_subplans((Node *) sieve->rest.conditions))
 		sieve->rest = sieve->all;
 	else
 		sieve->rest.state = ExecInitQual(sieve->rest.conditions, NULL);
+	speed_up_calls(sieve->rest.state);
 	return sieve;
 }
 

@@ -295,8 +295,7 @@ name_row_identity(PlannerInfo *root)
 	MemoryContextSwitchTo(caller);
 }
 
-/* Has the outer query given a window of this one a condition to stop at? */
-bool
+static bool
 has_run_condition(const Query *query)
 {
 	ListCell *cell;
@@ -319,4 +318,19 @@ has_run_condition(const Query *query)
 			return true;
 #endif
 	return false;
+}
+
+/*
+ * May a window's run condition end the level before its input has ended?  With
+ * partitions it only skips to the next.  From 16 on, core drops keys that are
+ * constant, but it does so early only for the first window.
+ */
+bool
+run_condition_may_end_level(const PlannerInfo *root)
+{
+	const List *windows = root->parse->windowClause;
+
+	return has_run_condition(root->parse) &&
+		   (!root->ec_merging_done || list_length(windows) > 1 ||
+			linitial_node(WindowClause, windows)->partitionClause == NIL);
 }

@@ -27,6 +27,6 @@ extern void drop_subplan(PlannerGlobal *glob, int plan_id);
 extern void mark_subplan_parallel_safe(List *subplans, SubPlan *subplan);
 extern bool returns_row_identity(const RelOptInfo *rel);
 extern void name_row_identity(PlannerInfo *root);
-extern bool has_run_condition(const Query *query);
+extern bool run_condition_may_end_level(const PlannerInfo *root);
 
 #endif

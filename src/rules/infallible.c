@@ -54,6 +54,16 @@ constant_like_pattern(Oid function, Oid collation, const Expr *pattern)
 	return TextDatumGetCString(constant->constvalue);
 }
 
+/* LIKE and ILIKE fail on a trailing escape. */
+static bool
+pattern_is_valid(const char *pattern)
+{
+	for (; *pattern != '\0'; pattern++)
+		if (*pattern == '\\' && *++pattern == '\0')
+			return false;
+	return true;
+}
+
 /* Some functions fail only for certain values of their last argument. */
 static bool
 last_argument_is_harmless(Oid function, Oid collation, const Expr *argument)
@@ -85,10 +95,13 @@ last_argument_is_harmless(Oid function, Oid collation, const Expr *argument)
 			return DatumGetInt32(constant->constvalue) != 0 &&
 				   collation_compares_bytes(collation);
 
-		/* LIKE fails on a trailing escape. */
+		case F_TEXTICLIKE:
+		case F_TEXTICNLIKE:
+			return last_argument_is_harmless(F_TEXTLIKE, collation, argument);
+
 		default:
 			pattern = constant_like_pattern(function, collation, argument);
-			return pattern != NULL && strchr(pattern, '\\') == NULL;
+			return pattern != NULL && pattern_is_valid(pattern);
 	}
 }
 
@@ -98,7 +111,9 @@ is_known_to_succeed(Oid function)
 {
 	switch (function)
 	{
+		case F_ARRAY_LENGTH:
 		case F_BTRIM_TEXT:
+		case F_CARDINALITY:
 		case F_CHAR_LENGTH_BPCHAR:
 		case F_CHAR_LENGTH_TEXT:
 		case F_JSONB_ARRAY_ELEMENT:
@@ -111,6 +126,11 @@ is_known_to_succeed(Oid function)
 		case F_LENGTH_TEXT:
 		case F_LOWER_TEXT:
 		case F_LTRIM_TEXT:
+		case F_NETWORK_OVERLAP:
+		case F_NETWORK_SUB:
+		case F_NETWORK_SUBEQ:
+		case F_NETWORK_SUP:
+		case F_NETWORK_SUPEQ:
 		case F_OCTET_LENGTH_TEXT:
 		case F_RIGHT:
 		case F_RTRIM_TEXT:
@@ -119,6 +139,43 @@ is_known_to_succeed(Oid function)
 		case F_TEXT_BPCHAR:
 		case F_UPPER_TEXT:
 			return true;
+		default:
+			return false;
+	}
+}
+
+/* Some functions of arrays and ranges fail only if comparing their parts does.
+ */
+static bool
+compares_safely(Oid function, Oid collation, const List *args)
+{
+	Oid container = args != NIL ? exprType(function == F_ELEM_CONTAINED_BY_RANGE
+											   ? lsecond(args)
+											   : linitial(args))
+								: InvalidOid;
+	const TypeInfo *part;
+
+	switch (function)
+	{
+		case F_ARRAYCONTAINED:
+		case F_ARRAYCONTAINS:
+		case F_ARRAYOVERLAP:
+			part = type_info(get_element_type(container));
+			return part->class != CLASS_OTHER || part->form != FORM_OPAQUE;
+		case F_ELEM_CONTAINED_BY_RANGE:
+		case F_ISEMPTY_ANYRANGE:
+		case F_LOWER_ANYRANGE:
+		case F_LOWER_INF_ANYRANGE:
+		case F_RANGE_CONTAINED_BY:
+		case F_RANGE_CONTAINS:
+		case F_RANGE_CONTAINS_ELEM:
+		case F_RANGE_OVERLAPS:
+		case F_UPPER_ANYRANGE:
+		case F_UPPER_INF_ANYRANGE:
+			return container < FirstGenbkiObjectId;
+		case F_POSITION_TEXT_TEXT:
+		case F_STRPOS:
+			return collation_compares_bytes(collation);
 		default:
 			return false;
 	}
@@ -263,6 +320,7 @@ call_is_infallible(Oid function, Oid collation, const List *args)
 		type_is_collatable(exprType(linitial(args))))
 		return false;
 	if (is_known_to_succeed(function) ||
+		compares_safely(function, collation, args) ||
 		(args != NIL &&
 		 last_argument_is_harmless(function, collation, llast(args))))
 		return true;

@@ -96,7 +96,7 @@ reader_may_stop_early(const PlannerInfo *root)
 		if (part == PART_CTE &&
 			limits_a_cte((Node *) reader->parse, &under_limit))
 			return true;
-		if (part != PART_SUBLINK && has_run_condition(reader->parse))
+		if (part != PART_SUBLINK && run_condition_may_end_level(reader))
 			return true;
 		if (part == PART_SUBLINK || !passes_rows_on(reader->parse))
 			return false;
@@ -112,7 +112,7 @@ bool
 may_be_read_in_part(const PlannerInfo *root)
 {
 	return root->tuple_fraction > 0 || caller_may_stop_early(root) ||
-		   has_run_condition(root->parse) || reader_may_stop_early(root);
+		   run_condition_may_end_level(root) || reader_may_stop_early(root);
 }
 
 /* Is there only one group, or are the groups sorted by something else? */
@@ -168,12 +168,10 @@ sorts_all_rows_first(const PlannerInfo *root)
 			   list_nth(entry->subquery->targetList, key->varattno - 1), 0);
 }
 
-/* The windows of "passed_over" are taken to have no run conditions. */
+/* "is_sorted" says whether this level's rows are known to have an order. */
 static bool
-sorted_reader_may_stop(const PlannerInfo *root, const PlannerInfo *passed_over)
+sorted_reader_may_stop(const PlannerInfo *root, bool is_sorted)
 {
-	bool is_sorted = root->parse->sortClause != NIL || passed_over != NULL;
-
 	while (root->parse->limitCount == NULL && root->tuple_fraction <= 0)
 	{
 		const PlannerInfo *reader = root->parent_root;
@@ -185,7 +183,7 @@ sorted_reader_may_stop(const PlannerInfo *root, const PlannerInfo *passed_over)
 			return false;
 
 		/* A window's run condition stops its input, and an EXISTS a CTE. */
-		if ((root != passed_over && has_run_condition(root->parse)) ||
+		if (run_condition_may_end_level(root) ||
 			(part_being_planned(reader) == PART_CTE && is_sorted &&
 			 (reader->parse->hasSubLinks ||
 			  limits_a_cte((Node *) reader->parse, &under_limit))))
@@ -207,7 +205,7 @@ sorted_reader_may_stop(const PlannerInfo *root, const PlannerInfo *passed_over)
 bool
 sorted_reader_may_stop_early(const PlannerInfo *root)
 {
-	return sorted_reader_may_stop(root, NULL);
+	return sorted_reader_may_stop(root, root->parse->sortClause != NIL);
 }
 
 /*
@@ -217,8 +215,7 @@ sorted_reader_may_stop_early(const PlannerInfo *root)
 bool
 sorted_rows_may_be_read_in_part(const PlannerInfo *root)
 {
-	return root->tuple_fraction > 0 || caller_may_stop_early(root) ||
-		   reader_may_stop_early(root) || sorted_reader_may_stop(root, root);
+	return may_be_read_in_part(root) || sorted_reader_may_stop(root, true);
 }
 
 /* Might this query level end long before its joins have? */

@@ -253,7 +253,9 @@ claim(Sorter *self, int count, Size bytes)
 void
 fill_add_rows(Sorter *self)
 {
+	const SortLimit *limit = &self->spec->limit;
 	RecordMaker *maker = self->maker;
+	Fill *fill = &self->fill;
 
 	while (maker->next < maker->count)
 	{
@@ -262,6 +264,12 @@ fill_add_rows(Sorter *self)
 			maker, room_for(self, maker->sizes[maker->next]), &bytes);
 
 		record_maker_write(maker, count, bytes, claim(self, count, bytes));
+		if (self->cutoffs.nslots > 0 && limit->count == 1 &&
+			limit->counting == COUNT_ROWS && limit->ngroup_keys > 0)
+			fill->nrows -=
+				count - cutoffs_absorb(&self->cutoffs, fill_address(self),
+									   fill->bytes - bytes, count,
+									   &fill->bytes);
 	}
 }
 

@@ -40,6 +40,7 @@ trimmer_run(Trimmer *self, SortEntry *entries, Size count)
 		bool is_peer = false;
 
 		CHECK_FOR_INTERRUPTS();
+		prefetch(entries[Min(i + PREFETCH_RECORDS, count - 1)].fields);
 		if (self->previous == NULL ||
 			records_compare(self->order, 0, limit.ngroup_keys, self->previous,
 							fields) != 0)
@@ -119,16 +120,61 @@ slot_of(const Cutoffs *self, uint64 hash)
 		   hash_reduce(hash_spread(hash), self->nslots);
 }
 
-/* The record must stay at the same distance from "base", which may move. */
-void
-cutoffs_add(Cutoffs *self, const char *base, const char *fields)
+static Size *
+slot_of_record(const Cutoffs *self, const char *fields)
 {
 	uint64 hash = 0;
 
 	for (int k = 0; k < self->limit->ngroup_keys; k++)
 		hash = image_absorb(hash, record_key(self->order, k, fields),
 							key_type(self->order, k));
-	*slot_of(self, hash) = fields - base;
+	return slot_of(self, hash);
+}
+
+/* The record must stay at the same distance from "base", which may move. */
+void
+cutoffs_add(Cutoffs *self, const char *base, const char *fields)
+{
+	*slot_of_record(self, fields) = fields - base;
+}
+
+/*
+ * Where each group wants one row, a new record can simply overwrite the cutoff
+ * that it beats.  Deal so with the records from offset "start" on, and move up
+ * those that must stay.  Returns their number, and sets *end.
+ */
+int
+cutoffs_absorb(Cutoffs *self, char *base, Size start, int count, Size *end)
+{
+	const RecordOrder *order = self->order;
+	const char *next = base + start;
+	int kept = 0;
+
+	*end = start;
+	for (Size size; count-- > 0; next += size)
+	{
+		const char *fields = next + RECORD_WORD_BYTES;
+		Size *slot = slot_of_record(self, fields);
+		char *cutoff = base + *slot;
+		bool is_rival =
+			*slot != 0 && records_compare(order, 0, self->limit->ngroup_keys,
+										  fields, cutoff) == 0;
+
+		size = record_size(order->layout, fields);
+		if (is_rival && records_compare(order, self->limit->ngroup_keys,
+										order->nkeys, fields, cutoff) >= 0)
+			continue;
+		if (is_rival && size == record_size(order->layout, cutoff))
+		{
+			memcpy(cutoff - RECORD_WORD_BYTES, next, size);
+			continue;
+		}
+		memmove(base + *end, next, size);
+		*slot = *end + RECORD_WORD_BYTES;
+		*end += size;
+		kept++;
+	}
+	return kept;
 }
 
 static inline NullableDatum

@@ -40,6 +40,8 @@ extern void trimmer_restart(Trimmer *self);
 
 extern void cutoffs_begin(Cutoffs *self, Size ngroups);
 extern void cutoffs_add(Cutoffs *self, const char *base, const char *fields);
+extern int cutoffs_absorb(Cutoffs *self, char *base, Size start, int count,
+						  Size *end);
 extern int cutoffs_select(const Cutoffs *self, const char *base, Source *source,
 						  RowIndex *rows, int count);
 extern void cutoffs_clear(Cutoffs *self);

@@ -17,6 +17,10 @@ typedef struct RecordOrder
 	int *fields; /* of each key */
 } RecordOrder;
 
+/* Sorted records lie in no order in memory, so they are fetched this far ahead.
+ */
+#define PREFETCH_RECORDS 12
+
 /* What is sorted in place of a record. */
 typedef struct SortEntry
 {

@@ -10,9 +10,6 @@
 #include "sort/runs.h"
 #include "store/exchange.h"
 
-/* Records are copied in their sorted order, which is none in memory. */
-#define PREFETCH_RECORDS 12
-
 /* The result has one user, the caller. */
 RunFile *
 run_file_wrap(BufFile *file)

@@ -15,11 +15,16 @@
  */
 #include "postgres.h"
 
+#include <math.h>
+
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
 #include "agg/accumulator.h"
 #include "window/frame_totals.h"
+
+/* No sum of such floats overflows, nor of their squares. */
+#define MAX_TAME_FLOAT 1e15
 
 /* The rows that the sliding frames of a batch cover. */
 #define MAX_COVERED_ROWS (BATCH_ROWS + MAX_SLIDING_ROWS)
@@ -43,6 +48,9 @@ struct FrameTotals
 	/* For growing frames: the state of the partition's rows before "next". */
 	char *carried;
 	int64 next;
+
+	int64 tame_end; /* the rows before this are known to raise no error */
+	bool has_wild_row;
 
 	/* Merges that are yet to be done, in this order. */
 	int nmerges;
@@ -317,6 +325,59 @@ frame_totals_compute(FrameTotals *self, const Places *places, Vector *results)
 			results[c].has_nulls = true;
 }
 
+/* Can the arguments of the evaluator's last run be added without overflow? */
+static bool
+arguments_are_tame(const Feed *feed, int count)
+{
+	bool is_tame = true;
+	ListCell *cell;
+
+	foreach(cell, feed->accumulators)
+	{
+		const Accumulator *accumulator = lfirst(cell);
+		const bool is_single = accumulator->form == FORM_FLOAT4;
+		const Vector *floats =
+			is_single || accumulator->form == FORM_FLOAT8
+				? evaluator_vector(feed->evaluator, accumulator->argument)
+				: NULL;
+
+		if (accumulator->ops == &regression_ops ||
+			(accumulator->ops == &decimal_sum_ops &&
+			 evaluator_decimals(feed->evaluator, accumulator->argument)
+					 ->is_misfit != NULL))
+			return false;
+		for (int i = 0; floats != NULL && i < count; i++)
+			is_tame &= floats->isnull[i] ||
+					   fabs(is_single ? DatumGetFloat4(floats->values[i])
+									  : DatumGetFloat8(floats->values[i])) <=
+						   MAX_TAME_FLOAT;
+	}
+	return is_tame;
+}
+
+/*
+ * Is it certain that frames which end by this position raise no error?  If so,
+ * they may be computed before they are wanted.  "first" is still in the buffer.
+ */
+bool
+frame_totals_are_tame(FrameTotals *self, int64 first, int64 end)
+{
+	/* Rows that have gone unchecked are part of the states. */
+	self->has_wild_row |= self->tame_end < first;
+	while (!self->has_wild_row && self->tame_end < end)
+	{
+		RowIndex row = buffer_cursor_seek(self->cursor, self->tame_end);
+		int count = evaluator_run_ahead(
+			self->feed->evaluator, all_rows + row,
+			(int) Min(end - self->tame_end, self->cursor->count - row));
+
+		self->has_wild_row =
+			count == 0 || !arguments_are_tame(self->feed, count);
+		self->tame_end += count;
+	}
+	return !self->has_wild_row;
+}
+
 /* The first position that growing frames have yet to add. */
 int64
 frame_totals_first_needed(const FrameTotals *self)
@@ -330,5 +391,6 @@ frame_totals_reset(FrameTotals *self)
 	evaluator_reset(self->feed->evaluator);
 	ResetExprContext(self->memory);
 	memset(self->carried, 0, self->layout.size);
-	self->next = 0;
+	self->next = self->tame_end = 0;
+	self->has_wild_row = false;
 }

@@ -17,6 +17,7 @@ extern FrameTotals *frame_totals_create(PlanState *node, const WindowSpec *spec,
 										GroupBuffer *buffer);
 extern void frame_totals_compute(FrameTotals *self, const Places *places,
 								 Vector *results);
+extern bool frame_totals_are_tame(FrameTotals *self, int64 first, int64 end);
 extern int64 frame_totals_first_needed(const FrameTotals *self);
 extern void frame_totals_reset(FrameTotals *self);
 

@@ -124,7 +124,9 @@ read_call(WindowCall *call)
 			return true;
 		default:
 			call->kind = WINDOW_AGGREGATE;
-			return aggregate_has_kernel(call->function->winfnoid);
+			return call->function->winagg &&
+				   aggregate_has_kernel(
+					   window_call_as_aggregate(call->function));
 	}
 }
 
@@ -240,6 +242,7 @@ examine_call(WindowSpec *spec, WindowCall *call)
 
 	/* Core evaluates the argument of every row, if each is in its own frame. */
 	spec->may_fail = true;
+	spec->argument_may_fail |= !expression_is_infallible(inputs);
 	return spec->start.offset <= 0 && spec->end.offset >= 0 &&
 				   !contain_subplans(inputs) &&
 				   !expression_is_volatile(inputs, NIL)

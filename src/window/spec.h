@@ -57,6 +57,7 @@ typedef struct WindowSpec
 	WindowCall *calls;
 	bool has_aggregates;
 	bool may_fail; /* in an aggregate or its argument */
+	bool argument_may_fail;
 
 	/* How much besides the current row the calls need to know. */
 	bool needs_peers;

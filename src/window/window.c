@@ -217,7 +217,7 @@ compute_value(Window *self, const WindowCall *call, const Reader *reader,
 	BufferCursor *cursor = reader->cursor;
 	NullableDatum values[BATCH_ROWS];
 	RowIndex which[BATCH_ROWS]; /* of "values", for each row */
-	RowIndex rows[BATCH_ROWS];
+	RowIndex rows[BATCH_ROWS] = {0};
 	RowIndex missing[BATCH_ROWS];
 	int nmissing = 0;
 	int nvalues = 0;
@@ -301,6 +301,30 @@ begin_batch(Window *self)
 	group_buffer_release(self->buffer, needed);
 }
 
+/* May all of the cursor's remaining rows be computed before they are wanted? */
+static bool
+may_compute_ahead(Window *self)
+{
+	const WindowSpec *spec = &self->spec;
+	const int last_row = self->current->count - 1;
+	int64 end = self->current->first + self->current->count;
+
+	/* A later row may need more of an input that can fail. */
+	if (!self->input.is_harmless &&
+		(spec->rows_ahead > 0 || spec->needs_peers_end))
+		return false;
+	if (!spec->may_fail)
+		return true;
+	end = Max(
+		buffer_cursor_find_break(
+			self->current, last_row, BREAK_GROUP,
+			end + Min(spec->rows_ahead, PG_INT64_MAX - end), DEMAND_ALL_ROWS),
+		buffer_cursor_find_break(self->current, last_row, BREAK_PEERS,
+								 spec->needs_peers_end ? PG_INT64_MAX : end,
+								 DEMAND_ALL_ROWS));
+	return frame_totals_are_tame(self->totals, self->next, end);
+}
+
 static int
 window_next(Source *source, Demand demand)
 {
@@ -316,12 +340,7 @@ window_next(Source *source, Demand demand)
 	places = self->places;
 	places->first = self->next;
 	places->count = self->current->count - self->first_row;
-
-	/* A later row may need more of an input that can fail. */
-	if (demand == DEMAND_NEXT_ROW &&
-		(self->spec.may_fail ||
-		 (!self->input.is_harmless &&
-		  (self->spec.rows_ahead > 0 || self->spec.needs_peers_end))))
+	if (demand == DEMAND_NEXT_ROW && !may_compute_ahead(self))
 		places->count = 1;
 	find_starts(self, places);
 	find_ends(self, places, demand);

@@ -14,6 +14,7 @@
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 
+#include "expr/calls/quick_call.h"
 #include "expr/kernels/kernels.h"
 #include "keys/key_form.h"
 #include "rules/infallible.h"
@@ -108,6 +109,7 @@ op_call(const Call *call, Op **args)
 
 	if (!prepared->flinfo->fn_strict || prepared->flinfo->fn_retset)
 		return NULL;
+	speed_up_call(prepared, call->args);
 	op.state = prepared;
 	for (int n = 0; n < op.nargs; n++)
 		if (get_typlen(exprType(list_nth(call->args, n))) == -1)
@@ -123,6 +125,8 @@ compile_direct_call(const Call *call)
 
 	/* These functions fail only on values far larger than op_call() passes. */
 	bool is_safe = call->function == F_TEXTCAT ||
+				   (call->function == F_REPLACE &&
+					collation_compares_bytes(call->collation)) ||
 				   call->function == F_JSONB_CONTAINS ||
 				   call->function == F_JSONB_EXTRACT_PATH_TEXT ||
 				   call->function == F_JSONB_EXTRACT_PATH;

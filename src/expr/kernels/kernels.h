@@ -57,6 +57,9 @@ extern Op *op_within(Program *program, Op *arg, int64 low, int64 high);
 extern Op *op_fit_form(Program *program, Op *arg, KeyForm form);
 extern Op *op_integer_to_float(Program *program, Op *arg, KeyForm form);
 
+/* arrays.c */
+extern Op *op_in_array(const Call *call, Comparison equality);
+
 /* calendar.c */
 extern Op *op_date_to_timestamptz(Program *program, Op *date);
 

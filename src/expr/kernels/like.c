@@ -15,34 +15,39 @@
 
 /*
  * Split a pattern at its percent signs.  Returns NULL unless it can be matched
- * by searching for bytes.  The result points into "pattern".
+ * by searching for bytes, and else one allocation.
  */
 LikePattern *
 like_compile(const char *pattern)
 {
 	LikePattern *compiled;
 	int nparts = 1;
+	char *next;
 
 	for (const char *c = pattern; *c != '\0'; c++)
-		nparts += *c == '%';
+		if (*c == '%')
+			nparts++;
+		else if (*c == '_' || (*c == '\\' && *++c == '\0'))
+			return NULL;
 
 	/* In other encodings, equal bytes may straddle two characters. */
-	if (nparts == 1 || strpbrk(pattern, "_\\") != NULL ||
-		(GetDatabaseEncoding() != PG_UTF8 &&
-		 pg_database_encoding_max_length() > 1))
+	if (nparts == 1 || (GetDatabaseEncoding() != PG_UTF8 &&
+						pg_database_encoding_max_length() > 1))
 		return NULL;
-
-	compiled = palloc(offsetof(LikePattern, parts) + nparts * sizeof(KeyBytes));
+	compiled = palloc(offsetof(LikePattern, parts) + nparts * sizeof(KeyBytes) +
+					  strlen(pattern));
 	compiled->nparts = nparts;
-	for (int p = 0; p < nparts; p++)
+	next = (char *) &compiled->parts[nparts];
+	for (int p = 0; p < nparts; p++, pattern++)
 	{
-		compiled->parts[p] = (KeyBytes){pattern, strcspn(pattern, "%")};
-		pattern += compiled->parts[p].length + 1;
+		const char *start = next;
+
+		for (; *pattern != '%' && *pattern != '\0'; pattern++)
+			*next++ = *(pattern += *pattern == '\\');
+		compiled->parts[p] = (KeyBytes){start, (uint32) (next - start)};
 	}
 	return compiled;
 }
-
-#define EACH_BYTE(byte) (UINT64CONST(0x0101010101010101) * (uint8) (byte))
 
 /* Might the part begin at one of the eight bytes from "start" on? */
 static inline bool

@@ -7,6 +7,8 @@
 
 #include "keys/key_form.h"
 
+#define EACH_BYTE(byte) (UINT64CONST(0x0101010101010101) * (uint8) (byte))
+
 /* The text before, between and after a pattern's percent signs. */
 typedef struct LikePattern
 {

@@ -1,6 +1,7 @@
 /*
  * spelling.c
- *	  Casts between text and numbers, which core does by their I/O functions.
+ *	  Casts between text and other types, which core does by their I/O
+ *functions.
  *
  * Only the plainest spelling of a number is read here: digits, perhaps with a
  * minus sign and a decimal point.  Any other is left unsettled.
@@ -10,7 +11,9 @@
 #include "catalog/pg_type.h"
 #include "nodes/nodeFuncs.h"
 #include "utils/builtins.h"
+#include "utils/fmgroids.h"
 
+#include "base/numeric_layout.h"
 #include "expr/kernels/kernels.h"
 #include "keys/key_form.h"
 
@@ -89,6 +92,36 @@ write_integers(Op *op, Frame *frame, const Values *const *args, Values *result)
 	}
 }
 
+static void
+write_by_output_function(Op *op, Frame *frame, const Values *const *args,
+						 Values *result)
+{
+	const bool *absent = values_absent(frame, result);
+	bool *too_large = frame_flags(frame, false);
+	MemoryContext caller =
+		MemoryContextSwitchTo(program_batch_memory(frame->program));
+
+	for (int i = 0; i < frame->count; i++)
+	{
+		Datum value = args[0]->datums[i];
+
+		result->datums[i] = (Datum) 0;
+		if (flagged(absent, i))
+			continue;
+
+		/* A numeric of a few bytes can have a hundred thousand digits. */
+		too_large[i] = op->low == F_NUMERIC_OUT &&
+					   (datum_is_toasted(value) ||
+						(numeric_word(key_bytes(FORM_VARLENA, value).data, 0) &
+						 HEADER_FORMAT) != FORMAT_SHORT);
+		if (!too_large[i])
+			result->datums[i] = CStringGetTextDatum(OutputFunctionCall(
+				((FunctionCallInfo) op->state)->flinfo, value));
+	}
+	MemoryContextSwitchTo(caller);
+	values_unsettle(frame, result, too_large);
+}
+
 static bool
 is_text(Oid type)
 {
@@ -114,6 +147,15 @@ op_cast_by_spelling(Program *program, const CoerceViaIO *cast, Op *arg)
 		op.kernel = write_integers;
 		op.args[0] =
 			op_convert(program, arg, type_info(from)->form, LANE_INT64);
+		return program_add(program, &op);
+	}
+	if (is_text(to) && (from == UUIDOID || from == NUMERICOID))
+	{
+		op.kernel = write_by_output_function;
+		op.args[0] = op_convert(program, arg, FORM_OPAQUE, LANE_DATUM);
+		op.low = from == UUIDOID ? F_UUID_OUT : F_NUMERIC_OUT;
+		op.state = prepare_call((Oid) op.low, 1, InvalidOid, NULL);
+		op.is_lazy = true;
 		return program_add(program, &op);
 	}
 	if (!is_text(from) || !(is_integer(to) || to == NUMERICOID))

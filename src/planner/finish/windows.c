@@ -129,7 +129,7 @@ check_window(PlanEdit *edit, const WindowAgg *window, List *functions, Use use)
 	if ((has_condition &&
 		 (window->partNumCols == 0 || spec.has_aggregates ||
 		  contain_window_function((Node *) window->runCondition))) ||
-		(spec.may_fail && use.may_stop_early && !hashrel_force))
+		(spec.argument_may_fail && use.may_stop_early && !hashrel_force))
 		return OUTCOME_STOPS_EARLY;
 
 	/* Core computes its select list before it tests any condition. */

@@ -43,7 +43,8 @@ step_may_stop_early(const PlannerInfo *root, const RelOptInfo *output)
 			keeps_order ||
 			(order != NIL && linitial(order) == linitial(root->sort_pathkeys));
 	}
-	return keeps_order && sorted_rows_may_be_read_in_part(root);
+	return run_condition_may_end_level(root) ||
+		   (keeps_order && sorted_rows_may_be_read_in_part(root));
 }
 
 static Path *
@@ -175,12 +176,10 @@ stack_windows(SortRequest request, const List *windows)
 	return order != NIL ? request.input : NULL;
 }
 
-/* Must core's own order of the rows be kept, or may it stop at some row? */
+/* Would it show in an aggregate if a partition's rows came in another order? */
 static bool
-windows_need_core(PlannerInfo *root, const WindowFuncLists *functions,
-				  const List *windows)
+heeds_row_order(const WindowFuncLists *functions, const List *windows)
 {
-	const WindowAggPath *top = llast(windows);
 	ListCell *cell;
 
 	foreach(cell, windows)
@@ -192,8 +191,7 @@ windows_need_core(PlannerInfo *root, const WindowFuncLists *functions,
 			window_calls_heed_row_order(functions->windowFuncs[clause->winref]))
 			return true;
 	}
-	return has_run_condition(root->parse) &&
-		   pathkeys_for(root, top->winclause->partitionClause) == NIL;
+	return false;
 }
 
 static void
@@ -209,7 +207,7 @@ offer_windows(PlannerInfo *root, RelOptInfo *input, RelOptInfo *output)
 	for (Index w = 0; w <= functions->maxWinRef; w++)
 		nwindows += functions->windowFuncs[w] != NIL;
 	windows = list_windows(linitial(output->pathlist), nwindows);
-	if (windows_need_core(root, functions, windows))
+	if (heeds_row_order(functions, windows))
 		return;
 	if ((path = stack_windows(request, windows)) != NULL)
 		offer(output, path);
