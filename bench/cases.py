@@ -36,6 +36,21 @@ SHAPES = {
         (SELECT count(*) FROM region r WHERE r.id = s.shop) AS v FROM sale s WHERE {where}""",
     "cte": f"""WITH j AS MATERIALIZED (SELECT s.id, c.region FROM {JOINED} WHERE {{where}})
         SELECT id AS k, region AS v FROM j""",
+    "scan": "SELECT id AS k, shop AS v FROM sale s WHERE {where} AND total > 5",
+    "sort": "SELECT id AS k, shop AS v FROM sale s WHERE {where} ORDER BY total, id",
+    "top": """(SELECT id AS k, shop AS v FROM sale s WHERE {where}
+        ORDER BY total DESC, id LIMIT 30)""",
+    "distinct on": """SELECT DISTINCT ON (customer) customer AS k, id AS v
+        FROM sale s WHERE {where} ORDER BY customer, id DESC""",
+    "first ranks": """SELECT * FROM (SELECT id AS k,
+        row_number() OVER (PARTITION BY customer ORDER BY id) AS v
+        FROM sale s WHERE {where}) ranked WHERE v <= 2""",
+    "running sum": """SELECT id AS k,
+        sum(total) OVER (PARTITION BY customer ORDER BY id) AS v FROM sale s WHERE {where}""",
+    "median": """SELECT customer AS k, percentile_cont(0.5) WITHIN GROUP (ORDER BY shop)::int AS v
+        FROM sale s WHERE {where} GROUP BY 1""",
+    "except": """SELECT customer AS k, 1 AS v FROM sale s WHERE {where}
+        EXCEPT SELECT id, 1 FROM customer WHERE region = 7""",
 }
 CONDITIONS = {
     "all": "true",

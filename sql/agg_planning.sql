@@ -77,9 +77,8 @@ FROM unnest(ARRAY[
 -- What the node cannot do, even when forced.
 SET hashrel.force = on;
 SELECT reasons(query) FROM unnest(ARRAY[
-  'SELECT string_agg(word, '''' ORDER BY id) FROM facts',
-  'SELECT mode() WITHIN GROUP (ORDER BY g) FROM facts',
-  'SELECT array_agg(DISTINCT g) FROM facts',
+  'SELECT rank(2) WITHIN GROUP (ORDER BY g) FROM facts',
+  'SELECT array_agg(DISTINCT free) FROM facts',
   'SELECT sum(random()) FROM facts',
   'SELECT count(*) FROM facts GROUP BY random()',
   'SELECT sum((SELECT v FROM small WHERE small.id = facts.id)) FROM facts',

@@ -6,6 +6,8 @@ SET client_min_messages = error;
 CREATE EXTENSION IF NOT EXISTS hashrel;
 CREATE SCHEMA inspect_joins;
 SET search_path = inspect_joins, public;
+\getenv srcdir PG_ABS_SRCDIR
+\i :srcdir/sql/include/explained.sql
 SET max_parallel_workers_per_gather = 0;
 SET hashrel.force = on;
 
@@ -22,7 +24,7 @@ ANALYZE a, b, "C c", p;
 
 CREATE FUNCTION joins(query text) RETURNS SETOF text LANGUAGE sql AS $$
   SELECT concat_ws(' | ', relations, join_type, taken, left(reason, 20))
-  FROM hashrel_explain(query)
+  FROM explained_joins(query)
 $$;
 
 SELECT joins('SELECT * FROM a');
@@ -56,7 +58,7 @@ SELECT joins('SELECT * FROM p x JOIN p y USING (k)');
 -- GEQO frees the join relations that it tries.
 SET geqo_threshold = 2;
 SELECT count(*), count(*) FILTER (WHERE setting = 'hashrel.broadcast_threshold')
-FROM hashrel_explain('SELECT * FROM a JOIN b USING (k) JOIN a x USING (k)
+FROM explained_joins('SELECT * FROM a JOIN b USING (k) JOIN a x USING (k)
                       JOIN b y USING (k) JOIN "C c" USING (k)');
 RESET geqo_threshold;
 

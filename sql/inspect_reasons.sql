@@ -6,6 +6,8 @@ SET client_min_messages = error;
 CREATE EXTENSION IF NOT EXISTS hashrel;
 CREATE SCHEMA inspect_reasons;
 SET search_path = inspect_reasons, public;
+\getenv srcdir PG_ABS_SRCDIR
+\i :srcdir/sql/include/explained.sql
 SET max_parallel_workers_per_gather = 0;
 
 CREATE TABLE fact AS SELECT i AS id, i % 1000 AS k FROM generate_series(1, 20000) i;
@@ -19,7 +21,7 @@ ANALYZE fact, dim, tiny;
 CREATE FUNCTION why(query text) RETURNS SETOF text LANGUAGE sql AS $$
   SELECT concat_ws(' | ', relations, method, taken,
                    regexp_replace(reason, '\d+\.\d\d|(?<=at )\d+ \w+', 'N', 'g'), setting)
-  FROM hashrel_explain(query)
+  FROM explained_joins(query)
 $$;
 CREATE FUNCTION total_cost(query text) RETURNS numeric LANGUAGE plpgsql AS $$
 DECLARE
@@ -35,7 +37,7 @@ SELECT why(:plain);
 
 -- The costs are those of EXPLAIN, with hashrel and without.
 SELECT costs[1] = total_cost(:plain)::text AS agrees, costs[2] AS stock_cost
-FROM hashrel_explain(:plain), regexp_match(reason, '([\d.]+), .* ([\d.]+)') costs \gset
+FROM explained_joins(:plain), regexp_match(reason, '([\d.]+), .* ([\d.]+)') costs \gset
 SET hashrel.enabled = off;
 SELECT :'agrees', :stock_cost = total_cost(:plain);
 ROLLBACK TO defaults;
@@ -47,7 +49,7 @@ SELECT why(:plain);
 SELECT why('SELECT * FROM fact WHERE k NOT IN (SELECT v FROM dim)');
 ROLLBACK TO defaults;
 SET enable_hashjoin = off;
-SELECT taken, reason, setting FROM hashrel_explain(:plain);
+SELECT taken, reason, setting FROM explained_joins(:plain);
 ROLLBACK TO defaults;
 SET hashrel.broadcast_threshold = '1kB';
 SELECT why(:plain);
@@ -63,7 +65,7 @@ BEGIN
   PERFORM set_config('hashrel.excluded_query_ids', plan -> 0 ->> 'Query Identifier', true);
 END $$;
 SELECT exclude(:plain);
-SELECT taken, replace(reason, current_setting(setting), 'N'), setting FROM hashrel_explain(:plain);
+SELECT taken, replace(reason, current_setting(setting), 'N'), setting FROM explained_joins(:plain);
 ROLLBACK TO defaults;
 
 -- Joins that do not qualify.
@@ -86,7 +88,7 @@ SELECT why('SELECT * FROM fact a JOIN fact b ON b.id = a.k JOIN dim ON dim.k = b
 \set lookup '''SELECT * FROM tiny JOIN fact ON fact.id = tiny.v'''
 SELECT why(:lookup);
 SELECT costs[1]::numeric > costs[2]::numeric, costs[2]::numeric = total_cost(:lookup)
-FROM hashrel_explain(:lookup), regexp_match(reason, '([\d.]+) against ([\d.]+)') costs;
+FROM explained_joins(:lookup), regexp_match(reason, '([\d.]+) against ([\d.]+)') costs;
 
 -- An expensive output column does not make the chosen join look the costlier.
 CREATE FUNCTION dear(k int) RETURNS int LANGUAGE plpgsql COST 1000000 AS 'BEGIN RETURN k; END';
@@ -104,7 +106,7 @@ RESET enable_mergejoin;
 -- Before 17 the hook does not hear of a join with a condition without columns.
 SELECT CASE WHEN current_setting('server_version_num')::int >= 170000 THEN taken
             ELSE reason LIKE '%condition without columns' END
-FROM hashrel_explain(:plain || ' WHERE now() IS NOT NULL');
+FROM explained_joins(:plain || ' WHERE now() IS NOT NULL');
 
 -- NOT IN.
 SELECT why('SELECT * FROM fact WHERE k NOT IN (SELECT v FROM dim)');

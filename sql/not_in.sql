@@ -64,6 +64,8 @@ SET hashrel.enabled = off RETURN plan_text(query);
 
 -- All but the first are planned exactly as stock plans them, to the cost.
 SET hashrel.enable_aggregate = off;
+SET hashrel.enable_scan = off;
+SET hashrel.enable_sort = off;
 SELECT rest, plan_text(query) = stock_plan_text(query) FROM unnest(ARRAY[
   'WHERE k NOT IN (SELECT k FROM list)',
   'WHERE v = 1 OR k NOT IN (SELECT k FROM list)',

@@ -5,16 +5,18 @@
 CREATE TABLE few AS SELECT id * 100 AS k, id AS v FROM generate_series(1, 3) id;
 ANALYZE few;
 
--- Also says how many rows the lowest Sort got.
+-- Also says how many rows the largest sort got.
 CREATE FUNCTION verify_sorted(query text) RETURNS text LANGUAGE sql AS $$
   SELECT verify(query) || ', sorted ' || coalesce(
-    (SELECT min((node#>'{Plans,0,Actual Rows}')::numeric)::int::text
-     FROM nodes() node WHERE node->>'Node Type' = 'Sort'), 'nothing')
+    (SELECT CASE WHEN rows > 1000 THEN 'all' ELSE rows::text END FROM (
+       SELECT max((node->'Actual Rows')::numeric + coalesce((node->'Rows Removed by Limit')::int, 0))::int
+       FROM nodes() node WHERE node ? 'Sort Key') largest (rows)), 'nothing')
 $$;
 CREATE FUNCTION join_to(subquery text) RETURNS text LANGUAGE sql AS $$
   SELECT format('SELECT s.* FROM few JOIN (SELECT %s) s USING (k)', subquery)
 $$;
 CREATE SEQUENCE calls;
+SET hashrel.enable_aggregate = off;
 
 SELECT subquery, verify_sorted(join_to(subquery)) FROM unnest(ARRAY[
   'k, id, rank() OVER (PARTITION BY k ORDER BY v) FROM large',

@@ -5,26 +5,37 @@
 #include "postgres.h"
 
 #include "access/sysattr.h"
+#include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "port/pg_bitutils.h"
 #include "utils/memutils.h"
 
 #include "batch/row_loader.h"
 
+static bool
+collect_attributes(Node *node, void *found)
+{
+	if (node == NULL || !IsA(node, Var))
+		return expression_tree_walker(node, collect_attributes, found);
+	*(List **) found = lappend_int(*(List **) found, ((Var *) node)->varattno);
+	return false;
+}
+
 /*
- * The columns of a join's scan tuple that an expression uses, among "count"
+ * The columns of a scan tuple that an expression uses, among "count"
  * columns from "first" on, and counting from there.
  */
 Bitmapset *
 expression_columns(const void *expression, int first, int count)
 {
-	Bitmapset *attributes = NULL;
+	List *attributes = NIL;
 	Bitmapset *columns = NULL;
+	ListCell *cell;
 
-	pull_varattnos((Node *) expression, INDEX_VAR, &attributes);
-	for (int member = -1; (member = bms_next_member(attributes, member)) >= 0;)
+	collect_attributes(unconstify(void *, expression), &attributes);
+	foreach(cell, attributes)
 	{
-		int column = member + FirstLowInvalidHeapAttributeNumber - 1 - first;
+		int column = lfirst_int(cell) - 1 - first;
 
 		if (column >= 0 && column < count)
 			columns = bms_add_member(columns, column);

@@ -41,8 +41,6 @@ source_of_projection(BatchNode *reader, PlanState *node, List *expressions)
 	Source *rows = source_of(
 		reader, input, list_make3(expressions, plan->targetlist, plan->qual));
 
-	if (plan->qual != NIL)
-		ExecStoreAllNullTuple(((ScanState *) node)->ss_ScanTupleSlot);
 	return stand_in_bypass(stand_in_create(node, rows, plan->qual, false),
 						   plan->targetlist);
 }

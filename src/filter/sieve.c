@@ -384,6 +384,9 @@ sieve_begin_rest(Sieve *sieve, const RowIndex *rows, int count)
 			slot, needed->conditions, 0, slot->tts_tupleDescriptor->natts);
 		MemoryContextSwitchTo(caller);
 	}
+	/* Core empties a scan's slot when it rescans the node. */
+	if (TTS_EMPTY(needed->loader->slot))
+		ExecStoreAllNullTuple(needed->loader->slot);
 	sieve->loader = needed->loader;
 	row_loader_read(sieve->loader, sieve->source, rows, count);
 	return true;
@@ -454,4 +457,17 @@ sieve_reset(Sieve *sieve)
 	program_reset(sieve->program);
 	if (sieve->program->noperands > 0)
 		steps_restore_order(sieve->steps);
+}
+
+/* The first condition for which a sieve would need core, or NULL. */
+Node *
+first_interpreted_condition(PlanState *node, Source *source, List *conditions)
+{
+	Sieve sieve = {node, source, .program = program_create(node, source, 0)};
+
+	for (int c = 0; c < list_length(conditions) && sieve.rest.conditions == NIL;
+		 c++)
+		add_condition(&sieve, list_nth(conditions, c));
+	return sieve.rest.conditions != NIL ? linitial(sieve.rest.conditions)
+										: NULL;
 }

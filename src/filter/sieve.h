@@ -29,5 +29,8 @@ extern void sieve_reset(Sieve *sieve);
 extern int sieve_run_steps(Sieve *sieve, RowIndex *rows, int count);
 extern bool sieve_begin_rest(Sieve *sieve, const RowIndex *rows, int count);
 extern bool sieve_test_rest(Sieve *sieve, const RowIndex *rows, int i);
+/* For saying why a scan is slow.  Only the node's plan and EState are used. */
+extern Node *first_interpreted_condition(PlanState *node, Source *source,
+										 List *conditions);
 
 #endif

@@ -1,6 +1,6 @@
 /*
  * explain.c
- *	  hashrel_explain(): a row for each join of a statement's plan.
+ *	  hashrel_explain(): a row for each step of a statement's plan.
  *
  * We plan the statement while listening to our planner hooks (verdicts.c), find
  * the joins of the finished plan (plan_joins.c), and put what the hooks said of
@@ -16,6 +16,7 @@
 #include "base/exclusion.h"
 #include "compat.h"
 #include "inspect/naming.h"
+#include "inspect/other_steps.h"
 #include "inspect/reason.h"
 #include "inspect/stock_plan.h"
 #include "pg/node_traits.h"
@@ -37,18 +38,16 @@ is_taken(const PlanJoin *join)
 }
 
 static void
-put_row(ReturnSetInfo *result, const PlanJoin *join, const PlanJoins *all,
-		Reason reason)
+put_row(ReturnSetInfo *result, StepRow row, const Query *query)
 {
-	const char *type = name_join_type(join);
-	Datum values[] = {CStringGetTextDatum(name_tables(join, all)),
-					  text_or_null(type),
-					  CStringGetTextDatum(name_method(join)),
-					  BoolGetDatum(is_taken(join)),
-					  CStringGetTextDatum(reason.text),
-					  text_or_null(reason.setting)};
-	bool nulls[] = {false, type == NULL, false,
-					false, false,		 reason.setting == NULL};
+	Reason reason =
+		query_is_excluded(query) ? reason_for_exclusion(query) : row.reason;
+	Datum values[] = {
+		CStringGetTextDatum(row.relations), text_or_null(row.join_type),
+		CStringGetTextDatum(row.method),	BoolGetDatum(row.taken),
+		CStringGetTextDatum(reason.text),	text_or_null(reason.setting)};
+	bool nulls[] = {false, row.join_type == NULL, false, false,
+					false, reason.setting == NULL};
 
 	tuplestore_putvalues(result->setResult, result->setDesc, values, nulls);
 }
@@ -63,6 +62,8 @@ explain_query(ReturnSetInfo *result, Query *query, const Statement *source)
 	int count = list_length(all.joins);
 	Reason *reasons = palloc(count * sizeof(Reason));
 	StockPlan *stock = NULL;
+	List *others;
+	ListCell *cell;
 
 	check_statement_privileges(statement);
 	locate_records(notes.records, statement, all.scans);
@@ -86,9 +87,7 @@ explain_query(ReturnSetInfo *result, Query *query, const Statement *source)
 	{
 		PlanJoin *join = list_nth(all.joins, j);
 
-		if (query_is_excluded(query))
-			reasons[j] = reason_for_exclusion(query);
-		else if (join->subplan == NULL && plan_kind(join->plan) == NODE_JOIN)
+		if (join->subplan == NULL && plan_kind(join->plan) == NODE_JOIN)
 		{
 			if (stock == NULL)
 				stock = plan_without_hashrel(query, source);
@@ -96,11 +95,17 @@ explain_query(ReturnSetInfo *result, Query *query, const Statement *source)
 				psprintf("%s: %s", reasons[j].text,
 						 describe_replaced_join(stock, join, &all));
 		}
-		put_row(result, join, &all, reasons[j]);
+		put_row(result,
+				(StepRow){name_tables(join, &all), name_join_type(join),
+						  name_method(join), is_taken(join), reasons[j]},
+				query);
 	}
+	others = list_other_steps(&all, &notes);
+	foreach(cell, others)
+		put_row(result, *(StepRow *) lfirst(cell), query);
 }
 
-/* SQL: a row for each join and subplan of a statement, which is not run. */
+/* SQL: a row for each step of a statement, which is not run. */
 Datum
 hashrel_explain(PG_FUNCTION_ARGS)
 {

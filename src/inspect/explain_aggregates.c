@@ -17,33 +17,11 @@
 #include "base/exclusion.h"
 #include "base/settings.h"
 #include "compat.h"
+#include "inspect/naming.h"
 #include "inspect/reason.h"
 #include "inspect/statement.h"
 
 SQL_FUNCTION(hashrel_explain_aggregates);
-
-/* The tables and subqueries of a query level, as in "orders o, items". */
-static char *
-name_relations(const PlannerInfo *root)
-{
-	StringInfoData names;
-
-	initStringInfo(&names);
-	for (int id = -1; (id = bms_next_member(root->all_baserels, id)) >= 0;)
-	{
-		const RangeTblEntry *entry = planner_rt_fetch(id, root);
-		const char *alias = entry->eref->aliasname;
-		const char *table =
-			entry->rtekind == RTE_RELATION ? get_rel_name(entry->relid) : alias;
-
-		if (names.len > 0)
-			appendStringInfoString(&names, ", ");
-		if (strcmp(table, alias) != 0)
-			appendStringInfo(&names, "%s ", quote_identifier(table));
-		appendStringInfoString(&names, quote_identifier(alias));
-	}
-	return names.data;
-}
 
 static const char *
 name_step(const Aggregation *aggregation)
@@ -63,7 +41,7 @@ put_row(ReturnSetInfo *result, const Aggregation *aggregation,
 						? reason_for_exclusion(query)
 						: reason_for_aggregation(aggregation);
 	Datum values[] = {
-		CStringGetTextDatum(name_relations(aggregation->verdict.root)),
+		CStringGetTextDatum(name_relations(aggregation)),
 		CStringGetTextDatum(name_step(aggregation)),
 		BoolGetDatum(aggregation->taken), CStringGetTextDatum(reason.text),
 		reason.setting != NULL ? CStringGetTextDatum(reason.setting)
@@ -103,8 +81,10 @@ hashrel_explain_aggregates(PG_FUNCTION_ARGS)
 			copyObject(lfirst_node(Query, cell)), &statement, &notes));
 		aggregations = notes.aggregations;
 		for (int a = list_length(aggregations) - 1; a >= 0; a--)
-			put_row((ReturnSetInfo *) fcinfo->resultinfo,
-					list_nth(aggregations, a), lfirst(cell));
+			if (((Aggregation *) list_nth(aggregations, a))->verdict.step !=
+				STEP_SET_OPERATION)
+				put_row((ReturnSetInfo *) fcinfo->resultinfo,
+						list_nth(aggregations, a), lfirst(cell));
 	}
 	statement_close(&statement);
 	return (Datum) 0;

@@ -42,7 +42,8 @@ find_top_tables(const PlannedStmt *statement)
 
 /*
  * A partition is shown by its table's name if the join reads all of the table
- * that the plan does.  A partitionwise join shows its own partitions.
+ * that the plan does.  A partitionwise join shows its own partitions.  Without
+ * a plan, only tables are shown.
  */
 static Bitmapset *
 tables_to_name(const PlanJoin *join, const PlanJoins *all)
@@ -52,7 +53,8 @@ tables_to_name(const PlanJoin *join, const PlanJoins *all)
 	Bitmapset *tables = NULL;
 
 	for (int scan = -1; (scan = bms_next_member(all->scans, scan)) >= 0;)
-		if (join->subplan == NULL && !bms_is_member(scan, join->scans))
+		if (join->plan != NULL && join->subplan == NULL &&
+			!bms_is_member(scan, join->scans))
 			scanned_elsewhere = bms_add_member(scanned_elsewhere, top[scan]);
 	for (int scan = -1; (scan = bms_next_member(join->scans, scan)) >= 0;)
 		tables = bms_add_member(
@@ -187,4 +189,31 @@ name_method(const PlanJoin *join)
 			return psprintf(parallel ? "Parallel %s" : "%s",
 							node_kind_name(NODE_JOIN));
 	}
+}
+
+/* The tables and subqueries of a query level, as in "orders o, items". */
+const char *
+name_relations(const Aggregation *aggregation)
+{
+	const PlannerInfo *root = aggregation->verdict.root;
+	Relids relids = aggregation->verdict.step == STEP_SET_OPERATION
+						? aggregation->verdict.rel->relids
+						: root->all_baserels;
+	StringInfoData names;
+
+	initStringInfo(&names);
+	for (int id = -1; (id = bms_next_member(relids, id)) >= 0;)
+	{
+		const RangeTblEntry *entry = planner_rt_fetch(id, root);
+		const char *alias = entry->eref->aliasname;
+		const char *table =
+			entry->rtekind == RTE_RELATION ? get_rel_name(entry->relid) : alias;
+
+		if (names.len > 0)
+			appendStringInfoString(&names, ", ");
+		if (strcmp(table, alias) != 0)
+			appendStringInfo(&names, "%s ", quote_identifier(table));
+		appendStringInfoString(&names, quote_identifier(alias));
+	}
+	return names.data;
 }

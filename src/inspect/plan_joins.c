@@ -69,7 +69,8 @@ own_scans(const Plan *plan, const PlannedStmt *statement)
 	}
 }
 
-static Bitmapset *
+/* The scans in and below a node, by range table index. */
+Bitmapset *
 scans_beneath(const Plan *plan, const PlannedStmt *statement)
 {
 	Bitmapset *scans = own_scans(plan, statement);

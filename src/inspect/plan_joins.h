@@ -36,5 +36,6 @@ typedef struct PlanJoins
 } PlanJoins;
 
 extern PlanJoins find_joins(const PlannedStmt *statement);
+extern Bitmapset *scans_beneath(const Plan *plan, const PlannedStmt *statement);
 
 #endif

@@ -65,7 +65,8 @@ static const Reason refusals[] = {
 		{"the input depends on an outer row, and may be too small to repay setting up",
 		 "hashrel.force"},
 	[OUTCOME_OTHER_EXTENSION] = {"the input is another extension's node"},
-	[OUTCOME_DISTINCT_ON] = {"DISTINCT ON needs its input sorted"},
+	[OUTCOME_DISTINCT_ON] =
+		{"DISTINCT ON is done by a sort, which keeps the first row of each group"},
 	[OUTCOME_WINDOW] = {"the query has window functions"},
 	[OUTCOME_RECORD_INPUT] =
 		{"the input has a column of the anonymous type record"},
@@ -74,7 +75,7 @@ static const Reason refusals[] = {
 		{"a key, or an argument with DISTINCT, has a type that cannot be hashed"},
 	[OUTCOME_VOLATILE] = {"a key or an aggregate calls a volatile function"},
 	[OUTCOME_SUBQUERY] = {"an aggregate has a subquery in it"},
-	[OUTCOME_ORDERED] = {"an aggregate needs its input sorted"},
+	[OUTCOME_ORDERED] = {"hashrel lacks this ordered aggregate"},
 	[OUTCOME_INEXACT_MERGE] =
 		{"an aggregate cannot be put together from parts, as DISTINCT or grouping sets require"},
 	[OUTCOME_SET_KEYS] =
@@ -365,4 +366,21 @@ reason_for_aggregation(const Aggregation *aggregation)
 					 quote_identifier(get_func_name(
 						 ((const Aggref *) verdict->culprit)->aggfnoid)));
 	return reason;
+}
+
+/* Why a scan, a sort or a window is or is not ours. */
+Reason
+reason_for_node(const Plan *plan, Outcome outcome)
+{
+	if (outcome == OUTCOME_TAKEN)
+		return (Reason){"it runs in batches"};
+	if (outcome != OUTCOME_NONE)
+		return refusals[outcome];
+	if (!hashrel_enabled)
+		return refusals[OUTCOME_DISABLED];
+	if (IsA(plan, IncrementalSort))
+		return (Reason){
+			"its rows are partly in order, so PostgreSQL sorts a few at a time"};
+	return (Reason){
+		"the statement is too cheap to gain anything, or the step is part of a cached subquery"};
 }

@@ -18,5 +18,6 @@ extern Reason reason_for_join(const PlanJoin *join, const JoinRecord *record);
 extern Reason reason_for_subquery(const PlanJoin *join, Outcome outcome);
 extern Reason reason_for_exclusion(const Query *query);
 extern Reason reason_for_aggregation(const Aggregation *aggregation);
+extern Reason reason_for_node(const Plan *plan, Outcome outcome);
 
 #endif

@@ -103,7 +103,8 @@ note_aggregation(Notes *notes, const Verdict *verdict)
 		Aggregation *aggregation = lfirst(cell);
 
 		if (aggregation->verdict.root == verdict->root &&
-			aggregation->verdict.step == verdict->step)
+			aggregation->verdict.step == verdict->step &&
+			aggregation->verdict.rel == verdict->rel)
 			found = aggregation;
 	}
 	if (found == NULL)
@@ -115,13 +116,14 @@ note_aggregation(Notes *notes, const Verdict *verdict)
 		found->verdict = *verdict;
 }
 
+/* Keep the first outcome for each position. */
 static void
-note_subquery(Notes *notes, int plan_id, Outcome outcome)
+note_outcome(List **outcomes, int position, Outcome outcome)
 {
-	while (list_length(notes->refusals) < plan_id)
-		notes->refusals = lappend_int(notes->refusals, OUTCOME_NONE);
-	if (list_nth_int(notes->refusals, plan_id - 1) == OUTCOME_NONE)
-		lfirst_int(list_nth_cell(notes->refusals, plan_id - 1)) = outcome;
+	while (list_length(*outcomes) <= position)
+		*outcomes = lappend_int(*outcomes, OUTCOME_NONE);
+	if (list_nth_int(*outcomes, position) == OUTCOME_NONE)
+		lfirst_int(list_nth_cell(*outcomes, position)) = outcome;
 }
 
 static void
@@ -135,8 +137,12 @@ take_note(const Verdict *verdict)
 	if (verdict->step == STEP_JOIN)
 		note_join(current_notes, verdict);
 	else if (verdict->step == STEP_SUBQUERY)
-		note_subquery(current_notes, verdict->plan_id, verdict->outcome);
-	else if (verdict->step <= STEP_DISTINCT)
+		note_outcome(&current_notes->refusals, verdict->plan_id - 1,
+					 verdict->outcome);
+	else if (verdict->step == STEP_PLAN_NODE)
+		note_outcome(&current_notes->outcomes, verdict->plan_id,
+					 verdict->outcome);
+	else
 		note_aggregation(current_notes, verdict);
 }
 
@@ -170,7 +176,8 @@ plan_with_verdicts(Query *query, const Statement *source, Notes *notes)
 	}
 	PG_END_TRY();
 	if (statement->subplans != NIL)
-		note_subquery(notes, list_length(statement->subplans), OUTCOME_NONE);
+		note_outcome(&notes->refusals, list_length(statement->subplans) - 1,
+					 OUTCOME_NONE);
 	return statement;
 }
 

@@ -39,7 +39,8 @@ typedef struct JoinRecord
 	bool claimed;	  /* by a join of the plan */
 } JoinRecord;
 
-/* The last verdict on a query level's GROUP BY, aggregates or DISTINCT. */
+/* The last verdict on a query level's GROUP BY, aggregates, DISTINCT or set
+ * operation. */
 typedef struct Aggregation
 {
 	Verdict verdict;
@@ -52,7 +53,8 @@ typedef struct Notes
 	HTAB *by_key;
 	List *records;		/* JoinRecords */
 	List *refusals;		/* the first Outcome for each of the subplans */
-	List *aggregations; /* from the bottom up */
+	List *aggregations; /* from the bottom up; also the set operations */
+	List *outcomes;		/* of the scans, sorts and windows, by plan node id */
 } Notes;
 
 extern PlannedStmt *plan_with_verdicts(Query *query, const Statement *source,

@@ -115,10 +115,11 @@ projected_input(const Plan *plan)
 		!outputs_suit_batches(plan->qual))
 		return NULL;
 
-	/* The conditions will see a virtual row, which only our nodes promise. */
-	if (plan_kind(input) < NUM_BATCH_KINDS)
+	/* Conditions must have been compiled for a virtual row. */
+	if (plan_kind(input) < NUM_BATCH_KINDS && plan_kind(input) != NODE_INPUT)
 		return input;
-	return plan->qual == NIL && (IsA(input, Append) || IsA(input, SeqScan))
+	return plan->qual == NIL && (IsA(input, Append) || IsA(input, SeqScan) ||
+								 plan_kind(input) == NODE_INPUT)
 			   ? input
 			   : NULL;
 }

@@ -266,10 +266,12 @@ fill_add_rows(Sorter *self)
 		record_maker_write(maker, count, bytes, claim(self, count, bytes));
 		if (self->cutoffs.nslots > 0 && limit->count == 1 &&
 			limit->counting == COUNT_ROWS && limit->ngroup_keys > 0)
-			fill->nrows -=
-				count - cutoffs_absorb(&self->cutoffs, fill_address(self),
-									   fill->bytes - bytes, count,
-									   &fill->bytes);
+		{
+			count -= cutoffs_absorb(&self->cutoffs, fill_address(self),
+									fill->bytes - bytes, count, &fill->bytes);
+			fill->nrows -= count;
+			*self->spec->rows_cut += count;
+		}
 	}
 }
 

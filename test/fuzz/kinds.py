@@ -9,6 +9,7 @@ import effects
 import queries
 from aggregates import grouped_query
 from joins import JoinBuilder
+from ordering import ordered_query
 from places import in_subplan
 from schema import Schema
 from statements import Draft, Query
@@ -29,6 +30,7 @@ KINDS = {
     "lookup": Kind(10, queries.lookup_select),
     "subquery": Kind(9, queries.subquery_select, 0.15),
     "aggregate": Kind(18, grouped_query, 0.3),
+    "ordering": Kind(20, ordered_query, 0.2),
     "workers": Kind(2, slow_leader_query),
     "failing": Kind(11, effects.failing_query),
     "volatile": Kind(5, effects.volatile_query),

@@ -57,7 +57,7 @@ like(joins_run(), qr/^0 0 /, 'a listed query is left to core, prepared or not');
 is($session->query('EXECUTE prepared'), $JOIN_RESULT, 'it has its rows');
 exclude($refresh_id);
 is(joins_run(), '1 1 0', 'so is the query of a listed command');
-is($session->query("SELECT taken, setting FROM hashrel_explain('$refresh')"),
+is($session->query("SELECT DISTINCT taken, setting FROM hashrel_explain('$refresh')"),
 	'f|hashrel.excluded_query_ids', 'hashrel_explain() says so');
 
 like(

@@ -29,7 +29,7 @@ sub works
 	is($session->query($extension_version), $version, "$name: the version is $version");
 	is($session->query('SELECT version, preloaded, hook_active FROM status'),
 		"$current|t|t", "$name: the view of hashrel_status() works");
-	is($session->query('SELECT relations, join_type, method, taken FROM explained'),
+	is($session->query('SELECT relations, join_type, method, taken FROM explained WHERE join_type IS NOT NULL'),
 		'fact f, dim d|Inner|BroadcastHashJoin|t',
 		"$name: the view of hashrel_explain() works");
 	joins_as_stock($session, $JOIN, $name);

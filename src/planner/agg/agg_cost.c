@@ -125,7 +125,7 @@ measure_aggregate(AggCandidate *candidate, Aggref *aggref, List **arguments)
 			ORDERED_OPS * cpu_operator_cost / candidate->nordered;
 	else if (aggref->aggdistinct != NIL)
 		candidate->per_row += DISTINCT_OPS * cpu_operator_cost;
-	if (has_kernel)
+	if (has_kernel || aggregate_traits(aggref).needs_sort)
 		candidate->group_bytes += KERNEL_STATE_BYTES;
 	else if (aggref->aggtranstype != INTERNALOID)
 		candidate->group_bytes += TRANSITION_STATE_BYTES;

@@ -105,8 +105,7 @@ typedef struct Verdict
 	PlannerInfo *root; /* NULL once the plan is finished */
 
 	const RelOptInfo *rel; /* of a join or set operation; may be freed early */
-	int plan_id;		   /* of a subquery */
-	const Plan *plan;	   /* for STEP_PLAN_NODE */
+	int plan_id;		   /* of a subquery, or of a plan node */
 	bool partial;		   /* it is about a path for use under Gather */
 	const Node *culprit;   /* the key or aggregate at fault, if one is */
 	double relation_bytes; /* from OUTCOME_TOO_LARGE on */

@@ -113,7 +113,8 @@ cover_scan(PlanEdit *edit, Plan **place, Use use)
 static void
 report(const Plan *plan, Outcome outcome)
 {
-	report_verdict((Verdict){outcome, STEP_PLAN_NODE, .plan = plan});
+	report_verdict(
+		(Verdict){outcome, STEP_PLAN_NODE, .plan_id = plan->plan_node_id});
 }
 
 static void

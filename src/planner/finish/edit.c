@@ -144,7 +144,9 @@ column_references(List *targetlist, int varno)
 	{
 		TargetEntry *column = flatCopyTargetEntry(lfirst(cell));
 
-		column->expr = (Expr *) makeVarFromTargetEntry(varno, column);
+		/* An INSERT must see a null constant for each dropped column. */
+		if (!IsA(column->expr, Const) || !((Const *) column->expr)->constisnull)
+			column->expr = (Expr *) makeVarFromTargetEntry(varno, column);
 		references = lappend(references, column);
 	}
 	return references;

@@ -8,6 +8,7 @@
  */
 #include "postgres.h"
 
+#include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
@@ -56,14 +57,13 @@ whole_input(PlannerInfo *root, const RelOptInfo *input)
 
 /* The input's path for workers, or NULL if they must not be added. */
 static Path *
-partial_input(PlannerInfo *root, const RelOptInfo *input,
-			  const RelOptInfo *output)
+partial_input(PlannerInfo *root, const RelOptInfo *input)
 {
 	Path *part = input->partial_pathlist != NIL
 					 ? linitial(input->partial_pathlist)
 					 : NULL;
 
-	if (part == NULL || !output->consider_parallel || gather_may_fail(root) ||
+	if (part == NULL || !input->consider_parallel || gather_may_fail(root) ||
 		(root->parse->sortClause == NIL &&
 		 row_order_matters(root->parent_root)))
 		return NULL;
@@ -140,8 +140,7 @@ window_over(const WindowAggPath *theirs, Path *input)
 
 	*window = *theirs;
 	window->subpath = input;
-	path->parallel_safe =
-		path->parent->consider_parallel && input->parallel_safe;
+	path->parallel_safe = input->parallel_workers > 0;
 	path->parallel_workers = input->parallel_workers;
 	path->pathkeys = input->pathkeys;
 	path->rows = input->rows;
@@ -194,6 +193,42 @@ heeds_row_order(const WindowFuncLists *functions, const List *windows)
 	return false;
 }
 
+static bool
+collect_operand(Node *node, void *operands)
+{
+	*(List **) operands = lappend(*(List **) operands, node);
+	return false;
+}
+
+/*
+ * Core keeps every window function out of workers, since each of them might
+ * number the same rows differently.  Ours get different rows, so a call is as
+ * safe as that of a plain function.
+ */
+static Node *
+as_plain_calls(Node *node, void *context)
+{
+	List *operands = NIL;
+
+	if (node == NULL || !IsA(node, WindowFunc))
+		return expression_tree_mutator(node, as_plain_calls, NULL);
+	expression_tree_walker(node, collect_operand, &operands);
+	return (Node *) makeFuncExpr(((WindowFunc *) node)->winfnoid,
+								 exprType(node), operands, InvalidOid,
+								 InvalidOid, COERCE_EXPLICIT_CALL);
+}
+
+static bool
+windows_suit_workers(PlannerInfo *root, const WindowAggPath *top)
+{
+	return hashrel_enable_window && !root->parse->hasTargetSRFs &&
+		   is_parallel_safe(
+			   root,
+			   as_plain_calls((Node *) list_make2(top->path.pathtarget->exprs,
+												  root->parse->windowClause),
+							  NULL));
+}
+
 static void
 offer_windows(PlannerInfo *root, RelOptInfo *input, RelOptInfo *output)
 {
@@ -212,16 +247,16 @@ offer_windows(PlannerInfo *root, RelOptInfo *input, RelOptInfo *output)
 	if ((path = stack_windows(request, windows)) != NULL)
 		offer(output, path);
 
-	request.input = partial_input(root, input, output);
+	request.input = partial_input(root, input);
 	request.sharing = SHARE_GROUPS;
 	request.nshared_keys = count_common_keys(root, windows);
-	if (!hashrel_enable_window || request.input == NULL ||
-		request.nshared_keys == 0 ||
-		(path = stack_windows(request, windows)) == NULL)
+	if (request.input == NULL || request.nshared_keys == 0 ||
+		!windows_suit_workers(root, llast(windows)))
+		return;
+	output->consider_parallel = true;
+	if ((path = stack_windows(request, windows)) == NULL)
 		return;
 
-	/* Later sorts order only a participant's own partitions, which is no harm.
-	 */
 	add_partial_path(output, path);
 	offer(output, &create_gather_path(root, output, path, path->pathtarget,
 									  NULL, &input->cheapest_total_path->rows)
@@ -245,7 +280,7 @@ offer_distinct_on(PlannerInfo *root, RelOptInfo *input, RelOptInfo *output)
 	offer(output,
 		  &create_upper_unique_path(root, output, path, nkeys, groups)->path);
 
-	request.input = partial_input(root, input, output);
+	request.input = partial_input(root, input);
 	request.sharing = SHARE_RUNS;
 	if (request.input == NULL || (path = sort_path_create(request)) == NULL)
 		return;

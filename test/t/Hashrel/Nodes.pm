@@ -44,6 +44,22 @@ my %spilled_rows = (
 	settings => $small_memory,
 	shows => { 'Group Key' => qr/ref/, 'Disk Usage' => 1 });
 
+my %spilled_sort = (
+	node => 'BatchSort',
+	query => 'SELECT * FROM (SELECT id AS k, note AS v FROM fact ORDER BY ref, id OFFSET 9) sorted',
+	settings => $small_memory,
+	shows => { 'Sort Key' => qr/ref/, 'Disk Usage' => 1 });
+
+my %window = (
+	node => 'BatchWindow',
+	query => 'SELECT id AS k, sum(amount) OVER (PARTITION BY day ORDER BY id) AS v FROM dim',
+	shows => { 'Peak Memory Usage' => 1 });
+
+my %set_operation = (
+	node => 'BatchSetOp',
+	query => 'SELECT * FROM (SELECT id AS k, day AS v FROM dim EXCEPT SELECT ref, day FROM fact) rest',
+	shows => { Command => qr/Except/, Groups => 1 });
+
 my $no_current_of = 'WHERE CURRENT OF needs the plain scan';
 my %not_under_policy = ('a policy' => 'its counts would tell of hidden rows');
 my %not_while_changing = ('a changing setting' => 'what it kept would be stale');
@@ -113,11 +129,35 @@ our @MODES = (
 		shows => { 'Grouping Sets' => qr/ref/ }
 	},
 	{
+		name => 'parallel percentiles',
+		node => 'BatchAggregate',
+		query => 'SELECT ref AS k, percentile_disc(0.5) WITHIN GROUP (ORDER BY id) AS v FROM dim GROUP BY ref',
+		parallel => 1,
+		shows => { 'Parallel Aware' => 1, 'Group Key' => qr/ref/ }
+	},
+	{ name => 'spilled sort', %spilled_sort },
+	{ name => 'parallel spilled sort', %spilled_sort, parallel => 1 },
+	{
+		name => 'first rows of groups',
+		node => 'BatchSort',
+		query => 'SELECT * FROM (SELECT DISTINCT ON (ref) ref AS k, id AS v FROM dim ORDER BY ref, id DESC) latest',
+		shows => { 'Group Key' => qr/ref/, 'Rows Removed by Limit' => 1 }
+	},
+	{ name => 'window', %window },
+	{
+		name => 'parallel window',
+		%window,
+		parallel => 1,
+		declines => { 'a LIMIT' => 'workers would compute rows that nobody fetches' }
+	},
+	{ name => 'set operation', %set_operation },
+	{ name => 'parallel set operation', %set_operation, parallel => 1 },
+	{
 		name => 'batched list',
 		node => 'BatchInput',
 		query => 'SELECT id AS k, ref IN (SELECT ref FROM fact WHERE day < 9) AS v FROM few',
 		shows => { 'Actual Rows' => 1 },
-		declines => { %only_infallible_scans, 'a changing setting' => 'the cast could fail' }
+		declines => \%not_while_changing
 	},
 	{
 		name => 'cached subquery',
@@ -185,7 +225,7 @@ our @MODES = (
 				  WHERE day = 0 OR ref IN (SELECT ref FROM few WHERE day < 9)',
 		parallel => 1,
 		shows => { 'Actual Rows' => 1 },
-		declines => { 'a portal' => $no_current_of, 'pruned partitions' => 'it needs one table' },
+		declines => { 'a portal' => $no_current_of },
 		undefined => { 'a growing LIMIT' => "PostgreSQL's own parallel plan loses rows" }
 	});
 
