@@ -62,7 +62,9 @@ find_inputs(SetCandidate *candidate, Path *path, bool needs_order)
 	List *inputs = path_inputs(path);
 	ListCell *cell;
 
-	if (path->parent != candidate->grouping.output)
+	/* Before 17, the last steps of a UNION have a parent without relids. */
+	if (path->parent != candidate->grouping.output &&
+		!bms_is_empty(path->parent->relids))
 	{
 		candidate->inputs = lappend(candidate->inputs, path->parent);
 		candidate->input_rows += path->parent->cheapest_total_path->rows;
@@ -82,6 +84,10 @@ read_operation(SetCandidate *candidate, Path *theirs)
 {
 	const SetOpPath *operation = (const SetOpPath *) theirs;
 
+	/* Core may have made it convert its rows for an enclosing operation. */
+	if (!equal(theirs->pathtarget->exprs,
+			   candidate->grouping.output->reltarget->exprs))
+		return false;
 	candidate->is_union = IsA(theirs, AggPath) || IsA(theirs, UpperUniquePath);
 	if (candidate->is_union)
 		candidate->desc.nkeys = list_length(theirs->pathtarget->exprs);

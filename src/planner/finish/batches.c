@@ -22,6 +22,7 @@
 #include "planner/common/portals.h"
 #include "planner/finish/batches.h"
 #include "rules/demand.h"
+#include "rules/effects.h"
 #include "window/spec.h"
 
 static bool
@@ -71,6 +72,11 @@ use_of_child(const Plan *plan, int n, Use use)
 		(use.is_in_pipeline &&
 		 (IsA(plan, Append) || projected_input(plan) != NULL));
 	below.ties_show = shows_ties(plan, use);
+	below.skipped_rows_show =
+		IsA(plan, WindowAgg) && ((const WindowAgg *) plan)->topWindow
+			? expression_effects(list_make2(plan->targetlist, plan->qual), NIL,
+								 NULL) != EFFECTS_NONE
+			: use.skipped_rows_show;
 	return below;
 }
 

@@ -33,6 +33,8 @@ typedef struct Use
 	bool may_stop_early;
 	bool is_in_pipeline;
 	bool ties_show; /* an aggregate depends on the order of a group's rows */
+	bool skipped_rows_show; /* a window computes with rows before it drops them
+							 */
 } Use;
 
 /* batches.c */

@@ -14,15 +14,20 @@
 #include "planner/finish/finish.h"
 #include "planner/finish/repeats.h"
 
-/* See make_cover_plan(). */
+/*
+ * See make_cover_plan().  Core has matched the node's outputs to its inputs by
+ * expression, which mixes up equal ones that grouping sets have made differ.
+ */
 static bool
 refer_to_lefttree(const Plan *plan, PlanWalk *walk)
 {
 	CustomScan *scan = (CustomScan *) unconstify(Plan *, plan);
 
-	if (plan_kind(plan) == NODE_SORT || plan_kind(plan) == NODE_SET_OPERATION)
-		scan->custom_scan_tlist =
-			column_references(scan->custom_scan_tlist, OUTER_VAR);
+	if (plan_kind(plan) != NODE_SORT && plan_kind(plan) != NODE_SET_OPERATION)
+		return false;
+	scan->scan.plan.targetlist = column_references(plan->targetlist, INDEX_VAR);
+	scan->custom_scan_tlist =
+		column_references(scan->custom_scan_tlist, OUTER_VAR);
 	return false;
 }
 

@@ -125,9 +125,13 @@ check_window(PlanEdit *edit, const WindowAgg *window, List *functions, Use use)
 			break;
 	}
 
-	/* Once a run condition is false, core skips the partition's other rows. */
+	/*
+	 * Once a run condition is false, core skips the partition's other rows.  A
+	 * lower window hands them on with NULLs for its functions.
+	 */
 	if ((has_condition &&
-		 (window->partNumCols == 0 || spec.has_aggregates ||
+		 ((!window->topWindow && use.skipped_rows_show) ||
+		  window->partNumCols == 0 || spec.has_aggregates ||
 		  contain_window_function((Node *) window->runCondition))) ||
 		(spec.argument_may_fail && use.may_stop_early && !hashrel_force))
 		return OUTCOME_STOPS_EARLY;

@@ -372,7 +372,7 @@ offer_for_grouped_stream(const Candidate *candidate, Path *build)
 	const SubqueryScanPath *original = find_grouped_scan(candidate);
 	SubqueryScanPath *scan;
 	Rebuild rebuild = {rel->subroot};
-	Path thinned;
+	SubqueryScanPath thinned;
 	Path path = {0};
 	double limit = MAX_SHARE_OF_GROUPS;
 	double share;
@@ -410,14 +410,14 @@ offer_for_grouped_stream(const Candidate *candidate, Path *build)
 	scan->path.startup_cost = scan->subpath->startup_cost;
 	scan->path.total_cost =
 		Max(scan->path.total_cost + rebuild.added, scan->path.startup_cost);
-	thinned = scan->path;
-	thinned.rows = clamp_row_est(thinned.rows * share);
-	thinned.startup_cost = thinned.total_cost =
+	thinned = *scan;
+	thinned.path.rows = clamp_row_est(thinned.path.rows * share);
+	thinned.path.startup_cost = thinned.path.total_cost =
 		cost_of_reading(candidate, &rebuild, build->rows, share) +
-		share *
-			Max(thinned.total_cost - cost_of_input(rel->subroot, rebuild.input),
-				0);
-	join_cost_path(&path, candidate, &thinned, build);
+		share * Max(thinned.path.total_cost -
+						cost_of_input(rel->subroot, rebuild.input),
+					0);
+	join_cost_path(&path, candidate, &thinned.path, build);
 	path_inherit_disabled(&path, &scan->path, build, false);
 	add_path(
 		candidate->joinrel,

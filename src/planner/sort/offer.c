@@ -20,6 +20,7 @@
 #include "base/settings.h"
 #include "compat.h"
 #include "pg/node_traits.h"
+#include "pg/plan_walk.h"
 #include "pg/planner_state.h"
 #include "planner/common/input_cost.h"
 #include "planner/common/query_level.h"
@@ -218,10 +219,12 @@ as_plain_calls(Node *node, void *context)
 								 InvalidOid, COERCE_EXPLICIT_CALL);
 }
 
+/* Before 17, a Gather does not send the parameters of a run condition. */
 static bool
 windows_suit_workers(PlannerInfo *root, const WindowAggPath *top)
 {
 	return hashrel_enable_window && !root->parse->hasTargetSRFs &&
+		   exec_params_in(root->parse->windowClause) == NULL &&
 		   is_parallel_safe(
 			   root,
 			   as_plain_calls((Node *) list_make2(top->path.pathtarget->exprs,
