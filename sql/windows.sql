@@ -36,8 +36,10 @@ FROM (VALUES ('sum(k) @', 'RANGE 9 PRECEDING'), ('sum(k) @', 'ROWS 2 PRECEDING E
 -- Several windows, with conditions on them.
 SELECT verify_order($$SELECT * FROM (
   SELECT id, row_number() OVER (PARTITION BY g ORDER BY id) AS a, rank() OVER (PARTITION BY g, k ORDER BY price) AS b,
-         (SELECT count(*) FROM small) + sum(k) OVER (PARTITION BY g) AS c FROM items) s
+         sum(k) OVER (PARTITION BY g) AS c FROM items) s
   WHERE a <= 300 AND b = 1 ORDER BY id$$, 'BatchWindow');
+SELECT verify_order($$SELECT id, (SELECT count(*) FROM small) + sum(k) OVER (PARTITION BY g) FROM items ORDER BY id$$,
+  'BatchWindow');
 
 -- A subquery's own condition stays in the pipeline, also if it has no kernel.
 SET hashrel.enable_subqueries = off;

@@ -22,7 +22,6 @@
 #include "planner/common/portals.h"
 #include "planner/finish/batches.h"
 #include "rules/demand.h"
-#include "rules/effects.h"
 #include "window/spec.h"
 
 static bool
@@ -74,8 +73,7 @@ use_of_child(const Plan *plan, int n, Use use)
 	below.ties_show = shows_ties(plan, use);
 	below.skipped_rows_show =
 		IsA(plan, WindowAgg) && ((const WindowAgg *) plan)->topWindow
-			? expression_effects(list_make2(plan->targetlist, plan->qual), NIL,
-								 NULL) != EFFECTS_NONE
+			? window_outputs_have_effects((const WindowAgg *) plan)
 			: use.skipped_rows_show;
 	return below;
 }

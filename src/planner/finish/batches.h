@@ -49,6 +49,7 @@ extern Outcome replace_sort(PlanEdit *edit, Plan **place, Use use);
 
 /* windows.c */
 extern List *window_functions(const WindowAgg *window);
+extern bool window_outputs_have_effects(const WindowAgg *window);
 extern Outcome cover_window(PlanEdit *edit, Plan **place, Use use);
 
 #endif

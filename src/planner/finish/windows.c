@@ -67,6 +67,17 @@ move_up(Node *node, void *context)
 							exprTypmod(node), exprCollation(node), 0);
 }
 
+/* Might its select list or conditions fail, or call a volatile function? */
+bool
+window_outputs_have_effects(const WindowAgg *window)
+{
+	Move move = {&window->plan, window_functions(window)};
+	List *outputs = list_make2(window->plan.targetlist, window->plan.qual);
+
+	return expression_effects(move_up((Node *) outputs, &move), NIL, NULL) !=
+		   EFFECTS_NONE;
+}
+
 /* A run condition's Vars are the WindowAgg's own outputs. */
 static Node *
 expand_outputs(Node *node, void *targetlist)

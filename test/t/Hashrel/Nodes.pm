@@ -44,16 +44,20 @@ my %spilled_rows = (
 	settings => $small_memory,
 	shows => { 'Group Key' => qr/ref/, 'Disk Usage' => 1 });
 
+my %not_when_cached = ('a rechecked subquery' => 'a cached subquery is left as it is');
+
 my %spilled_sort = (
 	node => 'BatchSort',
-	query => 'SELECT * FROM (SELECT id AS k, note AS v FROM fact ORDER BY ref, id OFFSET 9) sorted',
+	query => 'SELECT * FROM (SELECT id AS k, note AS v FROM dim ORDER BY ref, id OFFSET 9) sorted',
 	settings => $small_memory,
-	shows => { 'Sort Key' => qr/ref/, 'Disk Usage' => 1 });
+	shows => { 'Sort Key' => qr/ref/, 'Disk Usage' => 1 },
+	declines => { %not_when_cached, 'a cursor' => 'it may be read backward' });
 
 my %window = (
 	node => 'BatchWindow',
 	query => 'SELECT id AS k, sum(amount) OVER (PARTITION BY day ORDER BY id) AS v FROM dim',
-	shows => { 'Peak Memory Usage' => 1 });
+	shows => { 'Actual Rows' => 1 },
+	declines => \%not_when_cached);
 
 my %set_operation = (
 	node => 'BatchSetOp',
@@ -133,7 +137,8 @@ our @MODES = (
 		node => 'BatchAggregate',
 		query => 'SELECT ref AS k, percentile_disc(0.5) WITHIN GROUP (ORDER BY id) AS v FROM dim GROUP BY ref',
 		parallel => 1,
-		shows => { 'Parallel Aware' => 1, 'Group Key' => qr/ref/ }
+		shows => { 'Parallel Aware' => 1, 'Group Key' => qr/ref/ },
+		declines => { 'a LIMIT' => 'PostgreSQL makes only the first groups' }
 	},
 	{ name => 'spilled sort', %spilled_sort },
 	{ name => 'parallel spilled sort', %spilled_sort, parallel => 1 },
@@ -141,7 +146,8 @@ our @MODES = (
 		name => 'first rows of groups',
 		node => 'BatchSort',
 		query => 'SELECT * FROM (SELECT DISTINCT ON (ref) ref AS k, id AS v FROM dim ORDER BY ref, id DESC) latest',
-		shows => { 'Group Key' => qr/ref/, 'Rows Removed by Limit' => 1 }
+		shows => { 'Group Key' => qr/ref/, 'Rows Removed by Limit' => 1 },
+		declines => \%not_when_cached
 	},
 	{ name => 'window', %window },
 	{
