@@ -36,3 +36,15 @@ CALL prefer_parallel_plans();
 EXPLAIN (COSTS OFF) :some;
 SET hashrel.enable_scan = off;
 EXPLAIN (COSTS OFF) :some;
+
+-- A CTE is read in batches, and takes a runtime filter that its other readers do not see.
+RESET ALL;
+SET search_path = suite;
+SET hashrel.force = on;
+SELECT verify($$WITH c AS MATERIALIZED (SELECT * FROM large)
+  SELECT c.id + c.v, (SELECT count(*) FROM c) FROM c JOIN small s USING (k) WHERE c.v < 5 AND c.id::text ~ '1'$$, 'Filtered');
+SELECT verify($$WITH c AS MATERIALIZED (SELECT repeat('x', CASE WHEN id % 900 = 0 THEN 70000 ELSE 3 END) AS long, * FROM large)
+  SELECT length(a.long), a.v, b.k FROM c a JOIN c b USING (id)$$);
+-- It is run no further than its rows are wanted.
+SELECT verify($$WITH c AS MATERIALIZED (SELECT 1 / (id - 2000) AS q, * FROM large)
+  SELECT c.id, q FROM c LEFT JOIN small s USING (id) LIMIT 1999$$);

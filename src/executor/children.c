@@ -120,6 +120,10 @@ source_of(BatchNode *reader, PlanState *node, List *expressions)
 			if (indexed_source_suits(node) &&
 				!must_go_in_step(node, expressions))
 				return indexed_source_create((ScanState *) node);
+			if (cte_source_suits(node) &&
+				!must_go_in_step(node, list_make3(expressions, plan->targetlist,
+												  plan->qual)))
+				return cte_source_create((CteScanState *) node);
 			if ((groups = sorted_groups_source_create(node)) != NULL)
 				return groups;
 			break;

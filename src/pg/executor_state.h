@@ -15,6 +15,36 @@ scan_skip_projection(ScanState *scan)
 	scan->ps.ps_ProjInfo = NULL;
 }
 
+/* Make a scan return its rows untested. */
+static inline void
+scan_skip_conditions(ScanState *scan)
+{
+	scan->ps.qual = NULL;
+}
+
+/* Show the next row in the scan slot, if the CTE has stored it.  It is no copy.
+ */
+static inline bool
+cte_scan_fetch_stored(CteScanState *scan)
+{
+	Tuplestorestate *store = scan->leader->cte_table;
+
+	tuplestore_select_read_pointer(store, scan->readptr);
+	return !tuplestore_ateof(store) &&
+		   tuplestore_gettupleslot(store, true, false,
+								   scan->ss.ss_ScanTupleSlot);
+}
+
+/* Have core put the next row in the scan slot, without counting it for EXPLAIN.
+ */
+static inline bool
+cte_scan_fetch(CteScanState *scan)
+{
+	TupleTableSlot *slot = scan->ss.ps.ExecProcNodeReal(&scan->ss.ps);
+
+	return !TupIsNull(slot);
+}
+
 /*
  * The number of the child that an Append would turn to next, or -1.  Core
  * prunes the children, and shares them among workers.

@@ -23,6 +23,10 @@ extern Source *any_node_source_create(PlanState *node, bool in_step);
 /* append.c.  "children" has a source for each of the node's subplans. */
 extern Source *append_source_create(AppendState *node, Source **children);
 
+/* cte.c */
+extern bool cte_source_suits(const PlanState *node);
+extern Source *cte_source_create(CteScanState *node);
+
 /* heap.c */
 extern bool heap_source_can_read(const ScanState *node);
 extern Source *heap_source_create(ScanState *node, const SharedScan *shared);
