@@ -13,6 +13,7 @@
 
 bool hashrel_enabled = true;
 bool hashrel_enable_aggregate = true;
+bool hashrel_enable_ranges = true;
 bool hashrel_enable_scan = true;
 bool hashrel_enable_setop = true;
 bool hashrel_enable_sort = true;
@@ -70,6 +71,9 @@ settings_define(void)
 	define_switch("hashrel.enable_aggregate",
 				  "Enables the planner's use of batch aggregates.",
 				  &hashrel_enable_aggregate);
+	define_switch("hashrel.enable_ranges",
+				  "Enables searches by inequalities in joins and subqueries.",
+				  &hashrel_enable_ranges);
 	define_switch("hashrel.enable_scan",
 				  "Enables batch scans below PostgreSQL's own nodes.",
 				  &hashrel_enable_scan);

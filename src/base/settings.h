@@ -12,6 +12,7 @@
 extern bool hashrel_enabled;
 
 extern bool hashrel_enable_aggregate;
+extern bool hashrel_enable_ranges;
 extern bool hashrel_enable_scan;
 extern bool hashrel_enable_setop;
 extern bool hashrel_enable_sort;

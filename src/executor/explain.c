@@ -10,23 +10,37 @@
 #include "compat.h"
 #include "executor/node.h"
 #include "executor/subquery.h"
+#include "keys/inequality.h"
 
 /* Show conditions on the node's scan tuple, unless there are none. */
 void
-explain_conditions(const char *label, List *conditions, BatchNode *node,
+explain_conditions(const char *label, List *conditions, const PlanState *node,
 				   List *ancestors, ExplainState *es)
 {
 	List *context;
 
 	if (conditions == NIL)
 		return;
-	context = set_deparse_context_plan(es->deparse_cxt, node->css.ss.ps.plan,
-									   ancestors);
+	context = set_deparse_context_plan(es->deparse_cxt, node->plan, ancestors);
 	ExplainPropertyText(
 		label,
 		deparse_expression((Node *) make_ands_explicit(conditions), context,
 						   true, false),
 		es);
+}
+
+/* Show the conditions that some Inequalities follow from. */
+void
+explain_inequalities(List *inequalities, const PlanState *node, List *ancestors,
+					 ExplainState *es)
+{
+	List *conditions = NIL;
+	ListCell *cell;
+
+	foreach(cell, inequalities)
+		conditions = list_append_unique(
+			conditions, ((Inequality *) lfirst(cell))->condition);
+	explain_conditions("Range Cond", conditions, node, ancestors, es);
 }
 
 /* Show a list of expressions, as core shows sort keys. */

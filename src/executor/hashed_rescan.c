@@ -14,17 +14,20 @@
  * A subquery that aggregates what it finds in an index is linear already.
  * There we hash the results for all keys, if that is sure to be much less work
  * than the lookups that are still to come.
+ *
+ * A scan with inequalities is searched in an ordered relation instead, if its
+ * rows fit in memory (range_search.c).
  */
 #include "postgres.h"
 
 #include "jit/jit.h"
 #include "miscadmin.h"
 #include "nodes/extensible.h"
-#include "scan/census.h"
 #include "storage/bufmgr.h"
 
 #include "compat.h"
 #include "executor/node.h"
+#include "executor/range_search.h"
 #include "executor/row_search.h"
 #include "executor/subquery.h"
 #include "pg/page_visits.h"
@@ -32,6 +35,7 @@
 #include "plan/subquery_desc.h"
 #include "rules/demand.h"
 #include "rules/isolation.h"
+#include "scan/census.h"
 
 #define MIN_MEMORY_BYTES ((Size) 64 * 1024)
 
@@ -42,24 +46,38 @@
 #define CALL_WORK 2
 
 /*
- * When to group the whole table.  Each figure is the work that searches would
- * save, as a multiple of the work of grouping.  We group once the calls so far
- * would have saved SAVED_REGARDLESS.  We also do once they would have saved
- * SAVED_SO_FAR, if the calls that are sure to come will save SAVED_IN_FUTURE.
+ * When to read a table in which core's plan searches an index.  Each figure is
+ * the work that our searches would save, as a multiple of the work of reading.
+ * We read once the calls so far would have saved SAVED_REGARDLESS.  We also do
+ * once they would have saved SAVED_SO_FAR, if the calls that are sure to come
+ * will save SAVED_IN_FUTURE.
  */
 #define SAVED_REGARDLESS 8.0
 #define SAVED_SO_FAR 0.125
 #define SAVED_IN_FUTURE 2.0
 
+/* What answers the current call. */
+typedef enum Answering
+{
+	BY_CORE,
+	BY_HASH,
+	BY_RANGE_NOT_BEGUN,
+	BY_RANGE
+} Answering;
+
 typedef struct HashedRescan
 {
 	CustomScanState css;
 	RescanDesc desc;
-	PlanState *input; /* the child whose rows are hashed */
-	RowSearch *search;
+	PlanState *input;	 /* the child whose rows are hashed */
+	RowSearch *search;	 /* NULL without equalities */
+	RangeSearch *ranges; /* NULL without inequalities */
 	ExprState *conditions;
 	ProjectionInfo *projection;
-	bool searching;
+	bool is_hashed;
+	bool is_ordered;
+	bool cannot_order;
+	Answering answering;
 	uint64 call;	/* the executor call in which the node was last used */
 	int sure_calls; /* -1 until it is known */
 
@@ -74,7 +92,9 @@ typedef struct HashedRescan
 	ExprState *having;
 	ProjectionInfo *no_group;
 	bool answered;
-	double grouping_work;
+
+	/* If core's plan has an index. */
+	double reading_work;
 	int64 pages_visited; /* by all calls but the current one */
 	int64 most_pages;	 /* by any one earlier call */
 	int64 current_pages;
@@ -122,13 +142,30 @@ only_group(HashedRescan *rescan)
 static pg_noinline TupleTableSlot *
 search_next(HashedRescan *rescan)
 {
-	TupleTableSlot *slot = rescan->desc.mode == RESCAN_GROUPS
-							   ? only_group(rescan)
-							   : next_match(rescan);
+	TupleTableSlot *slot =
+		rescan->answering == BY_RANGE		 ? range_search_next(rescan->ranges)
+		: rescan->desc.mode == RESCAN_GROUPS ? only_group(rescan)
+											 : next_match(rescan);
 
 	return slot == NULL || rescan->projection == NULL
 			   ? slot
 			   : ExecProject(rescan->projection);
+}
+
+static void
+restart(PlanState *child)
+{
+	/* A child with changed parameters is rescanned at its next fetch. */
+	if (child->chgParam == NULL)
+		ExecReScan(child);
+}
+
+static void
+answer_by_core(HashedRescan *rescan)
+{
+	rescan->answering = BY_CORE;
+	rescan->calls++;
+	restart(outerPlanState(rescan));
 }
 
 static TupleTableSlot *
@@ -137,7 +174,13 @@ rescan_exec(CustomScanState *css)
 	HashedRescan *rescan = (HashedRescan *) css;
 	TupleTableSlot *slot;
 
-	if (rescan->searching)
+	if (rescan->answering == BY_RANGE_NOT_BEGUN)
+	{
+		rescan->answering = BY_RANGE;
+		if (!range_search_begin(rescan->ranges))
+			answer_by_core(rescan);
+	}
+	if (rescan->answering != BY_CORE)
 		return search_next(rescan);
 	rescan->current_pages -= count_pages_visited();
 	slot = ExecProcNode(outerPlanState(css));
@@ -167,44 +210,46 @@ calls_to_come(HashedRescan *rescan)
 }
 
 static bool
-grouping_pays(HashedRescan *rescan)
+reading_pays(HashedRescan *rescan)
 {
 	double calls = (double) rescan->calls;
 
 	/* Leave out the costliest call: one key may have most of the rows. */
 	double saved = (double) (rescan->pages_visited - rescan->most_pages) +
-				   calls * (CALL_WORK - rescan->desc.groups.search_work);
+				   calls * (CALL_WORK - rescan->desc.work.searching);
 
-	if (saved < rescan->grouping_work * SAVED_SO_FAR)
+	if (saved < rescan->reading_work * SAVED_SO_FAR)
 		return false;
-	return saved >= rescan->grouping_work * SAVED_REGARDLESS ||
+	return saved >= rescan->reading_work * SAVED_REGARDLESS ||
 		   (calls >= CALLS_TO_JUDGE_BY &&
 			saved / calls * calls_to_come(rescan) >=
-				rescan->grouping_work * SAVED_IN_FUTURE);
+				rescan->reading_work * SAVED_IN_FUTURE);
 }
 
 static bool
-is_time_to_group(HashedRescan *rescan)
+is_time_to_leave_index(HashedRescan *rescan)
 {
-	const GroupsDesc *groups = &rescan->desc.groups;
-	const ScanState *scan;
+	const TableWork *work = &rescan->desc.work;
+	const ScanState *scan = (const ScanState *) rescan->input;
 
 	/* Reading the whole table would conflict with every write to it. */
-	if (!grouping_pays(rescan) || reads_take_predicate_locks())
+	if (!reading_pays(rescan) || reads_take_predicate_locks())
 		return false;
 
 	/* The table may have grown since a cached plan was made. */
-	scan = linitial(castNode(CustomScanState, rescan->input)->custom_ps);
-	rescan->grouping_work =
-		(double) groups->grouping_work *
+	if (rescan->desc.mode == RESCAN_GROUPS)
+		scan = linitial(castNode(CustomScanState, rescan->input)->custom_ps);
+	rescan->reading_work =
+		(double) work->reading *
 		Max(RelationGetNumberOfBlocks(scan->ss_currentRelation),
-			(BlockNumber) groups->table_pages) /
-		groups->table_pages;
-	return grouping_pays(rescan);
+			(BlockNumber) work->pages) /
+		work->pages;
+	return reading_pays(rescan);
 }
 
+/* Has core's plan cost what "patience" full scans do? */
 static bool
-is_time_to_hash(HashedRescan *rescan)
+is_time_to_read(HashedRescan *rescan, int patience)
 {
 	const PlanState *node = &rescan->css.ss.ps;
 	double length = (double) rescan->most_rows;
@@ -212,28 +257,35 @@ is_time_to_hash(HashedRescan *rescan)
 	/* The plan that rechecks a locked row sees only that row. */
 	if (node->state->es_epq_active != NULL)
 		return false;
-
-	if (rescan->desc.mode == RESCAN_GROUPS)
-		return is_time_to_group(rescan);
+	if (rescan->desc.work.reading > 0)
+		return is_time_to_leave_index(rescan);
 
 	/* A scan that tests the keys itself does not tell us how far it got. */
-	if (rescan->desc.mode == RESCAN_SCAN)
-		return rescan->full_scans >= rescan->desc.patience ||
+	if (innerPlanState(node) != NULL)
+		return rescan->full_scans >= patience ||
 			   (rescan->full_scans >= CALLS_TO_JUDGE_BY &&
 				rescan->full_scans == rescan->calls &&
-				calls_to_come(rescan) >= rescan->desc.patience);
+				calls_to_come(rescan) >= patience);
 
 	if (rescan->full_scans == 0)
 		length = Max(length, node->plan->plan_rows);
-	return rescan->rows > 0 &&
-		   (double) rescan->rows >= length * rescan->desc.patience;
+	return rescan->rows > 0 && (double) rescan->rows >= length * patience;
+}
+
+static void
+stop_searches(HashedRescan *rescan)
+{
+	if (rescan->search != NULL)
+		row_search_stop(rescan->search);
+	if (rescan->ranges != NULL)
+		range_search_stop(rescan->ranges);
+	rescan->is_hashed = rescan->is_ordered = false;
 }
 
 static void
 start_afresh(HashedRescan *rescan)
 {
-	row_search_stop(rescan->search);
-	rescan->searching = false;
+	stop_searches(rescan);
 	rescan->full_scans = rescan->rows = rescan->most_rows = 0;
 	rescan->calls = rescan->pages_visited = rescan->most_pages = 0;
 	if (rescan->desc.mode == RESCAN_LIST)
@@ -251,11 +303,24 @@ claim_probe(HashedRescan *rescan)
 }
 
 static void
-restart(PlanState *child)
+consider_reading(HashedRescan *rescan)
 {
-	/* A child with changed parameters is rescanned at its next fetch. */
-	if (child->chgParam == NULL)
-		ExecReScan(child);
+	if (rescan->ranges != NULL && !rescan->cannot_order)
+	{
+		if (!is_time_to_read(rescan, rescan->desc.range_patience))
+			return;
+		restart(rescan->input);
+		rescan->is_ordered = range_search_start(rescan->ranges);
+		rescan->cannot_order = !rescan->is_ordered;
+	}
+	else if (rescan->search != NULL &&
+			 is_time_to_read(rescan, rescan->desc.patience) &&
+			 (rescan->desc.mode != RESCAN_LIST || claim_probe(rescan)))
+	{
+		restart(rescan->input);
+		row_search_start(rescan->search, rescan->input);
+		rescan->is_hashed = true;
+	}
 }
 
 static void
@@ -280,20 +345,17 @@ rescan_rescan(CustomScanState *css)
 		start_afresh(rescan);
 	rescan->call = current_call.number;
 
-	if (!rescan->searching && is_time_to_hash(rescan) &&
-		(rescan->desc.mode != RESCAN_LIST || claim_probe(rescan)))
+	if (!rescan->is_hashed && !rescan->is_ordered)
+		consider_reading(rescan);
+	if (rescan->is_ordered)
+		rescan->answering = BY_RANGE_NOT_BEGUN;
+	else if (rescan->is_hashed)
 	{
-		restart(rescan->input);
-		row_search_start(rescan->search, rescan->input);
-		rescan->searching = true;
-	}
-	if (rescan->searching)
+		rescan->answering = BY_HASH;
 		row_search_begin(rescan->search);
-	else
-	{
-		rescan->calls++;
-		restart(outerPlanState(css));
 	}
+	else
+		answer_by_core(rescan);
 }
 
 static void
@@ -303,19 +365,20 @@ rescan_begin(CustomScanState *css, EState *estate, int eflags)
 	PlanState *node = &css->ss.ps;
 	Plan *plan = node->plan;
 	RescanDesc desc = rescan->desc = rescan_desc_load((CustomScan *) plan);
-	Size memory_limit = get_hash_memory_limit() / desc.memory_share;
+	Size memory_limit =
+		Max(get_hash_memory_limit() / desc.memory_share, MIN_MEMORY_BYTES);
 	int jit_flags = estate->es_jit_flags;
 
 	Assert(!(eflags & (EXEC_FLAG_BACKWARD | EXEC_FLAG_MARK)));
 
 	rescan->sure_calls = -1;
-	rescan->grouping_work = desc.groups.grouping_work;
+	rescan->reading_work = desc.work.reading;
 
 	/* JIT compiles everything at once, and this part may never run. */
 	estate->es_jit_flags = PGJIT_NONE;
-	rescan->search =
-		row_search_create(node, desc.alternatives, desc.shows_unknown,
-						  Max(memory_limit, MIN_MEMORY_BYTES));
+	if (desc.alternatives != NIL && desc.range.order != FOUND_NEAREST_FIRST)
+		rescan->search = row_search_create(node, desc.alternatives,
+										   desc.shows_unknown, memory_limit);
 	if (innerPlan(plan) != NULL)
 	{
 		rescan->conditions = ExecInitQual(desc.conditions, node);
@@ -331,6 +394,9 @@ rescan_begin(CustomScanState *css, EState *estate, int eflags)
 									   &TTSOpsVirtual),
 				node, NULL);
 		innerPlanState(node) = ExecInitNode(innerPlan(plan), estate, eflags);
+		if (desc.range.inequalities != NIL)
+			rescan->ranges = range_search_create(
+				node, &desc, rescan->conditions, memory_limit);
 	}
 	else
 	{
@@ -351,17 +417,28 @@ rescan_begin(CustomScanState *css, EState *estate, int eflags)
 	node->ExecProcNode = (ExecProcNodeMtd) rescan_exec;
 }
 
+static RowSearchStats
+collect_stats(const HashedRescan *rescan)
+{
+	RowSearchStats stats = rescan->search != NULL
+							   ? row_search_stats(rescan->search)
+							   : (RowSearchStats){0};
+
+	if (rescan->ranges != NULL)
+		range_search_add_stats(rescan->ranges, &stats);
+	return stats;
+}
+
 static void
 rescan_end(CustomScanState *css)
 {
-	RowSearch *search = ((HashedRescan *) css)->search;
-	RowSearchStats stats = row_search_stats(search);
+	RowSearchStats stats = collect_stats((HashedRescan *) css);
 	Counts counts = {0};
 
 	counts.of[COUNTER_HASHED_SEARCHES] = (int64) stats.searches;
 	count_spill(&counts, stats.disk_bytes);
 	counters_add(&counts, false);
-	row_search_stop(search);
+	stop_searches((HashedRescan *) css);
 	ExecEndNode(outerPlanState(css));
 	ExecEndNode(innerPlanState(css));
 }
@@ -369,11 +446,15 @@ rescan_end(CustomScanState *css)
 static void
 rescan_explain(CustomScanState *css, List *ancestors, ExplainState *es)
 {
-	const RowSearch *search = ((HashedRescan *) css)->search;
-	RowSearchStats stats = row_search_stats(search);
+	const RescanDesc *desc = &((HashedRescan *) css)->desc;
+	RowSearchStats stats = collect_stats((HashedRescan *) css);
 
-	explain_expressions("Hash Key", row_search_keys(search), &css->ss.ps,
-						ancestors, es);
+	if (desc->alternatives != NIL)
+		explain_expressions("Hash Key", row_operands(desc->alternatives),
+							&css->ss.ps, ancestors, es);
+	explain_inequalities(desc->range.inequalities, &css->ss.ps, ancestors, es);
+	if (desc->range.nearest > 0)
+		ExplainPropertyInteger("Nearest Rows", NULL, desc->range.nearest, es);
 	if (!es->analyze)
 		return;
 	explain_count("Hashed Searches", NULL, (double) stats.searches, es);

@@ -29,6 +29,8 @@ show_build(const JoinStats *stats, ExplainState *es)
 	{
 		ExplainPropertyText("Hashed Relation", kinds[stats->kind], es);
 		ExplainPropertyBool("Unique Keys", !stats->has_duplicates, es);
+		if (stats->is_ordered)
+			ExplainPropertyBool("Ordered", true, es);
 	}
 	ExplainPropertyFloat("Build Rows", NULL,
 						 (double) stats->build_rows / (double) stats->builds, 0,
@@ -133,10 +135,13 @@ join_explain(BatchNode *node, List *ancestors, ExplainState *es)
 		key_clauses = lappend(key_clauses, ((KeyDesc *) lfirst(cell))->clause);
 
 	ExplainPropertyText("Join Type", join_kind_name(desc->kind), es);
-	explain_conditions("Hash Cond", key_clauses, node, ancestors, es);
-	explain_conditions("Join Filter", desc->join_quals, node, ancestors, es);
+	explain_conditions("Hash Cond", key_clauses, &node->css.ss.ps, ancestors,
+					   es);
+	explain_inequalities(desc->inequalities, &node->css.ss.ps, ancestors, es);
+	explain_conditions("Join Filter", desc->join_quals, &node->css.ss.ps,
+					   ancestors, es);
 	explain_conditions(desc->kind == KIND_INNER ? "Join Filter" : "Filter",
-					   desc->output_quals, node, ancestors, es);
+					   desc->output_quals, &node->css.ss.ps, ancestors, es);
 	ExplainPropertyText("Build Side", desc->build_name, es);
 	if (desc->replaces_loop &&
 		(es->verbose || es->format != EXPLAIN_FORMAT_TEXT))

@@ -239,6 +239,9 @@ join_set_up(JoinNode *join)
 	*spec = (JoinSpec){
 		.kind = desc->kind,
 		.keys = create_keys(desc),
+		.comparands = {comparands_create(node, desc->inequalities, STREAM, 0),
+					   comparands_create(node, desc->inequalities, BUILD,
+										 join->ncolumns[STREAM])},
 		.input = {describe_input(join, STREAM), describe_input(join, BUILD)},
 		.first_build_column = join->ncolumns[STREAM],
 		.has_residual = desc->join_quals != NIL,

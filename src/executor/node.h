@@ -127,8 +127,10 @@ extern bool node_has_analysis(const BatchNode *node,
 							  const struct ExplainState *es);
 extern void explain_memory(int64 peak_bytes, int64 disk_bytes,
 						   struct ExplainState *es);
+extern void explain_inequalities(List *inequalities, const PlanState *node,
+								 List *ancestors, struct ExplainState *es);
 extern void explain_conditions(const char *label, List *conditions,
-							   BatchNode *node, List *ancestors,
+							   const PlanState *node, List *ancestors,
 							   struct ExplainState *es);
 extern void explain_count(const char *label, const char *unit, double count,
 						  struct ExplainState *es);

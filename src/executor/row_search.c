@@ -387,17 +387,3 @@ row_search_stats(const RowSearch *search)
 {
 	return search->stats;
 }
-
-/* The expressions that rows are hashed by. */
-List *
-row_search_keys(const RowSearch *search)
-{
-	List *keys = NIL;
-	ListCell *cell;
-
-	for (int a = 0; a < search->count; a++)
-		foreach(cell, search->alternatives[a].equalities)
-			keys = lappend(keys,
-						   ((Equality *) lfirst(cell))->operands[BUILD]->expr);
-	return keys;
-}

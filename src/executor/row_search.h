@@ -26,6 +26,5 @@ extern void row_search_begin(RowSearch *search);
 extern TupleTableSlot *row_search_next(RowSearch *search);
 extern void row_search_stop(RowSearch *search);
 extern RowSearchStats row_search_stats(const RowSearch *search);
-extern List *row_search_keys(const RowSearch *search);
 
 #endif

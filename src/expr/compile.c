@@ -9,6 +9,7 @@
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
+#include "executor/executor.h"
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
@@ -19,6 +20,7 @@
 #include "utils/typcache.h"
 
 #include "base/types.h"
+#include "expr/expr.h"
 #include "expr/kernels/kernels.h"
 #include "rules/effects.h"
 #include "rules/state.h"
@@ -399,4 +401,22 @@ program_guard(Program *program, Op *guard, bool must_be_true, Op *op)
 		guard = op_not(program, op_is_null(program, guard));
 	return op != NULL ? op_case(program, op->lane, list_make2(guard, op))
 					  : NULL;
+}
+
+/* See expr.h. */
+bool
+expression_has_kernels(Expr *expr)
+{
+	static const SourceOps no_ops;
+	PlanState node = {.state = CreateExecutorState()};
+	MemoryContext caller = MemoryContextSwitchTo(node.state->es_query_cxt);
+	bool found;
+
+	node.plan = &makeNode(Result)->plan;
+	node.state->es_plannedstmt = makeNode(PlannedStmt);
+	found = program_compile(program_create(&node, &(Source){&no_ops}, 0), expr,
+							LANE_DATUM) != NULL;
+	MemoryContextSwitchTo(caller);
+	FreeExecutorState(node.state);
+	return found;
 }

@@ -73,6 +73,7 @@ broadcast_init(Broadcast *broadcast, const JoinSpec *spec)
 		.layout = broadcast->layouts[BUILD],
 		.key_columns = spec->input[BUILD].key_columns,
 		.keep_records = partial_matching,
+		.comparands = spec->comparands[BUILD],
 		.first_row_only =
 			kind_stops_at_first_match(spec->kind) && !spec->has_residual};
 	broadcast->local_arena.context = CurrentMemoryContext;
@@ -197,6 +198,17 @@ collect(Broadcast *broadcast)
 	SpinLockRelease(&shared->mutex);
 	spool_end(spool);
 	buckets_stop_writing(broadcast->buckets);
+}
+
+/* Might a further batch make us spill, with "nrows" collected so far? */
+bool
+broadcast_is_nearly_full(const Broadcast *broadcast, int64 nrows)
+{
+	const Arena *arena = &broadcast->relation_arena;
+
+	return arena_room(arena) <
+		   arena->budget->limit / 4 +
+			   (Size) nrows * index_bytes_per_row(&broadcast->relation_spec);
 }
 
 /* Write out any records still in memory, and seal the relation if it fits. */

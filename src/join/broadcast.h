@@ -29,6 +29,7 @@ extern void broadcast_init(Broadcast *broadcast, const JoinSpec *spec);
 extern bool broadcast_attach(Broadcast *broadcast, SharedBuild *shared,
 							 dsa_area *dsa);
 extern int broadcast_build(Broadcast *broadcast, int stream_rows_in_hand);
+extern bool broadcast_is_nearly_full(const Broadcast *broadcast, int64 nrows);
 extern bool broadcast_finish_probing(Broadcast *broadcast);
 extern bool broadcast_leave(Broadcast *broadcast);
 extern void broadcast_release(Broadcast *broadcast);

@@ -328,20 +328,18 @@ joiner_push_own_filter(Joiner *joiner)
 	const JoinInput *stream = &joiner->spec->input[STREAM];
 
 	joiner->broadcast.relation_spec.wants_filter =
+		joiner->spec->keys->count > 0 &&
 		!kind_keeps_unmatched(joiner->spec->kind, STREAM) &&
 		source_push_filter(stream->source, &joiner->filter, stream->key_columns,
 						   joiner->spec->keys->count);
 	return joiner->broadcast.relation_spec.wants_filter;
 }
 
-/* Might a further batch make us spill, with "nrows" collected so far? */
+/* As broadcast_is_nearly_full(). */
 bool
 joiner_is_nearly_full(const Joiner *joiner, int64 nrows)
 {
-	const Arena *arena = &joiner->broadcast.relation_arena;
-
-	return arena_room(arena) <
-		   arena->budget->limit / 4 + (Size) nrows * INDEX_BYTES_PER_ROW;
+	return broadcast_is_nearly_full(&joiner->broadcast, nrows);
 }
 
 /* About how many distinct keys have been collected.  Only during the build. */

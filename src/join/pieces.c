@@ -6,10 +6,10 @@
  * build rows fit in memory, they are one piece.  If not, both of its sides are
  * split into smaller buckets, in a private file, for as long as that helps.
  *
- * It does not help with one huge key.  Then the build rows are loaded a
- * memoryful at a time, and the stream rows are replayed for each such piece.
- * A file with a byte for each stream row carries "has found a match" from one
- * piece to the next.  Where a row needs only its first match, as in a semi
+ * It does not help with one huge key, or with none.  Then the build rows are
+ *loaded a memoryful at a time, and the stream rows are replayed for each such
+ *piece. A file with a byte for each stream row carries "has found a match" from
+ *one piece to the next.  Where a row needs only its first match, as in a semi
  * join, the matched rows are dropped once they are the majority, so that a few
  * rows without a match do not cause all the others to be replayed.
  */
@@ -154,9 +154,12 @@ rewrite_side(Pieces *pieces, Side side, Buckets *buckets, bool unmatched_only)
 }
 
 static Size
-memory_needed(const Chain *build)
+memory_needed(const Pieces *pieces)
 {
-	return build->bytes + build->bytes / 8 + build->nrows * INDEX_BYTES_PER_ROW;
+	const Chain *build = &pieces->chains[BUILD];
+
+	return build->bytes + build->bytes / 8 +
+		   build->nrows * index_bytes_per_row(&pieces->relation_spec);
 }
 
 static void
@@ -166,8 +169,7 @@ split_bucket(Pieces *pieces)
 
 	child->parent = pieces->level;
 	child->buckets = create_buckets(
-		pieces, bucket_fanout(pieces->budget.limit,
-							  memory_needed(&pieces->chains[BUILD]), 0));
+		pieces, bucket_fanout(pieces->budget.limit, memory_needed(pieces), 0));
 	for (int side = 0; side < NUM_SIDES; side++)
 	{
 		child->bytes[side] = pieces->chains[side].bytes;
@@ -180,8 +182,8 @@ split_bucket(Pieces *pieces)
 static bool
 should_split(const Pieces *pieces)
 {
-	double npieces = (double) memory_needed(&pieces->chains[BUILD]) /
-					 (double) pieces->budget.limit;
+	double npieces =
+		(double) memory_needed(pieces) / (double) pieces->budget.limit;
 	double stream = (double) pieces->chains[STREAM].bytes;
 	double build = (double) pieces->chains[BUILD].bytes;
 	double splits_saved = (npieces - 1) * stream / Max(stream + build, 1);
@@ -192,8 +194,9 @@ should_split(const Pieces *pieces)
 	if (splits_saved > COSTLY_REPLAY_SPLITS &&
 		!kind_stops_at_first_match(pieces->broadcast->spec->kind))
 		shrinkage = 1;
-	return splits_saved > 1 && (stream < (double) before[STREAM] * shrinkage ||
-								build < (double) before[BUILD] * shrinkage);
+	return splits_saved > 1 && pieces->relation_spec.keys->count > 0 &&
+		   (stream < (double) before[STREAM] * shrinkage ||
+			build < (double) before[BUILD] * shrinkage);
 }
 
 static bool
@@ -307,7 +310,8 @@ load_piece(Pieces *pieces)
 		int64 nrows = store.lists[row_class].nrows;
 		Size index = INDEX_FIXED_BYTES +
 					 (row_class == ROWS_KEYED
-						  ? (nrows + cursor->count) * INDEX_BYTES_PER_ROW
+						  ? (nrows + cursor->count) *
+								index_bytes_per_row(&pieces->relation_spec)
 						  : 0);
 
 		if (nrows > 0 && arena_room(&pieces->arena) < index)

@@ -24,6 +24,8 @@ probe_init(Probe *probe, const JoinSpec *spec, const RecordLayout *layout)
 	probe->max_pairs = BATCH_ROWS;
 	probe->keys = palloc(spec->keys->count * sizeof(Vector));
 	probe->absent_fields = palloc0(layout->fields_end);
+	if (spec->comparands[STREAM] != NULL)
+		probe->words = palloc(sizeof(ComparandWords));
 }
 
 /*
@@ -100,12 +102,30 @@ probe_begin_batch(Probe *probe, int count, bool null_keys_match)
 						spec->keys->count, all_rows, count, probe->keys);
 	probe->ncandidates =
 		relation_lookup(probe->view, probe->keys, count, &probe->candidates);
+	if (probe->view->order != NULL && probe->ncandidates > 0)
+	{
+		comparands_read(spec->comparands[STREAM], probe->stream, count,
+						probe->words);
+		probe->ncandidates = relation_narrow(
+			probe->view, probe->words, &probe->candidates, probe->ncandidates);
+	}
 	if (null_keys_match && probe->keys[0].has_nulls)
 		for (int row = 0; row < count; row++)
 			probe->stream_matched[row] |= probe->keys[0].isnull[row];
 	if (spec->kind == KIND_SEMI &&
 		memchr(probe->stream_matched, true, count) != NULL)
 		drop_settled_candidates(probe);
+}
+
+/* The first of a candidate's rows, from "from" on, that no inequality rules
+ * out. */
+static inline uint32
+next_possible(const Probe *probe, int i, uint32 from)
+{
+	if (probe->view->tree_height == 0)
+		return from;
+	return relation_skip(probe->view, from, probe->candidates.end[i],
+						 probe->words[1][probe->candidates.rows[i]]);
 }
 
 /* With one row a key, the candidates are the pairs. */
@@ -128,7 +148,9 @@ pair_one_each(Probe *probe)
 	for (int i = 0; i < probe->ncandidates; i++)
 	{
 		probe->paired_rows[i] = candidates->rows[i];
-		probe->paired_numbers[i] = candidates->first[i]++;
+		probe->paired_numbers[i] = candidates->first[i];
+		candidates->first[i] =
+			next_possible(probe, i, candidates->first[i] + 1);
 	}
 	return probe->ncandidates;
 }
@@ -164,6 +186,27 @@ pair_all(Probe *probe)
 	return count;
 }
 
+/* As pair_all(), where other rows lie between those of a candidate. */
+static int
+pair_scattered(Probe *probe)
+{
+	Candidates *candidates = &probe->candidates;
+	int count = 0;
+
+	while (probe->next_candidate < probe->ncandidates &&
+		   count < probe->max_pairs)
+	{
+		int i = probe->next_candidate;
+
+		probe->paired_rows[count] = candidates->rows[i];
+		probe->paired_numbers[count++] = candidates->first[i];
+		candidates->first[i] =
+			next_possible(probe, i, candidates->first[i] + 1);
+		probe->next_candidate += candidates->first[i] == candidates->end[i];
+	}
+	return count;
+}
+
 /* Where the first match settles a build row, pass over those that have one. */
 static int
 pair_unmarked(Probe *probe)
@@ -187,9 +230,13 @@ pair_unmarked(Probe *probe)
 			probe->next_candidate++;
 			continue;
 		}
+		if ((candidates->first[i] = next_possible(probe, i, number)) != number)
+		{
+			CHECK_FOR_INTERRUPTS();
+			continue;
+		}
 		probe->paired_rows[count] = candidates->rows[i];
-		probe->paired_numbers[count++] = number;
-		candidates->first[i] = number + 1;
+		probe->paired_numbers[count++] = candidates->first[i]++;
 	}
 	return count;
 }
@@ -207,7 +254,8 @@ make_pairs(Probe *probe)
 		return pair_one_each(probe);
 	if (kind == KIND_RIGHT_SEMI || kind == KIND_RIGHT_ANTI)
 		return pair_unmarked(probe);
-	return pair_all(probe);
+	return probe->view->tree_height > 0 ? pair_scattered(probe)
+										: pair_all(probe);
 }
 
 /* Cut the output batch down to the ascending positions in "pairs". */

@@ -29,6 +29,7 @@ typedef struct Probe
 	/* The stream batch. */
 	int nstream;
 	bool stream_matched[BATCH_ROWS];
+	uint64 (*words)[BATCH_ROWS]; /* ComparandWords, if there are inequalities */
 	Candidates candidates;
 	int ncandidates;
 	int next_candidate;

@@ -7,6 +7,7 @@
 
 #include "filter/runtime_filter.h"
 #include "join/stats.h"
+#include "relation/comparands.h"
 
 typedef struct JoinInput
 {
@@ -21,6 +22,7 @@ typedef struct JoinSpec
 {
 	JoinKind kind;
 	const KeySet *keys;
+	Comparands *comparands[NUM_SIDES]; /* NULL without inequalities */
 	JoinInput input[NUM_SIDES];
 	int first_build_column; /* in the join's output; the stream's come first */
 	bool has_residual;		/* equal keys do not yet make a match */

@@ -13,7 +13,8 @@ stats_count_relation(JoinStats *stats, const HashedRelation *relation)
 	JoinStats one = {.batches = 1,
 					 .relation_bytes = (int64) relation_bytes(relation),
 					 .kind = relation->kind,
-					 .has_duplicates = !relation->unique};
+					 .has_duplicates = !relation->unique,
+					 .is_ordered = relation->order.size > 0};
 
 	stats_merge(stats, &one);
 }
@@ -44,5 +45,6 @@ stats_merge(JoinStats *total, const JoinStats *part)
 	total->build_microseconds =
 		Max(total->build_microseconds, part->build_microseconds);
 	total->has_duplicates |= part->has_duplicates;
+	total->is_ordered |= part->is_ordered;
 	total->has_filter |= part->has_filter;
 }

@@ -26,6 +26,7 @@ typedef struct JoinStats
 
 	RelationKind kind; /* of the largest relation */
 	bool has_duplicates;
+	bool is_ordered;
 	bool has_filter;
 } JoinStats;
 

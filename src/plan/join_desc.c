@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "plan/inequality_desc.h"
 #include "plan/join_desc.h"
 #include "plan/registry.h"
 
@@ -11,6 +12,8 @@
 void
 join_desc_store(const JoinDesc *desc, CustomScan *scan)
 {
+	List *compared;
+	List *inequalities = inequalities_pack(desc->inequalities, &compared);
 	List *key_exprs = NIL;
 	List *keys = NIL;
 	List *indexes = NIL;
@@ -34,11 +37,12 @@ join_desc_store(const JoinDesc *desc, CustomScan *scan)
 										index->keys, index->attributes,
 										index->returnable));
 	}
-	scan->custom_exprs = list_make4(key_exprs, desc->join_quals,
-									desc->output_quals, desc->placeholders);
+	scan->custom_exprs =
+		list_make5(key_exprs, desc->join_quals, desc->output_quals,
+				   desc->placeholders, compared);
 	plan_set_description(
 		scan, NODE_JOIN, desc, sizeof(JoinDesc),
-		list_make3(keys, indexes, makeString(desc->build_name)));
+		list_make4(keys, indexes, makeString(desc->build_name), inequalities));
 }
 
 /* The description of a BroadcastHashJoin's plan. */
@@ -72,6 +76,8 @@ join_desc_load(const CustomScan *scan)
 		desc->lookup_indexes = lappend(desc->lookup_indexes, index);
 	}
 	desc->build_name = strVal(lthird(parts));
+	desc->inequalities =
+		inequalities_unpack(lfourth(parts), llast(scan->custom_exprs));
 	desc->join_quals = lsecond(scan->custom_exprs);
 	desc->output_quals = lthird(scan->custom_exprs);
 	desc->placeholders = lfourth(scan->custom_exprs);

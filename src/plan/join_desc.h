@@ -28,6 +28,7 @@ typedef struct JoinDesc
 {
 	JoinKind kind;
 	List *keys;			/* of KeyDesc */
+	List *inequalities; /* that follow from the conditions below */
 	List *join_quals;	/* decide a match */
 	List *output_quals; /* EXPLAIN would show plan.qual without aliases */
 	List *placeholders; /* expressions of the computed columns */

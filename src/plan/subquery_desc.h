@@ -20,18 +20,42 @@ typedef struct CacheDesc
 } CacheDesc;
 
 /*
- * For a subquery that aggregates the rows of one key, or tests for one, and
- * finds them in an index.  The righttree does that for all keys at once.  Work
- * is counted in visits to a buffer page.
+ * What it takes to read a whole table, in which core's plan looks rows up by an
+ * index.  Work is counted in visits to a buffer page.
+ */
+typedef struct TableWork
+{
+	int reading;   /* zero if core's plan reads the table too */
+	int pages;	   /* the size that "reading" assumes */
+	int searching; /* for one call, afterwards */
+} TableWork;
+
+/*
+ * For a subquery that aggregates the rows of one key, or tests for one.  The
+ * righttree does that for all keys at once.
  */
 typedef struct GroupsDesc
 {
-	int grouping_work;
-	int table_pages; /* the size that grouping_work assumes */
-	int search_work;
 	List *no_group; /* the righttree's row for a key without rows; else NIL */
 	List *having;
 } GroupsDesc;
+
+/* In which order a search by inequalities must return its rows. */
+typedef enum FoundOrder
+{
+	FOUND_ANY_ORDER,
+	FOUND_AS_READ,
+	FOUND_NEAREST_FIRST /* as from an index, which alone can order equal rows */
+} FoundOrder;
+
+/* For a search of an ordered relation.  The probes are the STREAM side. */
+typedef struct RangeDesc
+{
+	List *inequalities; /* NIL if there is no such search */
+	FoundOrder order;
+	int nearest; /* if set, only so many rows that are nearest by the first are
+					of use */
+} RangeDesc;
 
 /* What a HashedRescan's lefttree is. */
 typedef enum RescanMode
@@ -58,12 +82,14 @@ typedef enum RescanMode
 typedef struct RescanDesc
 {
 	RescanMode mode;
-	List *alternatives; /* each a list of OpExprs */
+	List *
+		alternatives; /* each a list of OpExprs; none if inequalities must do */
 	List *conditions;
 	List *projection;
-	int patience;	  /* how many full scans to make before hashing */
-	int memory_share; /* the budget is split between this many nodes */
-	bool reads_state; /* as in a CacheDesc */
+	int patience;		/* how many full scans to make before hashing */
+	int range_patience; /* and before ordering */
+	int memory_share;	/* the budget is split between this many nodes */
+	bool reads_state;	/* as in a CacheDesc */
 
 	/*
 	 * For RESCAN_LIST.  These are parameter ids.  The
@@ -73,6 +99,8 @@ typedef struct RescanDesc
 	int wanted_param;
 	bool shows_unknown; /* the IN must tell NULL from false */
 	GroupsDesc groups;
+	RangeDesc range;
+	TableWork work;
 
 	/* How many scans there will be, if the node "caller_id" is read in full. */
 	int sure_calls;
@@ -84,5 +112,6 @@ extern void cache_desc_store(const CacheDesc *desc, CustomScan *scan);
 extern CacheDesc cache_desc_load(const CustomScan *scan);
 extern void rescan_desc_store(const RescanDesc *desc, CustomScan *scan);
 extern RescanDesc rescan_desc_load(const CustomScan *scan);
+extern List *row_operands(const List *alternatives);
 
 #endif

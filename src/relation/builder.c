@@ -145,14 +145,18 @@ builder_next_batch(Builder *builder)
 	return count;
 }
 
-/* The budget that is left once bitsets over "row_limit" rows are set aside. */
+/* The budget that is left once bitsets over "row_limit" rows, and any order,
+ * are set aside. */
 Size
 builder_room(const Builder *builder, Size row_limit)
 {
-	Size bitsets = builder->spec->match_bitsets * BITSET_BYTES(row_limit);
+	Size reserved =
+		builder->spec->match_bitsets * BITSET_BYTES(row_limit) +
+		builder->relation->nrows *
+			(index_bytes_per_row(builder->spec) - INDEX_BYTES_PER_ROW);
 	Size left = arena_room(builder->arena);
 
-	return left > bitsets ? left - bitsets : 0;
+	return left > reserved ? left - reserved : 0;
 }
 
 /* STEP_CLEAR: zero the task's share of plan->to_clear. */

@@ -88,6 +88,11 @@ extern void task_sum_counts(Builder *builder, int task);
 extern void task_accumulate(Builder *builder, int task);
 extern void task_place_rows(Builder *builder, int region);
 
+/* ordering.c */
+extern void seal_order(HashedRelation *relation, const RelationSpec *spec,
+					   const Arena *arena);
+extern void attach_order(RelationView *view);
+
 /* regions.c */
 extern void regions_choose(Builder *builder);
 extern void regions_sort(Builder *builder);

@@ -8,6 +8,7 @@
  */
 #include "postgres.h"
 
+#include "relation/builder.h"
 #include "relation/index.h"
 
 /* The relation must be sealed, and must outlive the view. */
@@ -44,6 +45,7 @@ relation_attach(const HashedRelation *relation, const RelationSpec *spec,
 	if (relation->referenced)
 		view->chunks =
 			chunk_list_addresses(&relation->records[ROWS_KEYED], arena);
+	attach_order(view);
 	return view;
 }
 
@@ -240,7 +242,14 @@ relation_fetch(const RelationView *view, const uint32 *row_numbers, int count,
 	const char *entries = view->entries;
 	const Size stride = view->entry_stride;
 	Chunk *const *chunks = view->chunks;
+	uint32 reordered[BATCH_ROWS];
 
+	if (view->order != NULL)
+	{
+		for (int i = 0; i < count; i++)
+			reordered[i] = view->order[row_numbers[i]];
+		row_numbers = reordered;
+	}
 	for (int i = 0; i < count; i++)
 	{
 		Assert(row_numbers[i] < view->relation.row_limit || stride == 0);

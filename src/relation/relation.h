@@ -15,11 +15,15 @@
  * they are few, and a reference to the collected record if not.  A sparse
  * table keeps the entry, or the first row number, in the slot beside the
  * word, so that one cache miss fetches both.
+ *
+ * A grouped relation may also be "ordered", for a join with inequalities: see
+ * ordering.c.  Its row numbers then lead to the entries through "order".
  */
 #ifndef HASHREL_RELATION_H
 #define HASHREL_RELATION_H
 
 #include "keys/key_set.h"
+#include "relation/comparands.h"
 #include "store/stored_rows.h"
 
 /* Keeps row numbers and references within 32 bits.  Larger builds spill. */
@@ -28,6 +32,11 @@
 /* With this much room for each row, and this much more, sealing succeeds. */
 #define INDEX_BYTES_PER_ROW 21
 #define INDEX_FIXED_BYTES 256
+#define ORDER_BYTES_PER_ROW 40
+
+#define TREE_FANOUT_BITS 3
+#define TREE_FANOUT (1 << TREE_FANOUT_BITS)
+#define MAX_TREE_HEIGHT (32 / TREE_FANOUT_BITS + 1)
 
 typedef enum RelationKind
 {
@@ -46,6 +55,8 @@ typedef struct RelationSpec
 	bool first_row_only;	/* one row of each key will do */
 	bool wants_filter;		/* relation_filter() will be called */
 	int match_bitsets;		/* how many to leave room for */
+	Comparands *comparands; /* the build side's, if there are inequalities */
+	bool orders_always;		/* however few rows a key has */
 } RelationSpec;
 
 /* A sealed relation does not change and has no addresses, so can be shared. */
@@ -76,6 +87,10 @@ typedef struct HashedRelation
 	uint64 vacant;	  /* no key; a slot holds word ^ vacant, so 0 is free */
 	Allocation bloom; /* sparse, if a filter is wanted */
 
+	Allocation order; /* ordered: the entry of each row number */
+	Allocation words; /* ordered: all rows' first words, then their second */
+	Allocation tree;  /* ordered, unless the second words descend */
+
 	Allocation entries; /* unless they are in the slots */
 	ChunkList records[NUM_ROW_CLASSES];
 } HashedRelation;
@@ -95,6 +110,11 @@ typedef struct RelationView
 	const char *entries;
 	Size entry_stride;
 	Chunk **chunks; /* addresses, for following references */
+
+	const uint32 *order; /* NULL unless the relation is ordered */
+	const uint64 *first_words;
+	const uint64 *second_words[MAX_TREE_HEIGHT + 1]; /* by level */
+	int tree_height;
 } RelationView;
 
 /* For the stream rows that have candidates, their row numbers [first, end). */
@@ -106,6 +126,14 @@ typedef struct Candidates
 } Candidates;
 
 typedef struct SealTeam SealTeam; /* see seal_team.h */
+
+/* The room that sealing needs for each row. */
+static inline Size
+index_bytes_per_row(const RelationSpec *spec)
+{
+	return INDEX_BYTES_PER_ROW +
+		   (spec->comparands != NULL ? ORDER_BYTES_PER_ROW : 0);
+}
 
 /* seal.c */
 extern bool relation_seal(HashedRelation *relation, const RelationSpec *spec,
@@ -128,6 +156,12 @@ extern int relation_filter(const RelationView *view, const Vector *keys,
 						   int count, RowIndex *rows);
 extern void relation_fetch(const RelationView *view, const uint32 *row_numbers,
 						   int count, const char **fields);
+
+/* ordering.c */
+extern int relation_narrow(const RelationView *view, ComparandWords words,
+						   Candidates *found, int count);
+extern uint32 relation_skip(const RelationView *view, uint32 from, uint32 end,
+							uint64 word);
 
 /* enumerate.c */
 extern int relation_next_unmatched(const RelationView *view,

@@ -185,6 +185,15 @@ build_index(Builder *builder)
 	return seal_sparse(builder, exact);
 }
 
+static void
+add_filter_and_order(Builder *builder)
+{
+	if (builder->relation->kind != RELATION_DENSE &&
+		builder->spec->wants_filter)
+		seal_bloom(builder);
+	seal_order(builder->relation, builder->spec, builder->arena);
+}
+
 /* The benchmarks read this message. */
 static void
 report_sharing(const Builder *builder, instr_time start)
@@ -244,8 +253,8 @@ relation_seal(HashedRelation *relation, const RelationSpec *spec,
 	arena_free(arena, &builder.plan->runs);
 	if (sealed && !relation->referenced)
 		chunk_list_free(&relation->records[ROWS_KEYED], arena);
-	if (sealed && relation->kind != RELATION_DENSE && spec->wants_filter)
-		seal_bloom(&builder);
+	if (sealed)
+		add_filter_and_order(&builder);
 
 	if (sealed && team != NULL)
 		report_sharing(&builder, start);
@@ -281,8 +290,8 @@ relation_seal_from_disk(HashedRelation *relation, const RelationSpec *spec,
 	builder.on_disk = &rows;
 	survey_records(&builder);
 	sealed = build_index(&builder);
-	if (sealed && relation->kind != RELATION_DENSE && spec->wants_filter)
-		seal_bloom(&builder);
+	if (sealed)
+		add_filter_and_order(&builder);
 	builder_end(&builder);
 	return sealed;
 }
@@ -293,7 +302,9 @@ relation_bytes(const HashedRelation *relation)
 {
 	return relation->bitmap.size + relation->ranks.size +
 		   relation->starts.size + relation->slots.size + relation->bloom.size +
-		   relation->entries.size + relation->records[ROWS_KEYED].bytes +
+		   relation->entries.size + relation->order.size +
+		   relation->words.size + relation->tree.size +
+		   relation->records[ROWS_KEYED].bytes +
 		   relation->records[ROWS_KEYLESS].bytes;
 }
 
@@ -306,6 +317,9 @@ relation_free(HashedRelation *relation, const Arena *arena)
 	arena_free(arena, &relation->starts);
 	arena_free(arena, &relation->slots);
 	arena_free(arena, &relation->bloom);
+	arena_free(arena, &relation->order);
+	arena_free(arena, &relation->words);
+	arena_free(arena, &relation->tree);
 	arena_free(arena, &relation->entries);
 	for (int row_class = 0; row_class < NUM_ROW_CLASSES; row_class++)
 		chunk_list_free(&relation->records[row_class], arena);

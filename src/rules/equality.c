@@ -208,11 +208,20 @@ equal_values_are_identical(const Node *expression)
 			   test, collation, ObjectIdGetDatum(entry->btree_opintype)));
 }
 
+/* The order whose first value one of core's min() and max() returns; else zero.
+ */
+Oid
+aggregate_sort_operator(const Aggref *aggref)
+{
+	return aggref->aggfnoid < FirstGenbkiObjectId
+			   ? GetSysCacheOid1(AGGFNOID, Anum_pg_aggregate_aggsortop,
+								 ObjectIdGetDatum(aggref->aggfnoid))
+			   : InvalidOid;
+}
+
 /* Is it one of core's min() and max(), which return one of their inputs? */
 bool
 aggregate_is_extreme(const Aggref *aggref)
 {
-	return aggref->aggfnoid < FirstGenbkiObjectId &&
-		   OidIsValid(GetSysCacheOid1(AGGFNOID, Anum_pg_aggregate_aggsortop,
-									  ObjectIdGetDatum(aggref->aggfnoid)));
+	return OidIsValid(aggregate_sort_operator(aggref));
 }

@@ -14,6 +14,7 @@ extern bool grouping_key_is_hashable(const SortGroupClause *clause,
 									 const Node *key);
 extern bool equality_is_identity(Oid equality, Oid collation);
 extern bool equal_values_are_identical(const Node *expression);
+extern Oid aggregate_sort_operator(const Aggref *aggref);
 extern bool aggregate_is_extreme(const Aggref *aggref);
 
 #endif

@@ -327,6 +327,14 @@ call_is_infallible(Oid function, Oid collation, const List *args)
 	return leakproof_call_succeeds(function, collation, args);
 }
 
+/* Does the type's output function succeed, whatever the settings? */
+static bool
+is_always_spelled(Oid type)
+{
+	return type == INT2OID || type == INT4OID || type == INT8OID ||
+		   type == UUIDOID;
+}
+
 /* Is one node of an expression sure to succeed, if its operands do? */
 bool
 step_is_infallible(const Node *node)
@@ -349,6 +357,10 @@ step_is_infallible(const Node *node)
 			return true;
 		case T_Aggref:
 			return aggregate_is_infallible((const Aggref *) node);
+		case T_CoerceViaIO:
+			return ((const CoerceViaIO *) node)->resulttype == TEXTOID &&
+				   is_always_spelled(
+					   exprType((Node *) ((const CoerceViaIO *) node)->arg));
 		case T_ArrayExpr:
 			/* Subarrays might differ in their bounds. */
 			return !((const ArrayExpr *) node)->multidims;

@@ -2,17 +2,15 @@
  * all_keys.c
  *	  Planning a HashedRescan that answers a subquery for all keys at once.
  *
- * The subquery aggregates the rows that an index has for a key, or only tests
- * whether there is one.  The node's second child is a BatchAggregate over the
+ * The subquery aggregates the rows of a key, or only tests whether an index
+ * has one.  The node's second child is a BatchAggregate over the
  * whole table, grouped by that key.  It computes groups that nobody may ask
  * for, so by the rule in effects.h nothing in it may fail.  The select list and
  * HAVING are evaluated by the node, for one group at a time.
  */
 #include "postgres.h"
 
-#include "access/table.h"
 #include "catalog/pg_aggregate.h"
-#include "catalog/pg_index.h"
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
 #include "nodes/extensible.h"
@@ -21,38 +19,36 @@
 #include "optimizer/clauses.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
-#include "optimizer/plancat.h"
 #include "optimizer/tlist.h"
-#include "parser/parsetree.h"
-#include "storage/bufmgr.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
-#include "utils/rel.h"
-#include "utils/syscache.h"
 
 #include "agg/accumulator.h"
 #include "base/settings.h"
 #include "base/types.h"
 #include "filter/whole_groups.h"
 #include "pg/node_traits.h"
+#include "pg/plan_walk.h"
 #include "plan/agg_desc.h"
+#include "plan/pipeline_member.h"
 #include "planner/common/scan_tuple.h"
 #include "planner/common/search_keys.h"
 #include "planner/finish/repeats.h"
+#include "planner/finish/whole_table.h"
 #include "rules/equality.h"
 #include "rules/infallible.h"
 
-/* Work, in visits to a page of about half a microsecond. */
-#define PAGE_WORK 2.0
-#define ROW_WORK 0.1
+/* Work, as in whole_table.c. */
 #define GROUP_WORK 0.8
-#define SEARCH_WORK 1
 #define SEARCH_WORK_ON_DISK 6
+
+/* Grouping takes as long as so many sequential scans, if most keys differ. */
+#define SCANS_WORTH_GROUPING 6
 
 typedef struct AllKeys
 {
 	PlanEdit *edit;
-	const Plan *scan;
+	Plan *scan;
 
 	/* The lists refer to the table's columns. */
 	List *fixed; /* conditions that do not depend on the outer row */
@@ -61,62 +57,15 @@ typedef struct AllKeys
 	List *aggregates;
 } AllKeys;
 
-/* Make an expression of the aggregate or the scan refer to the table. */
-static Node *
-refer_to_table(Node *node, void *context)
-{
-	const AllKeys *all = context;
-	const Var *var = (const Var *) node;
-	List *columns;
-
-	if (node == NULL || !IsA(node, Var) || !IS_SPECIAL_VARNO(var->varno))
-		return expression_tree_mutator(node, refer_to_table, context);
-	columns = var->varno == OUTER_VAR
-				  ? all->scan->targetlist
-				  : ((const IndexOnlyScan *) all->scan)->indextlist;
-	return refer_to_table(
-		(Node *) list_nth_node(TargetEntry, columns, var->varattno - 1)->expr,
-		context);
-}
-
-static bool
-index_is_partial(Oid index)
-{
-	HeapTuple tuple = SearchSysCache1(INDEXRELID, ObjectIdGetDatum(index));
-	bool is_partial;
-
-	if (!HeapTupleIsValid(tuple))
-		elog(ERROR, "cache lookup failed for index %u", index);
-	is_partial = !heap_attisnull(tuple, Anum_pg_index_indpred, NULL);
-	ReleaseSysCache(tuple);
-	return is_partial;
-}
-
-/* What the scan's index tests, or NIL if the plan does not say all of it. */
-static List *
-index_conditions(const Plan *scan)
-{
-	const IndexScan *plain = (const IndexScan *) scan;
-	const IndexOnlyScan *only = (const IndexOnlyScan *) scan;
-
-	if (IsA(scan, BitmapHeapScan))
-		return ((const BitmapHeapScan *) scan)->bitmapqualorig;
-	if (IsA(scan, IndexScan) && !index_is_partial(plain->indexid))
-		return plain->indexqualorig;
-	if (IsA(scan, IndexOnlyScan) && !index_is_partial(only->indexid))
-		return only->recheckqual;
-	return NIL;
-}
-
 /* The operand of a key that is the table's, and the "=" of its own type. */
-static Var *
+static Expr *
 key_column(const OpExpr *equality, Oid *grouping)
 {
 	bool is_left = contain_var_clause(linitial(equality->args));
-	Var *column = (Var *) strip_relabel(list_nth(equality->args, !is_left));
+	Expr *column = strip_relabel(list_nth(equality->args, !is_left));
 	Oid operators[2];
 
-	if (!IsA(column, Var) || column->varattno < 1 ||
+	if (!outputs_suit_batches(list_make1(column)) ||
 		!get_compatible_hash_operators(equality->opno, &operators[0],
 									   &operators[1]))
 		return NULL;
@@ -125,30 +74,34 @@ key_column(const OpExpr *equality, Oid *grouping)
 																  : NULL;
 }
 
-/*
- * Sort the conditions into keys and fixed ones.  Returns false if one is
- * neither.
- */
+/* Sort the conditions into keys and fixed ones.  Returns false if one is
+ * neither. */
 static bool
 examine_conditions(AllKeys *all)
 {
 	KeyFinder finder = {all->edit->varying};
-	List *searched = index_conditions(all->scan);
 	List *conditions = (List *) refer_to_table(
-		(Node *) list_concat_copy(searched, all->scan->qual), all);
-	List *alternatives = find_alternatives(&finder, conditions);
+		(Node *) list_concat_copy(index_conditions(all->scan), all->scan->qual),
+		all->scan);
+	List *alternatives;
 	ListCell *cell;
 	Oid grouping;
 
-	if (searched == NIL || list_length(alternatives) != 1)
+	/* We group only after core's scan has computed this for every row. */
+	foreach(cell, conditions)
+		if (IsA(all->scan, SeqScan) && finder.first_test == NULL &&
+			exec_params_in(lfirst(cell)) != NULL)
+			finder.first_test = lfirst(cell);
+	alternatives = find_alternatives(&finder, conditions);
+	if (list_length(alternatives) != 1)
 		return false;
 	all->equalities = linitial(alternatives);
 	all->fixed = list_difference_ptr(conditions, all->equalities);
 	foreach(cell, all->equalities)
 	{
-		Var *column = key_column(lfirst(cell), &grouping);
+		Expr *column = key_column(lfirst(cell), &grouping);
 
-		if (column == NULL || find_listed_column(all->columns, (Expr *) column))
+		if (column == NULL || list_member(all->columns, column))
 			return false;
 		all->columns = lappend(all->columns, column);
 	}
@@ -173,8 +126,7 @@ add_aggregate(AllKeys *all, Aggref *aggref)
 	{
 		if (lfirst_node(Var, cell)->varattno < 1)
 			return false;
-		if (find_listed_column(all->columns, lfirst(cell)) == NULL)
-			all->columns = lappend(all->columns, lfirst(cell));
+		all->columns = list_append_unique(all->columns, lfirst(cell));
 	}
 	all->aggregates = list_append_unique(all->aggregates, aggref);
 	return true;
@@ -204,21 +156,17 @@ typedef struct Listing
 	List *columns;
 } Listing;
 
-/* Replace columns and aggregates by references to their place in a list. */
+/* Replace the expressions that are in a list by references to their place. */
 static Node *
 refer_to_listing(Node *node, void *context)
 {
 	const Listing *listing = context;
-	Node *listed = node;
-	int column = 0;
 
-	if (node == NULL || !(IsA(node, Var) || IsA(node, Aggref)))
-		return expression_tree_mutator(node, refer_to_listing, context);
-	if (IsA(node, Var))
-		listed = (Node *) find_listed_column(listing->columns, (Expr *) node);
-	while (!equal(list_nth(listing->columns, column), listed))
-		column++;
-	return (Node *) column_var(listing->varno, column, node);
+	for (int column = 0; column < list_length(listing->columns); column++)
+		if (equal(list_nth(listing->columns, column), node))
+			return (Node *) column_var(listing->varno, column, node);
+	Assert(node == NULL || !(IsA(node, Var) || IsA(node, Aggref)));
+	return expression_tree_mutator(node, refer_to_listing, context);
 }
 
 /* The keys and the aggregates, which are the BatchAggregate's result. */
@@ -231,20 +179,7 @@ group_columns(const AllKeys *all)
 }
 
 static Plan *
-make_table_scan(const AllKeys *all, double rows)
-{
-	SeqScan *scan = makeNode(SeqScan);
-
-	scan->scan.scanrelid = ((const Scan *) all->scan)->scanrelid;
-	scan->scan.plan.plan_node_id = edit_new_node_id(all->edit);
-	scan->scan.plan.plan_rows = rows;
-	scan->scan.plan.targetlist = make_scan_targetlist(all->columns);
-	scan->scan.plan.qual = all->fixed;
-	return &scan->scan.plan;
-}
-
-static Plan *
-make_grouping(const AllKeys *all, double rows, double groups)
+make_grouping(const AllKeys *all, Plan *scan, double groups)
 {
 	CustomScan *node = makeNode(CustomScan);
 	Listing scan_tuple = {INDEX_VAR,
@@ -276,7 +211,7 @@ make_grouping(const AllKeys *all, double rows, double groups)
 	node->scan.plan.plan_rows = groups;
 	node->scan.plan.targetlist = make_scan_targetlist(
 		(List *) refer_to_listing((Node *) group_columns(all), &scan_tuple));
-	node->custom_plans = list_make1(make_table_scan(all, rows));
+	node->custom_plans = list_make1(scan);
 	node->custom_scan_tlist = make_scan_targetlist(scan_tuple.columns);
 	agg_desc_store(&desc, node);
 	return &node->scan.plan;
@@ -308,67 +243,25 @@ row_of_no_group(const AllKeys *all)
 	return make_scan_targetlist(row);
 }
 
-/* The pages of TOAST that grouping the table may have to read. */
-static double
-toast_pages(const AllKeys *all, Relation table)
-{
-	List *read =
-		pull_var_clause((Node *) list_make2(all->columns, all->fixed), 0);
-	ListCell *cell;
-
-	if (!OidIsValid(table->rd_rel->reltoastrelid))
-		return 0;
-	foreach(cell, read)
-	{
-		if (get_typlen(lfirst_node(Var, cell)->vartype) == -1)
-		{
-			Relation toast =
-				table_open(table->rd_rel->reltoastrelid, AccessShareLock);
-			BlockNumber pages = RelationGetNumberOfBlocks(toast);
-
-			table_close(toast, AccessShareLock);
-			return pages;
-		}
-	}
-	return 0;
-}
-
-/*
- * Estimate the work of grouping the whole table and of one search, in *desc.
- * Returns the plan that does the grouping.
- */
+/* Returns the plan that does the grouping, and says in *desc when to run it. */
 static Plan *
-plan_all_groups(const AllKeys *all, GroupsDesc *desc)
+plan_all_groups(const AllKeys *all, RescanDesc *desc)
 {
-	Index relid = ((const Scan *) all->scan)->scanrelid;
-	Relation table = table_open(
-		rt_fetch(relid, all->edit->statement->rtable)->relid, NoLock);
-	BlockNumber pages;
-	double rows;
-	double visible;
-	double groups;
-	double bytes;
-	double work;
+	Plan *scan = make_table_scan(all->edit, all->scan, all->fixed);
+	double groups = clamp_row_est(scan->plan_rows / all->scan->plan_rows);
+	double bytes =
+		groups * (STORED_ROW_OVERHEAD +
+				  (double) sizeof(Datum) * list_length(group_columns(all)));
 
-	estimate_rel_size(table, NULL, &pages, &rows, &visible);
-	work = (pages + toast_pages(all, table)) * PAGE_WORK + rows * ROW_WORK;
-	table_close(table, NoLock);
-	groups = clamp_row_est(rows / all->scan->plan_rows);
-	bytes = groups * (STORED_ROW_OVERHEAD +
-					  (double) sizeof(Datum) * list_length(group_columns(all)));
-
-	desc->grouping_work =
-		(int) Min(1 + work + groups * GROUP_WORK, PG_INT32_MAX);
-	desc->table_pages = (int) Min(1.0 + pages, PG_INT32_MAX);
-	desc->search_work = bytes > (double) get_hash_memory_limit()
-							? SEARCH_WORK_ON_DISK
-							: SEARCH_WORK;
-	if (hashrel_force)
-	{
-		desc->grouping_work = 1;
-		desc->search_work = 0;
-	}
-	return make_grouping(all, rows, groups);
+	scan->targetlist = make_scan_targetlist(all->columns);
+	if (IsA(all->scan, SeqScan))
+		desc->patience = Min(desc->patience, SCANS_WORTH_GROUPING);
+	else
+		desc->work = estimate_table_work(
+			all->edit, scan, GROUP_WORK * groups / Max(scan->plan_rows, 1));
+	if (bytes > (double) get_hash_memory_limit() && !hashrel_force)
+		desc->work.searching = SEARCH_WORK_ON_DISK;
+	return make_grouping(all, scan, groups);
 }
 
 /* Write an expression of our aggregate as core's would have it. */
@@ -394,7 +287,7 @@ in_cores_form(Node *node, void *context)
  * If the plan makes one group of all its input, returns that input and sets
  * *outputs to its target list and HAVING.  Else returns the plan itself.
  */
-static const Plan *
+static Plan *
 aggregated_input(Plan *plan, List **outputs)
 {
 	const Agg *agg = (const Agg *) plan;
@@ -432,16 +325,19 @@ hash_all_keys(PlanEdit *edit, const SubPlan *subplan)
 	Plan *grouping;
 	CustomScan *cover;
 
-	if (all.scan == top && subplan->subLinkType != EXISTS_SUBLINK)
+	if (all.scan == top &&
+		(subplan->subLinkType != EXISTS_SUBLINK || IsA(top, SeqScan)))
 		return;
 
 	/* EXPLAIN's count of groups would tell of hidden rows. */
 	if (edit->hiding != HIDES_NOTHING || !enable_seqscan || !enable_hashagg ||
 		!hashrel_enable_aggregate || top->initPlan != NIL ||
-		index_conditions(all.scan) == NIL || !edit_may_consider(edit) ||
-		must_repeat_plan(edit, top) || !examine_conditions(&all))
+		(IsA(all.scan, SeqScan) ? all.scan->parallel_aware
+								: index_conditions(all.scan) == NIL) ||
+		!edit_may_consider(edit) || must_repeat_plan(edit, top) ||
+		!examine_conditions(&all))
 		return;
-	outputs = (List *) refer_to_table((Node *) outputs, &all);
+	outputs = (List *) refer_to_table((Node *) outputs, all.scan);
 	if (has_unfit_aggregate((Node *) outputs, &all))
 		return;
 
@@ -453,8 +349,8 @@ hash_all_keys(PlanEdit *edit, const SubPlan *subplan)
 	desc.projection = (List *) refer_to_listing(linitial(outputs), &result);
 	desc.groups.having = (List *) refer_to_listing(lsecond(outputs), &result);
 	desc.groups.no_group = all.scan != top ? row_of_no_group(&all) : NIL;
-	describe_calls(&desc, edit, subplan->plan_id);
-	grouping = plan_all_groups(&all, &desc.groups);
+	describe_subplan_calls(&desc, edit, subplan->plan_id);
+	grouping = plan_all_groups(&all, &desc);
 
 	cover = edit_cover(edit, place);
 	cover->scan.plan.righttree = grouping;

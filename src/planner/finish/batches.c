@@ -47,12 +47,26 @@ shows_ties(const Plan *plan, Use use)
 		   (IsA(plan, WindowAgg) || plan_has_trait(plan, TRAIT_PASSES_BOUND));
 }
 
+/* Is it one of our subquery nodes, which begins by passing on its first child's
+ * rows? */
+static bool
+runs_cores_plan(const Plan *plan)
+{
+	return plan_kind(plan) == NODE_CACHE ||
+		   (plan_kind(plan) == NODE_RESCAN && plan->righttree != NULL);
+}
+
 static Use
 use_of_child(const Plan *plan, int n, Use use)
 {
 	const Reading reading = plan_reading(plan, n);
 	const bool is_see_through = plan_has_trait(plan, TRAIT_SEE_THROUGH);
 	Use below = {plan, bound_of_child(plan, use.bound)};
+
+	if (runs_cores_plan(plan))
+		return (Use){plan, .is_repeated = true,
+					 .may_stop_early = use.may_stop_early,
+					 .ties_show = use.ties_show};
 
 	below.is_on_top = use.is_on_top && is_see_through;
 	below.needs_marks =
@@ -134,8 +148,9 @@ visit(PlanEdit *edit, Plan **place, Use use)
 		report(plan, replace_sort(edit, place, use));
 		plan = *place;
 	}
-	places =
-		plan_has_trait(plan, TRAIT_ANY_CHILD) ? plan_child_places(plan) : NIL;
+	places = plan_has_trait(plan, TRAIT_ANY_CHILD) ? plan_child_places(plan)
+			 : runs_cores_plan(plan)			   ? list_make1(&plan->lefttree)
+												   : NIL;
 	for (int n = 0; n < list_length(places); n++)
 		visit(edit, list_nth(places, n), use_of_child(plan, n, use));
 	if (IsA(plan, SeqScan))

@@ -13,6 +13,7 @@
 #include "parser/parsetree.h"
 #include "utils/syscache.h"
 
+#include "pg/node_traits.h"
 #include "pg/plan_walk.h"
 #include "planner/finish/repeats.h"
 #include "rules/infallible.h"
@@ -118,21 +119,60 @@ count_calls(RescanDesc *desc, const PlanEdit *edit, const SubPlan *subplan,
 		desc->sure_calls = (int) Min(rows->plan_rows, PG_INT32_MAX);
 }
 
+/* Core answers a min() or max() from an index by an initplan of the subplan. */
+static bool
+runs_plan(const PlanEdit *edit, const SubPlan *subplan, int plan_id)
+{
+	const Plan *top = *edit_subplan_place(edit, subplan->plan_id);
+
+	return subplan->plan_id == plan_id ||
+		   (IsA(top, Result) && top->lefttree == NULL &&
+			list_length(top->initPlan) == 1 &&
+			linitial_node(SubPlan, top->initPlan)->plan_id == plan_id);
+}
+
 /*
  * Set sure_calls and caller_id in the description of a node that is run once in
  * each call of the subplan "plan_id".
  */
 void
-describe_calls(RescanDesc *desc, const PlanEdit *edit, int plan_id)
+describe_subplan_calls(RescanDesc *desc, const PlanEdit *edit, int plan_id)
 {
 	ListCell *subplan;
 	ListCell *caller;
 
 	forboth(subplan, edit->references, caller, edit->callers)
 	{
-		if (lfirst_node(SubPlan, subplan)->plan_id != plan_id)
+		if (!runs_plan(edit, lfirst(subplan), plan_id))
 			continue;
 		count_calls(desc, edit, lfirst(subplan), lfirst(caller));
 		return;
 	}
+}
+
+/* The same for a node below these, nearest first, if it is run once in each
+ * call or turn of a loop. */
+void
+describe_calls(RescanDesc *desc, const PlanEdit *edit, const List *ancestors)
+{
+	ListCell *cell;
+
+	foreach(cell, ancestors)
+	{
+		const Plan *plan = lfirst(cell);
+
+		if (IsA(plan, NestLoop) &&
+			((const NestLoop *) plan)->nestParams != NIL &&
+			(desc->counted_table =
+				 find_counted_table(edit, plan->lefttree, NULL)) != 0)
+		{
+			desc->caller_id = plan->plan_node_id;
+			desc->sure_calls =
+				(int) Min(plan->lefttree->plan_rows, PG_INT32_MAX);
+		}
+		if (list_length(plan_children(plan)) != 1 || IsA(plan, Memoize))
+			return;
+	}
+	if (edit->plan_id > 0 && list_length(ancestors) < MAX_ANCESTORS)
+		describe_subplan_calls(desc, edit, edit->plan_id);
 }

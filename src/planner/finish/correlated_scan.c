@@ -14,10 +14,18 @@
 #include "optimizer/optimizer.h"
 #include "optimizer/tlist.h"
 
+#include "base/settings.h"
 #include "pg/plan_walk.h"
+#include "plan/inequality_desc.h"
+#include "planner/common/inequalities.h"
+#include "planner/common/input_cost.h"
 #include "planner/common/search_keys.h"
 #include "planner/finish/repeats.h"
+#include "planner/finish/searched_input.h"
 #include "rules/effects.h"
+
+/* A scan in batches is this many times as quick as core's. */
+#define BATCH_GAIN 3
 
 typedef struct UsedColumns
 {
@@ -74,32 +82,6 @@ used_targetlist(const Plan *scan, const Plan *parent)
 												  var->varcollid);
 	}
 	return targetlist;
-}
-
-/* Make Vars refer to the righttree "input", adding its columns as needed. */
-static Node *
-refer_to_input(Node *node, void *context)
-{
-	Plan *input = context;
-	TargetEntry *column;
-
-	if (node == NULL || !IsA(node, Var))
-		return expression_tree_mutator(node, refer_to_input, input);
-	column = tlist_member((Expr *) node, input->targetlist);
-	if (column == NULL)
-	{
-		column = makeTargetEntry(
-			(Expr *) copyObject(node),
-			(AttrNumber) (list_length(input->targetlist) + 1), NULL, false);
-		input->targetlist = lappend(input->targetlist, column);
-	}
-	return (Node *) makeVarFromTargetEntry(INNER_VAR, column);
-}
-
-static bool
-depends_on_outer_row(const PlanEdit *edit, void *expression)
-{
-	return bms_overlap(exec_params_in(expression), edit->varying);
 }
 
 /* A copy without conditions and columns, or NULL if its rows would vary. */
@@ -166,21 +148,34 @@ may_be_marked(const Plan *scan, const Plan *parent)
 		   (IsA(parent, MergeJoin) && parent->righttree == scan);
 }
 
+/* Will the scan's runs be in batches, and so save the time that hashing takes?
+ */
+static bool
+gains_from_batches(const Plan *scan, const Plan *parent)
+{
+	List *params = NIL;
+
+	return IsA(scan, SeqScan) && hashrel_enable_scan && parent != NULL &&
+		   plan_reading(parent, parent->righttree == scan) != READS_SOME &&
+		   scan->total_cost >= TRIVIAL_STATEMENT_OPS * cpu_operator_cost &&
+		   can_compute_in_batches((Expr *) params_as_columns(
+			   (Node *) make_ands_explicit(scan->qual), &params));
+}
+
 /*
  * Put a HashedRescan on top of "*place" if that is a scan whose rows can be
  * searched for.  It must be a node without inputs that uses a varying
- * parameter.  "parent" is NULL at the top of a plan.
+ * parameter.  "ancestors" are the nodes above it, nearest first.
  */
 void
-hash_scan(PlanEdit *edit, Plan **place, const Plan *parent)
+hash_scan(PlanEdit *edit, Plan **place, const List *ancestors)
 {
 	Plan *scan = *place;
+	const Plan *parent = ancestors != NIL ? linitial(ancestors) : NULL;
 	List *expressions = list_make2(scan->qual, scan->targetlist);
 	KeyFinder finder = {edit->varying};
 	List *fixed;
-	List *conditions;
-	List *alternatives;
-	Plan *input;
+	SearchedInput search;
 	CustomScan *cover;
 	RescanDesc desc;
 
@@ -194,33 +189,32 @@ hash_scan(PlanEdit *edit, Plan **place, const Plan *parent)
 		must_repeat_expression(edit, expressions))
 		return;
 	fixed = fixed_conditions(edit, scan->qual);
-	conditions = list_difference_ptr(scan->qual, fixed);
-	finder.first_test = first_test_of(linitial(conditions));
-	alternatives = find_alternatives(&finder, conditions);
-	input = alternatives != NIL ? copy_bare_scan(edit, scan) : NULL;
-	if (input == NULL)
+	search =
+		(SearchedInput){.conditions = list_difference_ptr(scan->qual, fixed)};
+	finder.first_test = first_test_of(linitial(search.conditions));
+	search.alternatives = find_alternatives(&finder, search.conditions);
+	if (list_length(search.alternatives) <= 1)
+		search.range = describe_range(edit, scan, search.conditions, ancestors);
+	if ((search.alternatives == NIL && search.range.inequalities == NIL) ||
+		(search.input = copy_bare_scan(edit, scan)) == NULL)
 		return;
 
-	input->plan_node_id = edit_new_node_id(edit);
-	input->qual = copyObject(fixed);
+	search.input->plan_node_id = edit_new_node_id(edit);
+	search.input->qual = copyObject(fixed);
+	search.outputs = used_targetlist(scan, parent);
 
 	/* The scan's estimate is for one key, so guess the rows from its cost. */
-	desc =
-		rescan_describe(edit, RESCAN_SCAN,
-						(List *) refer_to_input((Node *) alternatives, input),
-						input, scan->total_cost / (2 * cpu_tuple_cost));
-	desc.conditions = (List *) refer_to_input((Node *) conditions, input);
-	desc.projection =
-		(List *) refer_to_input((Node *) used_targetlist(scan, parent), input);
+	search.rows = scan->total_cost / (2 * cpu_tuple_cost);
+	desc = describe_search(edit, search);
+	if (gains_from_batches(scan, parent))
+		desc.patience = (desc.patience + BATCH_GAIN - 1) / BATCH_GAIN;
 	if (parent != NULL && (IsA(parent, Append) || IsA(parent, MergeAppend)))
 		desc.memory_share = list_length(plan_children(parent));
-	else if (edit->plan_id > 0 &&
-			 (parent == NULL ||
-			  parent == *edit_subplan_place(edit, edit->plan_id)))
-		describe_calls(&desc, edit, edit->plan_id);
+	else
+		describe_calls(&desc, edit, ancestors);
 
 	cover = edit_cover(edit, place);
-	cover->scan.plan.righttree = input;
+	cover->scan.plan.righttree = search.input;
 	cover->scan.plan.initPlan = scan->initPlan;
 	scan->initPlan = NIL;
 	rescan_desc_store(&desc, cover);

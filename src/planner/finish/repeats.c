@@ -30,6 +30,7 @@
 #include "plan/subquery_desc.h"
 #include "planner/common/query_level.h"
 #include "planner/finish/repeats.h"
+#include "planner/finish/searched_input.h"
 #include "rules/effects.h"
 #include "rules/state.h"
 
@@ -43,9 +44,12 @@ looks_up_keys(const Plan *plan)
 		   join_desc_load((const CustomScan *) plan)->lookup_indexes != NIL;
 }
 
-/* "gets_keys" says that a join above may turn the scans here into lookups. */
+/*
+ * "ancestors" are the nodes above, nearest first.  "gets_keys" says that a join
+ * among them may turn the scans here into lookups.
+ */
 static void
-hash_rescans(PlanEdit *edit, Plan **place, const Plan *parent, bool gets_keys)
+hash_rescans(PlanEdit *edit, Plan **place, List *ancestors, bool gets_keys)
 {
 	Plan *plan = *place;
 	List *places =
@@ -54,13 +58,16 @@ hash_rescans(PlanEdit *edit, Plan **place, const Plan *parent, bool gets_keys)
 	check_stack_depth();
 	CHECK_FOR_INTERRUPTS();
 	for (int n = 0; n < list_length(places); n++)
-		hash_rescans(edit, list_nth(places, n), plan,
+		hash_rescans(edit, list_nth(places, n),
+					 lcons(plan, list_copy_head(ancestors, MAX_ANCESTORS - 1)),
 					 gets_keys || (n == STREAM && looks_up_keys(plan)));
 	if (IsA(plan, NestLoop))
 		hash_inner_side(edit, (NestLoop *) plan);
+	else if (IsA(plan, Limit))
+		search_nearest(edit, place, ancestors);
 	else if (places == NIL && !gets_keys &&
 			 bms_overlap(plan->allParam, edit->varying))
-		hash_scan(edit, place, parent);
+		hash_scan(edit, place, ancestors);
 }
 
 static Outcome
@@ -139,13 +146,13 @@ speed_up_repeats(PlanEdit *edit)
 		foreach(cell, edit->references)
 			if (lfirst_node(SubPlan, cell)->parParam != NIL)
 				hash_all_keys(edit, lfirst(cell));
-		hash_rescans(edit, &statement->planTree, NULL, false);
+		hash_rescans(edit, &statement->planTree, NIL, false);
 		while (++edit->plan_id <= list_length(statement->subplans))
 		{
 			Plan **place = edit_subplan_place(edit, edit->plan_id);
 
 			if (*place != NULL)
-				hash_rescans(edit, place, NULL, false);
+				hash_rescans(edit, place, NIL, false);
 		}
 	}
 	cover_subplans(edit);

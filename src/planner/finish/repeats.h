@@ -12,6 +12,9 @@
 /* The bytes that a HashedRescan needs for a row, beyond its values. */
 #define STORED_ROW_OVERHEAD 72
 
+/* How many of the nodes above a scan are looked at. */
+#define MAX_ANCESTORS 8
+
 /* repeats.c */
 extern void speed_up_repeats(PlanEdit *edit);
 
@@ -19,10 +22,13 @@ extern void speed_up_repeats(PlanEdit *edit);
 extern void hash_all_keys(PlanEdit *edit, const SubPlan *subplan);
 
 /* calls.c */
-extern void describe_calls(RescanDesc *desc, const PlanEdit *edit, int plan_id);
+extern void describe_subplan_calls(RescanDesc *desc, const PlanEdit *edit,
+								   int plan_id);
+extern void describe_calls(RescanDesc *desc, const PlanEdit *edit,
+						   const List *ancestors);
 
 /* correlated_scan.c */
-extern void hash_scan(PlanEdit *edit, Plan **place, const Plan *parent);
+extern void hash_scan(PlanEdit *edit, Plan **place, const List *ancestors);
 
 /* gathers.c */
 extern void mend_gathers(PlanEdit *edit);

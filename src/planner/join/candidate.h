@@ -42,7 +42,7 @@ typedef struct Candidate
 	QualCost key_expressions[NUM_SIDES];
 	QualCost join_quals;
 	QualCost output_quals;
-	double pairs; /* with equal keys */
+	double pairs; /* that pass the keys and inequalities */
 } Candidate;
 
 /* offer.c */
@@ -53,6 +53,7 @@ extern bool exceeds_threshold(const Candidate *candidate);
 extern void offer_for_loops(const Candidate *candidate, RelOptInfo *outer,
 							RelOptInfo *inner);
 extern bool core_would_loop(const Candidate *candidate, const Path *stream);
+extern double pairs_looked_up(const Candidate *candidate);
 extern bool only_core_can_look_up(const Candidate *candidate);
 
 /* grouped_stream.c */

@@ -9,13 +9,21 @@
 #include "optimizer/optimizer.h"
 #include "optimizer/restrictinfo.h"
 #include "utils/lsyscache.h"
+#include "utils/selfuncs.h"
 
+#include "base/settings.h"
 #include "base/types.h"
 #include "pg/planner_state.h"
+#include "planner/common/inequalities.h"
+#include "planner/common/query_level.h"
 #include "planner/join/clauses.h"
 #include "rules/effects.h"
 #include "rules/equality.h"
 #include "rules/infallible.h"
+#include "rules/state.h"
+
+/* Ordering takes memory, which a key with fewer rows does not repay. */
+#define ROWS_WORTH_ORDERING 8
 
 static bool
 is_null_test_of(const Node *node, const Expr *operand)
@@ -150,10 +158,59 @@ is_guarded(PlannerInfo *root, const KeyDesc *key, JoinKind kind,
 		   linitial(clauses_in_order(root, with_columns)) != key->clause;
 }
 
+typedef struct JoinSides
+{
+	PlannerInfo *root;
+	const RelOptInfo *rel[NUM_SIDES];
+} JoinSides;
+
+static bool
+find_side(Expr *expr, Side *side, void *context)
+{
+	const JoinSides *sides = context;
+	Relids relids = pull_varnos(sides->root, (Node *) expr);
+
+	*side = is_within(relids, sides->rel[STREAM]) ? STREAM : BUILD;
+	return is_within(relids, sides->rel[*side]);
+}
+
+static double
+estimate_rows_per_key(const JoinSides *sides, const List *keys)
+{
+	List *exprs = NIL;
+	ListCell *cell;
+
+	foreach(cell, keys)
+		exprs = lappend(exprs, ((KeyDesc *) lfirst(cell))->expr[BUILD]);
+	return sides->rel[BUILD]->rows /
+		   estimate_num_groups(sides->root, exprs, sides->rel[BUILD]->rows,
+							   NULL, NULL);
+}
+
+static List *
+find_inequalities(JoinSides *sides, const JoinClauses *clauses)
+{
+	List *conditions = extract_actual_clauses(clauses->join_quals, false);
+	List *found = choose_inequalities(conditions, find_side, sides);
+
+	/* A volatile condition must see every pair with equal keys. */
+	if (found == NIL ||
+		expression_is_volatile(conditions, sides->root->glob->subplans) ||
+		(statement_state_use(sides->root).changes &
+		 expression_state_use(conditions, sides->root->glob->subplans).reads) !=
+			0)
+		return NIL;
+	return clauses->keys == NIL || hashrel_force ||
+				   estimate_rows_per_key(sides, clauses->keys) >=
+					   ROWS_WORTH_ORDERING
+			   ? found
+			   : NIL;
+}
+
 /*
- * Sort a join's RestrictInfos into keys and the rest.  Without keys in the
- * result, we cannot do the join.  Conditions without columns are left out: core
- * tests them above the join.
+ * Sort a join's RestrictInfos into keys and the rest.  Without keys or
+ * inequalities in the result, we cannot do the join.  Conditions without
+ * columns are left out: core tests them above the join.
  */
 JoinClauses
 classify_clauses(PlannerInfo *root, List *restrictions, JoinKind kind,
@@ -215,5 +272,8 @@ classify_clauses(PlannerInfo *root, List *restrictions, JoinKind kind,
 	else
 		clauses.join_quals =
 			list_concat(clauses.join_quals, aware_restrictions);
+	if (clauses.join_quals != NIL && hashrel_enable_ranges)
+		clauses.inequalities =
+			find_inequalities(&(JoinSides){root, {stream, build}}, &clauses);
 	return clauses;
 }

@@ -12,6 +12,7 @@
 typedef struct JoinClauses
 {
 	List *keys;			/* of KeyDesc; null-aware ones come first */
+	List *inequalities; /* that follow from the join_quals */
 	List *join_quals;	/* RestrictInfos that also decide a match */
 	List *output_quals; /* RestrictInfos that filter an outer join's result */
 	bool null_aware;	/* some keys are null-aware */

@@ -14,6 +14,7 @@
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 
+#include "keys/inequality.h"
 #include "planner/common/input_cost.h"
 #include "planner/join/candidate.h"
 #include "relation/relation.h"
@@ -25,6 +26,9 @@
 #define BYTES_KEY_OPS 0.2
 #define OPAQUE_KEY_OPS 1.0
 #define PAIR_OPS 0.1
+#define ORDER_OPS 3
+#define SEARCH_OPS 1.5
+#define REPLAY_OPS 4
 
 /* Added to probe and build as the relation outgrows the caches. */
 #define CACHE_MISS_OPS 0.3
@@ -72,7 +76,18 @@ add_expression_cost(QualCost *total, Node *expression, PlannerInfo *root)
 	total->per_tuple += cost.per_tuple;
 }
 
-/* How many pairs with equal keys are looked at. */
+static bool
+is_searched(const Candidate *candidate, const RestrictInfo *restriction)
+{
+	ListCell *cell;
+
+	foreach(cell, candidate->clauses.inequalities)
+		if (((Inequality *) lfirst(cell))->condition == restriction->clause)
+			return true;
+	return false;
+}
+
+/* How many pairs are looked at. */
 static double
 estimate_pairs(const Candidate *candidate)
 {
@@ -100,6 +115,17 @@ estimate_pairs(const Candidate *candidate)
 			!list_member_ptr(candidate->clauses.output_quals, lfirst(cell)))
 			pairs *= clause_selectivity(candidate->root, lfirst(cell), 0,
 										JOIN_INNER, &inner);
+
+	foreach(cell, candidate->clauses.join_quals)
+		if (is_searched(candidate, lfirst(cell)))
+			pairs *= clause_selectivity(
+				candidate->root,
+				(Node *) lfirst_node(RestrictInfo, cell)->clause, 0, JOIN_INNER,
+				&inner);
+
+	/* Core guesses far lower for an index search than for the same join. */
+	if (candidate->clauses.inequalities != NIL)
+		pairs = Min(pairs, pairs_looked_up(candidate));
 
 	/* Semi and anti joins stop at a match, which is seldom the first pair. */
 	if (kind_stops_at_first_match(candidate->kind))
@@ -151,6 +177,8 @@ join_cost_measure(Candidate *candidate)
 										   (all_long && list_length(keys) == 1
 												? sizeof(uint64)
 												: INDEX_BYTES_PER_ROW));
+	if (candidate->clauses.inequalities != NIL)
+		candidate->peak_bytes += build->rows * ORDER_BYTES_PER_ROW;
 	candidate->relation_bytes =
 		candidate->peak_bytes - build->rows * RECORD_WORD_BYTES;
 }
@@ -183,8 +211,9 @@ join_cost_path(Path *path, const Candidate *candidate, const Path *stream,
 	double budget =
 		(double) get_hash_memory_limit() * (path->parallel_workers + 1);
 	double miss_ops = cache_miss_ops(Min(candidate->relation_bytes, budget));
+	bool is_ordered = candidate->clauses.inequalities != NIL;
 	double build_ops =
-		BUILD_OPS + miss_ops +
+		BUILD_OPS + miss_ops + is_ordered * ORDER_OPS +
 		BUILD_OPS_PER_WORD * candidate->build_row_bytes / sizeof(uint64);
 	Cost stream_cost = cost_of_input(candidate->root, stream);
 	Cost startup;
@@ -207,18 +236,21 @@ join_cost_path(Path *path, const Candidate *candidate, const Path *stream,
 		startup += (path->parallel_workers > 0 ? SHARED_SETUP_OPS : SETUP_OPS) *
 				   cpu_operator_cost;
 
-	run = stream_cost - stream->startup_cost +
-		  stream->rows * ((PROBE_OPS + miss_ops) * cpu_operator_cost +
-						  candidate->key_cost +
-						  KEY_EXPRESSION_SHARE *
-							  candidate->key_expressions[STREAM].per_tuple) +
-		  candidate->pairs / divisor *
-			  (PAIR_OPS * cpu_operator_cost + candidate->key_cost +
-			   candidate->join_quals.per_tuple +
-			   candidate->output_quals.per_tuple) +
-		  path->rows *
-			  (EMIT_OPS * cpu_operator_cost +
-			   cost_of_width(stream->pathtarget) + target->cost.per_tuple);
+	run =
+		stream_cost - stream->startup_cost +
+		stream->rows * ((PROBE_OPS + miss_ops + is_ordered * SEARCH_OPS) *
+							cpu_operator_cost +
+						candidate->key_cost +
+						KEY_EXPRESSION_SHARE *
+							candidate->key_expressions[STREAM].per_tuple) +
+		candidate->pairs / divisor *
+			(PAIR_OPS * cpu_operator_cost + candidate->key_cost +
+			 candidate->join_quals.per_tuple +
+			 candidate->output_quals.per_tuple) +
+		(is_ordered ? Min(path->rows, candidate->pairs / divisor + stream->rows)
+					: path->rows) *
+			(EMIT_OPS * cpu_operator_cost + cost_of_width(stream->pathtarget)) +
+		path->rows * target->cost.per_tuple;
 
 	/* Both sides are written before the first row comes out, then read. */
 	if (candidate->peak_bytes > budget)
@@ -231,6 +263,11 @@ join_cost_path(Path *path, const Candidate *candidate, const Path *stream,
 			stream_cost - stream->startup_cost + seq_page_cost * bytes / BLCKSZ;
 		run += seq_page_cost * bytes / BLCKSZ -
 			   (stream_cost - stream->startup_cost);
+
+		/* Without keys, the whole stream is read again for each piece. */
+		if (candidate->clauses.keys == NIL)
+			run += candidate->peak_bytes / budget * stream->rows * REPLAY_OPS *
+				   cpu_operator_cost;
 	}
 
 	path->startup_cost = startup;

@@ -14,6 +14,8 @@
  */
 #include "postgres.h"
 
+#include <math.h>
+
 #include "access/table.h"
 #include "access/tableam.h"
 #include "catalog/pg_am.h"
@@ -47,6 +49,12 @@
 
 /* So many lookups take at most as long as scanning one page. */
 #define LOOKUPS_PER_SCANNED_PAGE 0.5
+
+/* We read so many rows in the time of a lookup. */
+#define ROWS_READ_PER_LOOKUP 20
+
+/* The estimate of a join's rows may be this many times too high. */
+#define JOINED_ROWS_MARGIN 10
 
 /* Our lookups' cost, as a share of that of core's loop. */
 #define LOOKUP_SHARE 0.8
@@ -125,7 +133,7 @@ lookups_can_match(PlannerInfo *root, RelOptInfo *rel, List *keys,
 	List *found;
 	const LookupIndex *ours;
 
-	if (rel_hides_rows(root, rel) ||
+	if (keys == NIL || rel_hides_rows(root, rel) ||
 		(found = find_lookup_indexes(root, keys, 1)) == NIL)
 		return false;
 	ours = linitial(found);
@@ -419,6 +427,37 @@ core_would_loop(const Candidate *candidate, const Path *stream)
 							hash_join_floor(stream)) != NULL;
 }
 
+/* Would even lookups that find nothing take as long as reading the inner side?
+ */
+static bool
+lookups_outweigh_scan(const RelOptInfo *outer, const RelOptInfo *inner)
+{
+	double rows_read =
+		inner->cheapest_total_path->total_cost / (2 * cpu_tuple_cost);
+	double lookups =
+		IS_SIMPLE_REL(outer) ? outer->rows : outer->rows / JOINED_ROWS_MARGIN;
+
+	return rows_read <= lookups * ROWS_READ_PER_LOOKUP;
+}
+
+/* The fewest pairs that one of core's loops expects to find through an index.
+ */
+double
+pairs_looked_up(const Candidate *candidate)
+{
+	double pairs = INFINITY;
+
+	for (int side = 0; side < NUM_SIDES; side++)
+	{
+		const Path *lookup = preferred_lookup(candidate->rel[!side],
+											  candidate->rel[side], INFINITY);
+
+		if (lookup != NULL)
+			pairs = Min(pairs, candidate->rel[!side]->rows * lookup->rows);
+	}
+	return pairs;
+}
+
 static List *
 with_sides_swapped(List *keys)
 {
@@ -447,6 +486,8 @@ with_sides_swapped(List *keys)
 bool
 only_core_can_look_up(const Candidate *candidate)
 {
+	if (!candidate->clauses.core_can_hash && candidate->clauses.keys != NIL)
+		return false;
 	for (int side = 0; side < NUM_SIDES; side++)
 	{
 		RelOptInfo *inner = candidate->rel[side];
@@ -455,8 +496,16 @@ only_core_can_look_up(const Candidate *candidate)
 		IndexPath *theirs;
 
 		/* A loop returns no unmatched row of its inner side. */
-		if (!IS_SIMPLE_REL(inner) ||
-			kind_keeps_unmatched(candidate->kind, side))
+		if (kind_keeps_unmatched(candidate->kind, side) ||
+			(candidate->clauses.inequalities != NIL &&
+			 lookups_outweigh_scan(candidate->rel[!side], inner)))
+			continue;
+
+		/* Core cannot tell how much an inequality selects, so go by no cost. */
+		if (keys == NIL &&
+			preferred_lookup(candidate->rel[!side], inner, INFINITY) != NULL)
+			return true;
+		if (keys == NIL || !IS_SIMPLE_REL(inner))
 			continue;
 		lookup = preferred_lookup(
 			candidate->rel[!side], inner,

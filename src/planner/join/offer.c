@@ -129,7 +129,8 @@ offer_paths(const Candidate *candidate)
 
 	offer_path(candidate, cheapest_input(root, stream->cheapest_total_path),
 			   whole_build, false, false);
-	offer_for_grouped_stream(candidate, whole_build);
+	if (candidate->clauses.keys != NIL)
+		offer_for_grouped_stream(candidate, whole_build);
 	if (candidate->joinrel->consider_startup &&
 		stream->cheapest_startup_path != stream->cheapest_total_path)
 		offer_path(candidate, stream->cheapest_startup_path, whole_build, false,
@@ -242,7 +243,10 @@ check_candidate(Candidate *candidate)
 	candidate->clauses = classify_clauses(
 		candidate->root, candidate->restrictions, candidate->kind,
 		candidate->joinrel, candidate->rel[STREAM], candidate->rel[BUILD]);
-	if (candidate->clauses.keys == NIL)
+	/* Core refuses a full join without an equality, and so must we. */
+	if (candidate->clauses.keys == NIL &&
+		(candidate->clauses.inequalities == NIL ||
+		 candidate->kind == KIND_FULL))
 		return OUTCOME_NO_KEY;
 	if (!enable_hashjoin && !is_indispensable(candidate))
 		return OUTCOME_HASHJOIN_DISABLED;
@@ -278,13 +282,13 @@ consider(Candidate candidate, JoinKind kind, RelOptInfo *stream,
 	join_cost_measure(&candidate);
 	if (exceeds_threshold(&candidate))
 		report(&candidate, (Verdict){OUTCOME_TOO_LARGE});
-	else if (candidate.keeps_cores_choice && candidate.clauses.core_can_hash)
+	else if (candidate.keeps_cores_choice &&
+			 (candidate.clauses.core_can_hash || candidate.clauses.keys == NIL))
 	{
 		report(&candidate, (Verdict){OUTCOME_FAST_START});
 		offer_for_hash_joins(&candidate);
 	}
-	else if (!hashrel_force && candidate.clauses.core_can_hash &&
-			 only_core_can_look_up(&candidate))
+	else if (!hashrel_force && only_core_can_look_up(&candidate))
 	{
 		report(&candidate, (Verdict){OUTCOME_BETTER_INDEX});
 		offer_for_hash_joins(&candidate);

@@ -14,6 +14,7 @@
 
 #include "base/settings.h"
 #include "compat.h"
+#include "keys/inequality.h"
 #include "pg/node_traits.h"
 #include "pg/planner_state.h"
 #include "planner/common/query_level.h"
@@ -102,8 +103,9 @@ make_plan(PlannerInfo *root, RelOptInfo *joinrel, CustomPath *path,
 	if (lfourth_int(numbers) != 0)
 		drop_subplan(root->glob, lfourth_int(numbers));
 	desc.keys = clauses.keys;
-	if (!kind_keeps_unmatched(desc.kind, STREAM) && !desc.hides_rows[STREAM] &&
-		lfourth_int(numbers) == 0)
+	desc.inequalities = clauses.inequalities;
+	if (desc.keys != NIL && !kind_keeps_unmatched(desc.kind, STREAM) &&
+		!desc.hides_rows[STREAM] && lfourth_int(numbers) == 0)
 		desc.lookup_indexes = find_lookup_indexes(root, desc.keys, INT_MAX);
 	desc.replaces_loop = llast_int(numbers) == LOOP_REPLACED;
 	desc.builds_first =
@@ -116,6 +118,15 @@ make_plan(PlannerInfo *root, RelOptInfo *joinrel, CustomPath *path,
 		key->expr[STREAM] = REFER(key->expr[STREAM], columns);
 		key->expr[BUILD] = REFER(key->expr[BUILD], columns);
 		key->clause = REFER(key->clause, columns);
+	}
+	foreach(cell, desc.inequalities)
+	{
+		Inequality *inequality = lfirst(cell);
+
+		for (int side = 0; side < NUM_SIDES; side++)
+			inequality->comparands[side].expr =
+				REFER(inequality->comparands[side].expr, columns);
+		inequality->condition = REFER(inequality->condition, columns);
 	}
 	desc.join_quals =
 		REFER(clauses_in_order(root, clauses.join_quals), columns);
