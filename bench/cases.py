@@ -49,6 +49,16 @@ SHAPES = {
         sum(total) OVER (PARTITION BY customer ORDER BY id) AS v FROM sale s WHERE {where}""",
     "median": """SELECT customer AS k, percentile_cont(0.5) WITHIN GROUP (ORDER BY shop)::int AS v
         FROM sale s WHERE {where} GROUP BY 1""",
+    "band": """SELECT s.id AS k, r.id AS v FROM sale s
+        JOIN region r ON s.shop BETWEEN r.id * 2 AND r.id * 2 + 1 WHERE {where}""",
+    "neighbours": """SELECT s.id AS k, c.region AS v FROM sale s
+        JOIN customer c ON c.id > s.customer AND c.id <= s.customer + 1
+        WHERE {where} AND s.id <= 1000""",
+    "as of": """SELECT s.id AS k, coalesce((SELECT region FROM customer c
+        WHERE c.id <= s.customer ORDER BY c.id DESC LIMIT 1), 0) AS v
+        FROM sale s WHERE {where} AND s.id <= 1000""",
+    "calendar": """SELECT r.id AS k, (SELECT count(*) FROM sale s
+        WHERE {where} AND s.id >= r.id * 50 AND s.id < r.id * 50 + 50) AS v FROM region r""",
     "except": """SELECT customer AS k, 1 AS v FROM sale s WHERE {where}
         EXCEPT SELECT id, 1 FROM customer WHERE region = 7""",
 }

@@ -17,7 +17,8 @@ from pathlib import Path
 from datasets import BUILD_DIR
 from psql import Session, literal
 
-VERSION = "1.1"  # the last whose package has the TPC generators built in
+VERSION = "1.5"
+GENERATOR_VERSION = "1.1"  # the last whose package has the TPC generators built in
 PYTHON_VARIABLE = "HASHREL_TPCH_PYTHON"
 RUN_STATEMENTS = """
 import duckdb, json, sys, time
@@ -39,27 +40,29 @@ class DuckDBMissingError(Exception):
 
 
 @cache
-def find_python() -> str | None:
+def find_python(version: str = VERSION) -> str | None:
     if chosen := os.environ.get(PYTHON_VARIABLE):
         return chosen
     caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    prefix = caches / "hashrel" / f"python-duckdb-{VERSION}"
+    prefix = caches / "hashrel" / f"python-duckdb-{version}"
     python = prefix / "bin" / "python"
     if not python.exists() and shutil.which("micromamba"):
-        print(f"installing python-duckdb {VERSION} in {prefix}", file=sys.stderr)
+        print(f"installing python-duckdb {version} in {prefix}", file=sys.stderr)
         create = ["micromamba", "create", "--quiet", "--yes", "--prefix", str(prefix)]
         channel = ["--override-channels", "-c", "conda-forge"]
-        command = [*create, *channel, f"python-duckdb={VERSION}"]
+        command = [*create, *channel, f"python-duckdb={version}"]
         subprocess.run(command, stdout=sys.stderr, check=False)
     return str(python) if python.exists() else None
 
 
-def run(database: Path, statements: Sequence[str]) -> tuple[list[float], Rows]:
+def run(
+    database: Path, statements: Sequence[str], version: str = VERSION
+) -> tuple[list[float], Rows]:
     """Each statement's milliseconds, and the last one's rows, with NULL as ""."""
-    python = find_python()
+    python = find_python(version)
     if not python:
         raise DuckDBMissingError(
-            f"It needs conda-forge's python-duckdb {VERSION}. Put micromamba on PATH,"
+            f"It needs conda-forge's python-duckdb {version}. Put micromamba on PATH,"
             f" or set {PYTHON_VARIABLE} to a Python that has it."
         )
     command = [python, "-c", RUN_STATEMENTS, str(database)]
@@ -91,7 +94,8 @@ def copy_of(session: Session) -> Path:
         csv = literal(f"{scratch}/table.csv")
         for table, columns in (row.split("|") for row in tables):
             session.rows(f"\\copy {table} TO {csv} (FORMAT csv, HEADER)")
-            create = f"CREATE TABLE {table} ({columns})"
+            # It has no range types.
+            create = f"CREATE TABLE {table} ({columns.replace('tsrange', 'text')})"
             run(unfinished, [create, f"COPY {table} FROM {csv} (HEADER)"])
         unfinished.rename(database)
     return database

@@ -13,6 +13,10 @@ from queries import Query, bare
 SMALLEST_SCALE_FACTOR = 0.03  # below this, partsupp has duplicate keys
 
 
+def generate(database: Path, *statements: str) -> duck.Rows:
+    return duck.run(database, statements, duck.GENERATOR_VERSION)[1]
+
+
 @dataclass(frozen=True)
 class Benchmark:
     name: str
@@ -30,11 +34,11 @@ class Benchmark:
         with tempfile.TemporaryDirectory() as scratch, Session(database) as session:
             generated = Path(scratch) / "generated.duckdb"
             csv = literal(f"{scratch}/table.csv")
-            duck.execute(generated, f"CALL {self.generator}(sf = {scale_factor})")
+            generate(generated, f"CALL {self.generator}(sf = {scale_factor})")
             session.configure({"maintenance_work_mem": "512MB"})
             for table, key in self.primary_keys.items():
                 export = f"COPY {table} TO {csv} (HEADER false)"
-                _, description = duck.run(generated, [export, f"DESCRIBE {table}"])
+                description = generate(generated, export, f"DESCRIBE {table}")
                 columns = ", ".join(
                     f"{name} {type_name} {self.column_constraint}"
                     for name, type_name, *_ in description
@@ -48,7 +52,7 @@ class Benchmark:
             # Kept with the data, so that only loading needs the generator.
             stored = f"{self.name}_query"
             session.rows(f"CREATE TABLE {stored} (number int, statement text)")
-            for number, text in duck.execute(generated, f"FROM {self.name}_queries()"):
+            for number, text in generate(generated, f"FROM {self.name}_queries()"):
                 session.rows(f"INSERT INTO {stored} VALUES ({number}, {literal(text)})")
 
     def queries(self, session: Session) -> list[Query]:

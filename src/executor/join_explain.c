@@ -118,6 +118,8 @@ show_analysis(JoinNode *join, ExplainState *es)
 		explain_count("Partitions Skipped", NULL,
 					  (double) stats->partitions_skipped, es);
 	}
+	if (join->desc->broadcast > 0)
+		explain_count("Builds Reused", NULL, (double) stats->builds_reused, es);
 	if (stats->builds > 0)
 		show_build(stats, es);
 }
@@ -143,6 +145,8 @@ join_explain(BatchNode *node, List *ancestors, ExplainState *es)
 	explain_conditions(desc->kind == KIND_INNER ? "Join Filter" : "Filter",
 					   desc->output_quals, &node->css.ss.ps, ancestors, es);
 	ExplainPropertyText("Build Side", desc->build_name, es);
+	if (desc->broadcast > 0)
+		ExplainPropertyInteger("Shared Broadcast", NULL, desc->broadcast, es);
 	if (desc->replaces_loop &&
 		(es->verbose || es->format != EXPLAIN_FORMAT_TEXT))
 		ExplainPropertyBool("Replaces Loop", true, es);
@@ -174,7 +178,7 @@ join_count(const BatchNode *node, Counts *counts)
 {
 	const JoinStats *stats = node->stats;
 
-	counts->of[COUNTER_JOINS] = stats->builds;
+	counts->of[COUNTER_JOINS] = stats->builds + stats->builds_reused;
 	counts->of[COUNTER_ROWS_BUILT] = stats->build_rows;
 	counts->of[COUNTER_ROWS_STREAMED] = stats->stream_rows;
 	if (builds_were_underestimated((const JoinNode *) node))

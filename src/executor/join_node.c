@@ -141,6 +141,7 @@ join_push_filter(Source *source, RuntimeFilter *filter, const int *columns,
 	{
 		join->build_filters = lappend(join->build_filters, filter);
 		filter->thins_a_build = true;
+		join->spec.may_lend = false;
 	}
 	return true;
 }
@@ -150,6 +151,34 @@ static const SourceOps join_ops = {.next = join_next,
 								   .trace = join_trace,
 								   .push_filter = join_push_filter};
 
+/* The JoinNodes of this process that have the same build side. */
+static List **
+twins_of(const JoinNode *join)
+{
+	return (List **) &join->node.css.ss.ps.state
+		->es_param_exec_vals[join->desc->twins_param]
+		.value;
+}
+
+static const HashedRelation *
+find_loan(void *owner)
+{
+	const JoinNode *join = owner;
+	const HashedRelation *loan = NULL;
+	ListCell *cell;
+
+	foreach(cell, *twins_of(join))
+	{
+		const JoinNode *twin = lfirst(cell);
+
+		if (loan == NULL &&
+			(twin->node.shared == NULL) == (join->node.shared == NULL))
+			loan =
+				joiner_find_loan(join->joiner, twin->joiner, twin->node.shared);
+	}
+	return loan;
+}
+
 static NodeRows
 join_begin(BatchNode *node)
 {
@@ -158,6 +187,16 @@ join_begin(BatchNode *node)
 	join->source.ops = &join_ops;
 	join->desc = join_desc_load((CustomScan *) node->css.ss.ps.plan);
 	join_set_up(join);
+
+	/* The plan that rechecks a locked row has copies of the parameters. */
+	if (join->desc->broadcast > 0 &&
+		node->css.ss.ps.state->es_epq_active == NULL)
+	{
+		*twins_of(join) = lappend(*twins_of(join), join);
+		join->spec.find_loan = find_loan;
+		join->spec.owner = join;
+		join->spec.may_lend = true;
+	}
 	return (NodeRows){&join->source,
 					  join->ncolumns[STREAM] + join->ncolumns[BUILD],
 					  join->desc->output_quals, join->desc->placeholders};

@@ -76,6 +76,9 @@ static const Reason refusals[] = {
 	[OUTCOME_VOLATILE] = {"a key or an aggregate calls a volatile function"},
 	[OUTCOME_SUBQUERY] = {"an aggregate has a subquery in it"},
 	[OUTCOME_ORDERED] = {"hashrel lacks this ordered aggregate"},
+	[OUTCOME_SLOW_COMPARISON] =
+		{"its time goes into comparisons that are no quicker in batches",
+		 "hashrel.force"},
 	[OUTCOME_INEXACT_MERGE] =
 		{"an aggregate cannot be put together from parts, as DISTINCT or grouping sets require"},
 	[OUTCOME_SET_KEYS] =
@@ -102,7 +105,7 @@ static const Reason refusals[] = {
 		{"the LIMIT above is computed while the query runs"},
 	[OUTCOME_TIES_SHOW] =
 		{"an aggregate above depends on the order of rows with equal keys"},
-	[OUTCOME_MANY_COLUMNS] = {"its rows have too many columns",
+	[OUTCOME_MANY_COLUMNS] = {"its rows are too wide, or have too many columns",
 							  "hashrel.force"},
 	[OUTCOME_TEMP_FILE_LIMIT] = {"it might write more than the limit allows",
 								 "temp_file_limit"},
@@ -116,7 +119,8 @@ static const Reason refusals[] = {
 		{"a cheaper subquery could be tested ahead of a condition that guards it"},
 	[OUTCOME_SINGLE_ROWS] =
 		{"its input would come a row at a time, which PostgreSQL's join is quicker at"},
-	[OUTCOME_INDEX_ORDER] = {"an index has the values of a DISTINCT in order"},
+	[OUTCOME_INDEX_ORDER] =
+		{"an index has the arguments of an aggregate in order"},
 	[OUTCOME_LOSES_WORKERS] =
 		{"PostgreSQL shares its costly expressions among workers, and hashrel could not"},
 	[OUTCOME_VARIABLES] =
@@ -129,7 +133,8 @@ static const Reason refusals[] = {
 		{"one side is computed anew from each row of another table (LATERAL)"},
 	[OUTCOME_RECORD_COLUMN] =
 		{"one side has a column of the anonymous type record"},
-	[OUTCOME_NO_KEY] = {"no hashable equality between the two sides"},
+	[OUTCOME_NO_KEY] =
+		{"no hashable equality between the two sides, and no inequality that can be searched"},
 	[OUTCOME_FAST_START] =
 		{"the query may want only its first rows, which the chosen join returns sooner",
 		 "hashrel.force"},

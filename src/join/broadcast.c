@@ -36,6 +36,10 @@
  * no row is wrongly taken for unmatched, and the end of the query frees all.
  *
  * Without workers the same steps run with a barrier of one.
+ *
+ * If the first participant finds that another join has sealed the same
+ *relation, nobody collects or seals.  Nobody waits for such a relation either,
+ *so joins that start together may each build their own.
  */
 #include "postgres.h"
 
@@ -89,6 +93,8 @@ broadcast_attach(Broadcast *broadcast, SharedBuild *shared, dsa_area *dsa)
 {
 	const JoinSpec *spec = broadcast->spec;
 	Size allowance = shared != NULL ? shared_memory_allowance() : SIZE_MAX;
+	const HashedRelation *loan =
+		spec->find_loan != NULL ? spec->find_loan(spec->owner) : NULL;
 	bool closed;
 
 	Assert(broadcast->shared == NULL && (shared == NULL) == (dsa == NULL));
@@ -105,7 +111,12 @@ broadcast_attach(Broadcast *broadcast, SharedBuild *shared, dsa_area *dsa)
 	SpinLockAcquire(&shared->mutex);
 	closed = shared->closed;
 	if (!closed && shared->attached++ == 0)
+	{
 		shared->budget.limit = Min(shared->budget.limit, allowance);
+		shared->is_borrowed = loan != NULL;
+		if (loan != NULL)
+			shared->relation = *loan;
+	}
 	Assert(shared->attached <= shared->nparticipants);
 	SpinLockRelease(&shared->mutex);
 	if (closed)
@@ -159,7 +170,7 @@ should_collect(Broadcast *broadcast)
 	first = !shared->collector_chosen;
 	shared->collector_chosen = true;
 	SpinLockRelease(&shared->mutex);
-	return first || broadcast->spec->partial_build;
+	return !shared->is_borrowed && (first || broadcast->spec->partial_build);
 }
 
 static void
@@ -237,29 +248,46 @@ seal_from_disk(Broadcast *broadcast)
 	return false;
 }
 
-static void
-seal(Broadcast *broadcast)
+/* Returns whether the relation is in memory. */
+static bool
+seal_own(Broadcast *broadcast)
 {
 	SharedBuild *shared = broadcast->shared;
 	JoinStats *stats = broadcast->spec->stats;
 	SealTeam *team = broadcast_is_shared(broadcast) ? &shared->seal_team : NULL;
 
-	Assert(BarrierPhase(&shared->barrier) == PHASE_SEAL);
 	shared->seal_team.nmembers = BarrierParticipants(&shared->barrier);
 	stats->builds++;
 	stats->build_rows += shared->nrows;
 	if (broadcast_is_void(broadcast))
-		return;
+		return false;
 
 	if (shared->spilled ||
 		!relation_seal(&shared->relation, &broadcast->relation_spec,
 					   &broadcast->relation_arena, shared->nrows == 0, team))
 		shared->spilled = !seal_from_disk(broadcast);
 	if (shared->spilled)
-		return;
+		return false;
 
 	stats_count_relation(stats, &shared->relation);
-	if (team != NULL && broadcast->relation_spec.match_bitsets > 0)
+
+	/* Nothing has been collected if the stream was found empty. */
+	SpinLockAcquire(&shared->mutex);
+	shared->is_lent = broadcast->spec->may_lend && shared->collector_chosen;
+	SpinLockRelease(&shared->mutex);
+	return true;
+}
+
+static void
+seal(Broadcast *broadcast)
+{
+	SharedBuild *shared = broadcast->shared;
+
+	Assert(BarrierPhase(&shared->barrier) == PHASE_SEAL);
+	broadcast->spec->stats->builds_reused += shared->is_borrowed;
+	if ((shared->is_borrowed || seal_own(broadcast)) &&
+		broadcast_is_shared(broadcast) &&
+		broadcast->relation_spec.match_bitsets > 0)
 		shared_matches_allocate(&shared->matches, shared->relation.row_limit,
 								&broadcast->relation_arena);
 }
@@ -481,6 +509,8 @@ broadcast_release(Broadcast *broadcast)
 	if (broadcast->buckets != NULL)
 		buckets_close(broadcast->buckets);
 	broadcast->buckets = NULL;
+	if (!broadcast_is_shared(broadcast))
+		broadcast->shared->is_lent = false;
 	if (broadcast->left_last || !broadcast_is_shared(broadcast))
 		shared_build_free(broadcast->shared, &broadcast->relation_arena);
 	broadcast->shared = NULL;

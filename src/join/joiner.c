@@ -407,3 +407,28 @@ joiner_count_build_rows(const Joiner *joiner)
 {
 	return joiner->broadcast.shared->nrows;
 }
+
+/*
+ * The sealed relation of a join with the same build side, if it will do for
+ * "joiner"; else NULL.  "shared" is the lender's, or NULL if it is alone.
+ */
+const HashedRelation *
+joiner_find_loan(const Joiner *joiner, const Joiner *lender,
+				 SharedBuild *shared)
+{
+	const JoinSpec *ours = joiner->spec;
+	const JoinSpec *theirs = lender->spec;
+
+	if (shared == NULL && joiner_has_reusable_relation(lender))
+		shared = lender->broadcast.shared;
+	if (shared == NULL ||
+		!bms_equal(ours->input[BUILD].wanted, theirs->input[BUILD].wanted) ||
+		lender->broadcast.relation_spec.first_row_only >
+			joiner->broadcast.relation_spec.first_row_only ||
+		kind_tracks_build_matches(ours->kind) >
+			kind_tracks_build_matches(theirs->kind) ||
+		kind_keeps_unmatched(ours->kind, BUILD) >
+			kind_keeps_unmatched(theirs->kind, BUILD))
+		return NULL;
+	return shared_build_loan(shared);
+}

@@ -21,6 +21,9 @@ extern void joiner_start(Joiner *joiner, SharedBuild *shared, dsa_area *dsa);
 extern bool joiner_is_nearly_full(const Joiner *joiner, int64 nrows);
 extern int64 joiner_estimate_keys(const Joiner *joiner);
 extern bool joiner_has_reusable_relation(const Joiner *joiner);
+extern const HashedRelation *joiner_find_loan(const Joiner *joiner,
+											  const Joiner *lender,
+											  SharedBuild *shared);
 extern void joiner_discard(Joiner *joiner);
 
 /* For partial matching, which needs the build rows again. */

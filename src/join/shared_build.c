@@ -57,11 +57,24 @@ shared_build_init(SharedBuild *shared, Size memory_limit, Size expected_bytes,
 	start_afresh(shared);
 }
 
-/* Free the relation and the files.  Nobody may use them afterwards. */
+/* The relation, if it is sealed and other joins may attach to it; else NULL. */
+const HashedRelation *
+shared_build_loan(SharedBuild *shared)
+{
+	bool is_lent;
+
+	SpinLockAcquire(&shared->mutex);
+	is_lent = shared->is_lent;
+	SpinLockRelease(&shared->mutex);
+	return is_lent ? &shared->relation : NULL;
+}
+
+/* Free the files, and the relation unless another join has a part in it. */
 void
 shared_build_free(SharedBuild *shared, const Arena *arena)
 {
-	relation_free(&shared->relation, arena);
+	if (!shared->is_borrowed && !shared->is_lent)
+		relation_free(&shared->relation, arena);
 	arena_free(arena, &shared->matches.bits);
 	arena_free(arena, &shared->spill_filter);
 	exchange_clear(shared_exchange(shared), arena->dsa);
@@ -74,6 +87,7 @@ shared_build_reset(SharedBuild *shared, dsa_area *dsa)
 	Arena arena = {.dsa = dsa, .budget = &shared->budget};
 
 	Assert(BarrierParticipants(&shared->barrier) == 0);
+	shared->is_lent = false;
 	shared_build_free(shared, &arena);
 	start_afresh(shared);
 }

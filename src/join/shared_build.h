@@ -39,6 +39,8 @@ typedef struct SharedBuild
 	bool closed; /* the last participant has left: the stream is used up */
 	bool collector_chosen;
 	volatile bool spilled; /* collectors may set this without the mutex */
+	bool is_borrowed;	   /* the relation is another join's */
+	bool is_lent; /* and so is kept after the last participant has left */
 	bool saw_null_key;
 	int64 nrows;
 	HashedRelation relation;
@@ -51,6 +53,7 @@ extern void shared_build_init(SharedBuild *shared, Size memory_limit,
 							  Size expected_bytes, int nparticipants,
 							  dsm_segment *segment);
 extern void shared_build_reset(SharedBuild *shared, dsa_area *dsa);
+extern const HashedRelation *shared_build_loan(SharedBuild *shared);
 extern void shared_build_free(SharedBuild *shared, const Arena *arena);
 
 /* The build's Exchange, which follows the struct in memory. */

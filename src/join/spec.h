@@ -38,6 +38,12 @@ typedef struct JoinSpec
 	Size memory_limit; /* for one participant */
 	Size expected_bytes;
 	JoinStats *stats;
+
+	/* If other joins have the same build side: a relation of theirs that will
+	 * do, or NULL. */
+	const HashedRelation *(*find_loan)(void *owner);
+	void *owner;
+	bool may_lend;
 } JoinSpec;
 
 /* NOT IN on one column and nothing else, where NULLs are all or nothing. */

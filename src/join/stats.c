@@ -29,6 +29,7 @@ stats_merge(JoinStats *total, const JoinStats *part)
 		total->kind = part->kind;
 	}
 	total->builds += part->builds;
+	total->builds_reused += part->builds_reused;
 	total->build_rows += part->build_rows;
 	total->stream_rows += part->stream_rows;
 	total->batches += part->batches;

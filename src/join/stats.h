@@ -11,6 +11,7 @@ typedef struct JoinStats
 {
 	/* Summed over builds and participants. */
 	int64 builds;
+	int64 builds_reused;
 	int64 build_rows;
 	int64 stream_rows;
 	int64 batches;

@@ -39,6 +39,9 @@ typedef struct JoinDesc
 	int expected_kb;			/* the relation's estimated size */
 	char *build_name;
 
+	int broadcast;	 /* if set, joins with this number have equal build sides */
+	int twins_param; /* and are listed in this parameter */
+
 	List *lookup_indexes; /* of LookupIndex, for the stream's tables */
 	bool builds_first; /* the stream may be too large to look at without keys */
 

@@ -54,10 +54,12 @@ sift(StandIn *self, int first, int end)
 	return first + sieve_run(self->sieve, rows, end - first);
 }
 
+/* "offered" rows have been sifted.  Those that passed are copied, so they must
+ * be few. */
 static int
-top_up(StandIn *self, int count)
+top_up(StandIn *self, int count, int offered)
 {
-	while (count > 0 && count < FULL_ENOUGH_ROWS)
+	while (count > 0 && count < FULL_ENOUGH_ROWS && count <= offered / 4)
 	{
 		int end = self->input->ops->top_up(self->input, self->passed, count);
 
@@ -66,6 +68,7 @@ top_up(StandIn *self, int count)
 		memcpy(self->passed, all_rows, count * sizeof(RowIndex));
 		if (end == count)
 			break;
+		offered += end - count;
 		count = sift(self, count, end);
 	}
 	return count;
@@ -83,9 +86,10 @@ next_batch(StandIn *self, Demand demand)
 		self->batch = all_rows;
 		if (count == 0 || sieve_is_empty(self->sieve))
 			return count;
-		count = sift(self, 0, count);
 		if (demand == DEMAND_ALL_ROWS && self->input->ops->top_up != NULL)
-			count = top_up(self, count);
+			count = top_up(self, sift(self, 0, count), count);
+		else
+			count = sift(self, 0, count);
 		self->batch = self->passed;
 		if (count > 0)
 			return count;

@@ -192,8 +192,10 @@ compact(Sorter *self, SortEntry *entries, Size count)
 			cutoffs_add(&self->cutoffs, base, record + RECORD_WORD_BYTES);
 		fill->bytes += size;
 	}
+	/* Trimming that drops little is put off for longer. */
+	fill->rows_to_trim =
+		Max(fill->rows_to_trim, count * (count > fill->nrows / 8 * 7 ? 6 : 2));
 	fill->nrows = count;
-	fill->rows_to_trim = Max(fill->rows_to_trim, count * 2);
 }
 
 /* Make room in the fill. */

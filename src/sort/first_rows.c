@@ -294,3 +294,32 @@ cutoffs_select(const Cutoffs *self, const char *base, Source *source,
 	}
 	return kept;
 }
+
+/*
+ * Narrow "rows" to those that enough others among them do not beat.  Cutoffs
+ * drop nothing of an input that comes in the reverse order.
+ */
+int
+select_best_of_batch(const OrderKey *key, const SortLimit *limit,
+					 Source *source, RowIndex *rows, int count)
+{
+	SortEntry entries[2][BATCH_ROWS];
+	uint64 words[BATCH_ROWS];
+	Vector values;
+	int kept = 0;
+
+	if (limit->ngroup_keys > 0 || limit->counting == COUNT_DENSE_RANK ||
+		count / 2 <= limit->count)
+		return count;
+	source_read(source, key->spec.column, rows, count, &values);
+	order_words(key, 0, &values, count, words);
+	for (int i = 0; i < count; i++)
+		entries[0][i].word = words[i];
+	entries_sort_by_word(entries[0], entries[1], count);
+	for (int i = 0; i < count; i++)
+	{
+		rows[kept] = rows[i];
+		kept += words[i] <= entries[0][limit->count - 1].word;
+	}
+	return kept;
+}

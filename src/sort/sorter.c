@@ -23,10 +23,10 @@ prepare(Sorter *self)
 	self->context = CurrentMemoryContext;
 	self->scratch = AllocSetContextCreate(self->context, "hashrel sort",
 										  ALLOCSET_DEFAULT_SIZES);
-	/* Under a limit most rows meet one comparison, which abbreviating exceeds.
-	 */
+	/* For a top-N most rows meet one comparison, which abbreviating exceeds. */
 	self->order = record_order_create(self->layout, spec->keys, spec->nkeys,
-									  spec->limit.count == 0);
+									  spec->limit.count == 0 ||
+										  spec->limit.ngroup_keys > 0);
 	self->maker = record_maker_create(self->layout);
 	self->trimmer = (Trimmer){self->order, &spec->limit};
 	self->cutoffs = (Cutoffs){self->order, &spec->limit, spec->arena};
@@ -61,7 +61,7 @@ sorter_add(Sorter *self, Source *source, const RowIndex *rows, int count)
 	RecordMaker *maker = self->maker;
 	RowIndex selected[BATCH_ROWS];
 
-	if (self->cutoffs.nslots > 0)
+	if (self->spec->limit.count > 0)
 	{
 		int offered = count;
 
@@ -70,6 +70,8 @@ sorter_add(Sorter *self, Source *source, const RowIndex *rows, int count)
 			&self->cutoffs,
 			arena_address(self->spec->arena, self->fill.memory.pointer), source,
 			selected, count);
+		count = select_best_of_batch(key, &self->spec->limit, source, selected,
+									 count);
 		*self->spec->rows_cut += offered - count;
 	}
 	if (count > 0)

@@ -11,6 +11,7 @@ from aggregates import grouped_query
 from joins import JoinBuilder
 from ordering import ordered_query
 from places import in_subplan
+from ranges import range_query
 from schema import Schema
 from statements import Draft, Query
 from workers import slow_leader_query
@@ -31,6 +32,7 @@ KINDS = {
     "subquery": Kind(9, queries.subquery_select, 0.15),
     "aggregate": Kind(18, grouped_query, 0.3),
     "ordering": Kind(20, ordered_query, 0.2),
+    "range": Kind(14, range_query, 0.3),
     "workers": Kind(2, slow_leader_query),
     "failing": Kind(11, effects.failing_query),
     "volatile": Kind(5, effects.volatile_query),

@@ -19,6 +19,7 @@ from datatypes import (
 from partitions import random_scheme
 from policies import create_secrets, secret_tables
 from relations import Column, Table
+from spans import create_span_tables
 from subqueries import counter
 from tables import Kind, TableBuilder
 from values import Scale, Spread, random_scale
@@ -128,6 +129,7 @@ def random_schema(seed: int, round_number: int, missing: list[DataType]) -> Sche
         ]
     views = [filtered_view(rng, base, script) for base in rng.sample(tables, 3)]
     grouped = [grouped_view(rng, base, script) for base in tables[5:8]]
+    script += create_span_tables(rng)
     return Schema(
         (*tables, *views, grouped[0]),
         tuple(grouped),

@@ -12,7 +12,6 @@
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/tlist.h"
-#include "planner/common/sort_cost.h"
 #include "utils/guc.h"
 #include "utils/selfuncs.h"
 
@@ -25,6 +24,7 @@
 #include "planner/common/input_cost.h"
 #include "planner/common/query_level.h"
 #include "planner/common/scan_tuple.h"
+#include "planner/common/sort_cost.h"
 #include "rules/effects.h"
 #include "rules/equality.h"
 #include "rules/infallible.h"
@@ -163,6 +163,17 @@ examine_sets(AggCandidate *candidate)
 	return OUTCOME_OFFERED;
 }
 
+static bool
+is_sorted_by_comparing(const Aggref *aggref)
+{
+	Node *key = get_sortgroupclause_expr(linitial(aggref->aggorder != NIL
+													  ? aggref->aggorder
+													  : aggref->aggdistinct),
+										 aggref->args);
+
+	return !ordering_has_words(exprType(key), exprCollation(key));
+}
+
 /* Its result is computed in one place, so there is nothing to merge. */
 static Outcome
 examine_ordered(AggCandidate *candidate, const Aggref *aggref)
@@ -185,6 +196,11 @@ examine_ordered(AggCandidate *candidate, const Aggref *aggref)
 			!equal_values_are_identical(
 				(Node *) lfirst_node(TargetEntry, cell)->expr))
 			return OUTCOME_ORDERED;
+	if (!hashrel_force && candidate->input_target->width > MAX_SORTED_WIDTH)
+		return OUTCOME_MANY_COLUMNS;
+	if (!hashrel_force && candidate->clauses == NIL &&
+		is_sorted_by_comparing(aggref))
+		return OUTCOME_SLOW_COMPARISON;
 	candidate->nordered++;
 	return OUTCOME_OFFERED;
 }

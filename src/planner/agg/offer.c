@@ -315,18 +315,20 @@ offer_paths(const AggCandidate *candidate)
 	return cost;
 }
 
-/* Since 16, core needs no sort for a DISTINCT whose values come in order. */
+/* Since 16, core needs no sort for a DISTINCT or an ORDER BY whose values come
+ * in order. */
 static bool
-has_distincts_in_order(const AggCandidate *candidate)
+has_arguments_in_order(const AggCandidate *candidate)
 {
 	List *order = candidate->root->group_pathkeys;
 	const Path *path = linitial(candidate->output->pathlist);
 
 	while (IsA(path, AggPath) || IsA(path, ProjectionPath))
 		path = linitial(path_inputs(path));
-	return candidate->ndistinct > 0 &&
+	return (candidate->ndistinct > 0 || candidate->nordered > 0) &&
 		   list_length(order) > list_length(candidate->clauses) &&
-		   path->pathtype == T_IndexOnlyScan &&
+		   (candidate->nordered > 0 ? IsA(path, IndexPath)
+									: path->pathtype == T_IndexOnlyScan) &&
 		   pathkeys_contained_in(order, path->pathkeys);
 }
 
@@ -353,7 +355,7 @@ check_candidate(AggCandidate *candidate)
 	outcome = agg_examine(candidate);
 	if (outcome != OUTCOME_OFFERED)
 		return outcome;
-	if (!hashrel_force && has_distincts_in_order(candidate))
+	if (!hashrel_force && has_arguments_in_order(candidate))
 		return OUTCOME_INDEX_ORDER;
 	if (must_keep_workers(candidate) && !may_use_workers(candidate))
 		return OUTCOME_LOSES_WORKERS;

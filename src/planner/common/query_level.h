@@ -34,6 +34,7 @@ typedef struct StatementFacts
 {
 	bool knows_state;
 	bool lists_inputs; /* see make_cover_plan() */
+	int njoins;		   /* of ours, that have been made plans */
 	StateUse state;
 	const PlannerInfo *joining; /* whose "level" it is */
 	JoinLevel level;

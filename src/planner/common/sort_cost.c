@@ -56,21 +56,32 @@ sort_obstacle(SortInput input)
 			(input.is_batched ? MAX_BATCHED_COLUMNS : MAX_COPIED_COLUMNS) &&
 		!hashrel_force)
 		return OUTCOME_MANY_COLUMNS;
+	if (input.width > MAX_SORTED_WIDTH && !input.stores_little &&
+		!hashrel_force)
+		return OUTCOME_MANY_COLUMNS;
 	return sort_suits_temp_file_limit(input.rows, input.width)
 			   ? OUTCOME_NONE
 			   : OUTCOME_TEMP_FILE_LIMIT;
 }
 
-/* Do the words of this key settle most of the order? */
+/* Do the words of such a key settle most of the order? */
+bool
+ordering_has_words(Oid type, Oid collation)
+{
+	const TypeInfo *info = type_info(type);
+
+	return info->class == CLASS_STRING
+			   ? collation_orders_bytes(collation)
+			   : info->class != CLASS_OTHER || info->form != FORM_OPAQUE;
+}
+
 static bool
 has_words(const PathKey *key)
 {
 	const EquivalenceMember *member = linitial(key->pk_eclass->ec_members);
-	const TypeInfo *type = type_info(member->em_datatype);
 
-	return type->class == CLASS_STRING
-			   ? collation_orders_bytes(key->pk_eclass->ec_collation)
-			   : type->class != CLASS_OTHER || type->form != FORM_OPAQUE;
+	return ordering_has_words(member->em_datatype,
+							  key->pk_eclass->ec_collation);
 }
 
 /*

@@ -84,6 +84,9 @@ use_of_child(const Plan *plan, int n, Use use)
 		plan_kind(plan) < NUM_BATCH_KINDS ||
 		(use.is_in_pipeline &&
 		 (IsA(plan, Append) || projected_input(plan) != NULL));
+	below.feeds_window =
+		IsA(plan, WindowAgg) || (IsA(plan, GatherMerge) && use.feeds_window);
+	below.groups = IsA(plan, Unique) ? plan->plan_rows : use.groups;
 	below.ties_show = shows_ties(plan, use);
 	below.skipped_rows_show =
 		IsA(plan, WindowAgg) && ((const WindowAgg *) plan)->topWindow

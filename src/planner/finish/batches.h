@@ -32,6 +32,8 @@ typedef struct Use
 	bool is_repeated;
 	bool may_stop_early;
 	bool is_in_pipeline;
+	bool feeds_window;
+	double groups;	/* the rows that are expected of a Unique */
 	bool ties_show; /* an aggregate depends on the order of a group's rows */
 	bool skipped_rows_show; /* a window computes with rows before it drops them
 							 */

@@ -13,6 +13,7 @@
 #include "planner/finish/batches.h"
 #include "planner/finish/finish.h"
 #include "planner/finish/repeats.h"
+#include "planner/finish/twins.h"
 
 /*
  * See make_cover_plan().  Core has matched the node's outputs to its inputs by
@@ -57,5 +58,7 @@ finish_plan(PlannedStmt *statement, const Query *query)
 		speed_up_repeats(&edit);
 	if (!is_trivial)
 		put_in_batches(&edit);
+	if (statement_facts.njoins > 1)
+		pair_twin_joins(&edit);
 	check_edited_plan(&edit);
 }

@@ -19,6 +19,14 @@ keeps_few_rows(const SortDesc *desc)
 	return desc->limit.npeer_keys > 0 && desc->limit.ngroup_keys == 0;
 }
 
+static bool
+stores_little(const Plan *sort, const SortDesc *desc, Use use)
+{
+	return use.feeds_window ||
+		   (desc->limit.ngroup_keys > 0 &&
+			use.groups <= sort->plan_rows * SMALL_SHARE_KEPT);
+}
+
 static Outcome
 check_sort(const Plan *sort, const SortDesc *desc, Use use)
 {
@@ -29,7 +37,7 @@ check_sort(const Plan *sort, const SortDesc *desc, Use use)
 							 input->targetlist) != MEMBER_NONE;
 	Outcome outcome = sort_obstacle((SortInput){
 		input->plan_rows, input->plan_width, list_length(input->targetlist),
-		is_batched, keeps_few_rows(desc)});
+		is_batched, keeps_few_rows(desc), stores_little(sort, desc, use)});
 
 	if (outcome != OUTCOME_NONE)
 		return outcome;

@@ -100,6 +100,7 @@ make_plan(PlannerInfo *root, RelOptInfo *joinrel, CustomPath *path,
 	ListCell *cell;
 
 	isolation_note_plan(root->glob);
+	statement_facts.njoins++;
 	if (lfourth_int(numbers) != 0)
 		drop_subplan(root->glob, lfourth_int(numbers));
 	desc.keys = clauses.keys;

@@ -30,6 +30,10 @@
 #include "rules/isolation.h"
 #include "window/spec.h"
 
+/* To displace a plan that has its order from an index, we must cost less than
+ * this share. */
+#define INDEX_MARGIN 0.6
+
 /* Might core's plan for a step end before it has read all of its input? */
 static bool
 step_may_stop_early(const PlannerInfo *root, const RelOptInfo *output)
@@ -78,8 +82,13 @@ partial_input(PlannerInfo *root, const RelOptInfo *input)
 static void
 offer(RelOptInfo *output, Path *path)
 {
+	const Path *rival = linitial(output->pathlist);
+
 	if (hashrel_force)
 		output->pathlist = NIL;
+	else if (rival->startup_cost < rival->total_cost / 2 &&
+			 path->total_cost > rival->total_cost * INDEX_MARGIN)
+		return;
 	add_path(output, path);
 }
 

@@ -62,9 +62,11 @@ sort_path_create(SortRequest request)
 	Assert(input->param_info == NULL);
 
 	/* Core could not tell two equal volatile calls apart in our output. */
-	if (sort_obstacle(
-			(SortInput){input->rows, target->width, list_length(target->exprs),
-						input_cost < input->total_cost}) != OUTCOME_NONE ||
+	if (sort_obstacle((SortInput){
+			input->rows, target->width, list_length(target->exprs),
+			input_cost < input->total_cost,
+			.stores_little = request.kept <= input->rows * SMALL_SHARE_KEPT}) !=
+			OUTCOME_NONE ||
 		expression_is_volatile(target->exprs, request.root->glob->subplans))
 		return NULL;
 	theirs = &create_sort_path(request.root, request.rel, request.input,
