@@ -34,14 +34,14 @@ SELECT joins('SELECT * FROM a WHERE NOT EXISTS (SELECT FROM b WHERE b.k = a.k)')
 
 -- Subqueries, CTEs and subplans.
 SELECT joins('SELECT * FROM (SELECT k FROM a JOIN b USING (k) OFFSET 0) s
-              JOIN "C c" c ON c.k < s.k');
-SELECT joins('WITH w AS MATERIALIZED (SELECT a.k FROM a, b WHERE a.k < b.k)
+              JOIN "C c" c ON c.k <> s.k');
+SELECT joins('WITH w AS MATERIALIZED (SELECT a.k FROM a, b WHERE a.k <> b.k)
               SELECT (SELECT count(*) FROM b x JOIN b y USING (k)) FROM a JOIN w USING (k)');
 SELECT joins('SELECT * FROM (SELECT k FROM a UNION ALL SELECT k FROM b GROUP BY k) u, b x
-              WHERE u.k < x.k');
+              WHERE u.k <> x.k');
 
 -- A NOT IN's list keeps its joins when it becomes a build side.
-SELECT joins('SELECT * FROM a WHERE k NOT IN (SELECT x.k FROM b x, b y WHERE x.k < y.k)');
+SELECT joins('SELECT * FROM a WHERE k NOT IN (SELECT x.k FROM b x, b y WHERE x.k <> y.k)');
 
 -- Two joins above the same scans keep their own reasons.
 SET hashrel.force = off;

@@ -70,13 +70,13 @@ ROLLBACK TO defaults;
 
 -- Joins that do not qualify.
 SELECT why('SELECT * FROM fact JOIN dim USING (k) WHERE k = 5');
-SELECT why('SELECT * FROM fact JOIN tiny ON fact.id < tiny.v WHERE k = 5 AND v = 2');
-SELECT why('SELECT * FROM dim JOIN tiny ON dim.v < tiny.v');
+SELECT why('SELECT * FROM fact JOIN tiny ON fact.id <> tiny.v WHERE k = 5 AND v = 2');
+SELECT why('SELECT * FROM dim JOIN tiny ON dim.v <> tiny.v');
 SELECT why('DELETE FROM fact USING (TABLE dim UNION ALL TABLE dim) d WHERE fact.k = d.k');
 SELECT why('SELECT * FROM tiny, LATERAL generate_series(1, tiny.v) g WHERE g = tiny.v');
 
 -- Another order of these tables has a key, but the plan's upper join has none.
-SELECT why('SELECT * FROM fact JOIN dim USING (k) JOIN tiny ON dim.v < tiny.v
+SELECT why('SELECT * FROM fact JOIN dim USING (k) JOIN tiny ON dim.v <> tiny.v
             WHERE fact.id = 7');
 
 -- Forcing is not suggested for a lookup by a unique key.
@@ -113,14 +113,14 @@ SELECT why('SELECT * FROM fact WHERE k NOT IN (SELECT v FROM dim)');
 SELECT why('SELECT * FROM fact WHERE id = 1 OR k NOT IN (SELECT v FROM dim)');
 SELECT why('SELECT * FROM fact WHERE k <> ALL (SELECT v FROM dim WHERE random() < 2)');
 SELECT why('SELECT * FROM fact WHERE (k, 1 / id) <> ALL (SELECT v, k FROM dim)');
-SELECT why('SELECT * FROM fact WHERE k NOT IN (SELECT v FROM dim WHERE v < fact.id)');
+SELECT why('SELECT * FROM fact WHERE k NOT IN (SELECT v FROM dim WHERE v <> fact.id)');
 SELECT why('DECLARE c CURSOR FOR SELECT * FROM fact WHERE k NOT IN (SELECT v FROM dim)');
 SELECT why('SELECT k <> ALL (SELECT v FROM dim) FROM fact');
 SELECT why('SELECT k IN (SELECT v FROM dim) FROM fact');
 SELECT why('SELECT (SELECT sum(k) FROM dim WHERE v = id) FROM fact');
-SELECT why('SELECT (SELECT sum(k) FROM dim WHERE v < id) FROM fact');
-SELECT why('SELECT ARRAY(SELECT k FROM dim WHERE v < id) FROM fact');
-SELECT why('SELECT (SELECT max(k + random()) FROM dim WHERE v < id) FROM fact');
+SELECT why('SELECT (SELECT sum(k) FROM dim WHERE v <> id) FROM fact');
+SELECT why('SELECT ARRAY(SELECT k FROM dim WHERE v <> id) FROM fact');
+SELECT why('SELECT (SELECT max(k + random()) FROM dim WHERE v <> id) FROM fact');
 SELECT why('SELECT (SELECT k + 1) FROM fact');
 SELECT why('SELECT * FROM fact f JOIN dim d ON f.k = d.v OR f.id = d.k');
 SET hashrel.enable_subqueries = off;

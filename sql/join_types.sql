@@ -42,5 +42,5 @@ SELECT verify($$SELECT s.id, (SELECT s.v + b.v) FROM large s JOIN small b
 SELECT verify($$SELECT s.id, b.id AS b_id, c.id AS c_id
   FROM large s LEFT JOIN small b ON s.k = b.k FULL JOIN small c ON b.id = c.k - 300$$);
 
--- Without an equality there is nothing to hash.
-SELECT planned('SELECT * FROM large s JOIN small b ON s.k < b.k');
+-- Here there is nothing to hash or to search.
+SELECT planned('SELECT * FROM large s JOIN small b ON s.k <> b.k');

@@ -79,7 +79,7 @@ SELECT rest, plan_text(query) = stock_plan_text(query) FROM unnest(ARRAY[
   'WHERE k::money NOT IN (SELECT k::money FROM list)',
   'WHERE k + random() NOT IN (SELECT k FROM list)',
   'WHERE k NOT IN (SELECT k + random() FROM list)',
-  'WHERE k NOT IN (SELECT k FROM list WHERE v < s.v)',
+  'WHERE k NOT IN (SELECT k FROM list WHERE v <> s.v)',
   'JOIN small b ON s.k + b.v NOT IN (SELECT k FROM list)',
   'LEFT JOIN small b ON s.k NOT IN (SELECT k FROM list)',
   'WHERE k NOT IN (SELECT k FROM list) FOR UPDATE']) rest,

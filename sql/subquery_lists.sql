@@ -51,7 +51,7 @@ FROM unnest(ARRAY[
   's.k = b.k OR s.k - 350 = b.k - 350',
   's.id + 1 = b.id OR s.k = b.k',
   's.id = b.id OR (s.k IS NULL AND s.v = b.v) OR (s.k = b.k AND s.v = b.v)',
-  's.v < b.v AND (s.k = b.k OR s.id = b.k)',
+  's.v <> b.v AND (s.k = b.k OR s.id = b.k)',
   's.k = b.k OR s.id < b.id',
   'called(b.id) AND (s.k = b.k OR s.id = b.id)']) condition;
 SET work_mem = '64kB';

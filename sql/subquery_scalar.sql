@@ -96,7 +96,7 @@ RESET work_mem;
 -- Unforced, rows are hashed only after many scans, and a cheap subquery is cached
 -- in full only once its values have begun to repeat.
 RESET hashrel.force;
-SELECT verify_repeats('SELECT (SELECT sum(v) FROM large b WHERE b.k = o.k) FROM o WHERE id < 15');
+SELECT verify_repeats('SELECT (SELECT sum(v) FROM large b WHERE b.k = o.k) FROM o WHERE id < 4');
 SELECT verify_repeats('SELECT (SELECT sum(v) FROM large b WHERE b.k = o.id) FROM o');
 SELECT split_part(verify_repeats('SELECT sum((SELECT v FROM large WHERE id = n))
   FROM (SELECT g % 3000 AS n FROM generate_series(1, 15000) g OFFSET 0) q'), ' [', 1);

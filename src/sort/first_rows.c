@@ -296,12 +296,14 @@ cutoffs_select(const Cutoffs *self, const char *base, Source *source,
 }
 
 /*
- * Narrow "rows" to those that enough others among them do not beat.  Cutoffs
- * drop nothing of an input that comes in the reverse order.
+ * Narrow "rows" to those that enough others among them do not beat, and lower
+ * the threshold to match.  Cutoffs drop nothing of an input that comes in the
+ * reverse order.
  */
 int
 select_best_of_batch(const OrderKey *key, const SortLimit *limit,
-					 Source *source, RowIndex *rows, int count)
+					 Source *source, RowIndex *rows, int count,
+					 Threshold *threshold)
 {
 	SortEntry entries[2][BATCH_ROWS];
 	uint64 words[BATCH_ROWS];
@@ -316,10 +318,13 @@ select_best_of_batch(const OrderKey *key, const SortLimit *limit,
 	for (int i = 0; i < count; i++)
 		entries[0][i].word = words[i];
 	entries_sort_by_word(entries[0], entries[1], count);
+	if (threshold->key == NULL ||
+		entries[0][limit->count - 1].word < threshold->last_word)
+		*threshold = (Threshold){key, entries[0][limit->count - 1].word};
 	for (int i = 0; i < count; i++)
 	{
 		rows[kept] = rows[i];
-		kept += words[i] <= entries[0][limit->count - 1].word;
+		kept += words[i] <= threshold->last_word;
 	}
 	return kept;
 }

@@ -46,6 +46,7 @@ extern int cutoffs_select(const Cutoffs *self, const char *base, Source *source,
 						  RowIndex *rows, int count);
 extern void cutoffs_clear(Cutoffs *self);
 extern int select_best_of_batch(const OrderKey *key, const SortLimit *limit,
-								Source *source, RowIndex *rows, int count);
+								Source *source, RowIndex *rows, int count,
+								Threshold *threshold);
 
 #endif

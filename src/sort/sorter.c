@@ -71,7 +71,7 @@ sorter_add(Sorter *self, Source *source, const RowIndex *rows, int count)
 			arena_address(self->spec->arena, self->fill.memory.pointer), source,
 			selected, count);
 		count = select_best_of_batch(key, &self->spec->limit, source, selected,
-									 count);
+									 count, &self->threshold);
 		*self->spec->rows_cut += offered - count;
 	}
 	if (count > 0)

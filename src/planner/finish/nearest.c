@@ -29,6 +29,7 @@
 #include "planner/finish/repeats.h"
 #include "planner/finish/searched_input.h"
 #include "planner/finish/whole_table.h"
+#include "rules/effects.h"
 #include "rules/equality.h"
 #include "rules/infallible.h"
 
@@ -171,7 +172,8 @@ none_heeds_row_order(const List *aggregates)
 	ListCell *cell;
 
 	foreach(cell, aggregates)
-		if (aggregate_traits(lfirst(cell)).merging != MERGING_EXACT)
+		if (aggregate_traits(lfirst(cell)).merging != MERGING_EXACT ||
+			expression_effects(lfirst(cell), NIL, NULL) == EFFECTS_VOLATILE)
 			return false;
 	return aggregates != NIL;
 }
@@ -186,13 +188,21 @@ describe_range(const PlanEdit *edit, Plan *scan, List *conditions,
 {
 	RangeDesc range = {find_probed_inequalities(edit, conditions),
 					   FOUND_AS_READ};
-	Plan *parent = ancestors != NIL ? linitial(ancestors) : NULL;
-	const Sort *sort = (const Sort *) parent;
+	const Plan *child = scan;
+	Plan *parent;
+	const Sort *sort;
 	List *aggregates;
 	WantedOrder wanted;
 
 	if (range.inequalities == NIL)
 		return range;
+	if (ancestors != NIL && IsA(linitial(ancestors), Append))
+	{
+		child = linitial(ancestors);
+		ancestors = list_copy_tail(ancestors, 1);
+	}
+	parent = ancestors != NIL ? linitial(ancestors) : NULL;
+	sort = (const Sort *) parent;
 	if (parent == NULL)
 	{
 		if (!is_exists(edit))
@@ -202,7 +212,7 @@ describe_range(const PlanEdit *edit, Plan *scan, List *conditions,
 	}
 
 	/* We put all rows in order first, which a reader of few would not repay. */
-	if (plan_reading(parent, parent->righttree == scan) != READS_FIRST)
+	if (plan_reading(parent, parent->righttree == child) != READS_FIRST)
 		return (RangeDesc){0};
 	aggregates = aggregates_of_all_rows(parent);
 	wanted = order_of_extreme(aggregates, scan);
@@ -273,6 +283,23 @@ order_of_index_scan(Plan *scan)
 	return order;
 }
 
+/* The index's equalities, as one alternative.  Core computes their probes for
+ * each call. */
+static List *
+find_index_keys(const PlanEdit *edit, Plan *scan)
+{
+	List *keys = NIL;
+	ListCell *cell;
+
+	foreach(cell,
+			(List *) refer_to_table((Node *) index_conditions(scan), scan))
+		if (is_opclause(lfirst(cell)) &&
+			find_alternatives(&(KeyFinder){edit->varying, lfirst(cell)},
+							  list_make1(lfirst(cell))) != NIL)
+			keys = lappend(keys, lfirst(cell));
+	return keys != NIL ? list_make1(keys) : NIL;
+}
+
 /* Does our search use each of the index's conditions that varies?  Else it may
  * be far longer. */
 static bool
@@ -330,12 +357,11 @@ search_nearest(PlanEdit *edit, Plan **place, const List *ancestors)
 	}
 	search.range.inequalities =
 		find_probed_inequalities(edit, search.conditions);
-	search.alternatives =
-		find_alternatives(&(KeyFinder){edit->varying}, search.conditions);
+	search.alternatives = find_index_keys(edit, scan);
 	wanted = order_of_index_scan(scan);
 	if (search.range.inequalities == NIL || wanted.key == NULL ||
 		!lead_with_nearest(&search.range.inequalities, wanted) ||
-		list_length(search.alternatives) > 1 ||
+
 		!uses_all_of_index(scan, &search))
 		return;
 

@@ -44,25 +44,40 @@ my %spilled_rows = (
 	settings => $small_memory,
 	shows => { 'Group Key' => qr/ref/, 'Disk Usage' => 1 });
 
-my %not_when_cached = ('a rechecked subquery' => 'a cached subquery is left as it is');
-
 my %spilled_sort = (
 	node => 'BatchSort',
 	query => 'SELECT * FROM (SELECT id AS k, note AS v FROM dim ORDER BY ref, id OFFSET 9) sorted',
 	settings => $small_memory,
 	shows => { 'Sort Key' => qr/ref/, 'Disk Usage' => 1 },
-	declines => { %not_when_cached, 'a cursor' => 'it may be read backward' });
+	declines => { 'a cursor' => 'it may be read backward' });
 
 my %window = (
 	node => 'BatchWindow',
 	query => 'SELECT id AS k, sum(amount) OVER (PARTITION BY day ORDER BY id) AS v FROM dim',
-	shows => { 'Actual Rows' => 1 },
-	declines => \%not_when_cached);
+	shows => { 'Actual Rows' => 1 });
 
 my %set_operation = (
 	node => 'BatchSetOp',
 	query => 'SELECT * FROM (SELECT id AS k, day AS v FROM dim EXCEPT SELECT ref, day FROM fact) rest',
 	shows => { Command => qr/Except/, Groups => 1 });
+
+my %range_join = (
+	node => 'BroadcastHashJoin',
+	query => 'SELECT f.id * 2000 + coalesce(d.id, 0) AS k, hashtext(d.note) AS v
+			  FROM fact f LEFT JOIN dim d ON f.ref BETWEEN d.id AND d.id + d.day % 3',
+	shows => { 'Range Cond' => qr/ref/, Ordered => 1 });
+
+my %shared_broadcast = (
+	node => 'BroadcastHashJoin',
+	query => 'SELECT * FROM (
+			  SELECT f.id AS k, d.day AS v FROM fact f LEFT JOIN dim d ON d.id = f.ref UNION ALL
+			  SELECT -l.id, d.day FROM large l LEFT JOIN dim d ON d.id = l.ref) arms',
+	settings => 'SET enable_parallel_append = off',
+	shows => { 'Builds Reused' => 1 },
+	declines => {
+		'a LIMIT' => 'the second join is never reached',
+		'pruned partitions' => 'it needs one table'
+	});
 
 my $no_current_of = 'WHERE CURRENT OF needs the plain scan';
 my %not_under_policy = ('a policy' => 'its counts would tell of hidden rows');
@@ -90,6 +105,21 @@ our @MODES = (
 	},
 	{ name => 'spilled join', %spilled_join },
 	{ name => 'parallel spilled join', %spilled_join, parallel => 1 },
+	{ name => 'range join', %range_join },
+	{
+		name => 'parallel range join',
+		%range_join,
+		parallel => 1,
+		declines => { 'a LIMIT' => 'workers would join rows that nobody fetches' }
+	},
+	{
+		name => 'spilled range join',
+		%range_join,
+		settings => $small_memory,
+		shows => { Ordered => 1, 'Disk Usage' => 1 }
+	},
+	{ name => 'shared broadcast', %shared_broadcast },
+	{ name => 'parallel shared broadcast', %shared_broadcast, parallel => 1 },
 	{
 		name => 'lookups for a nested loop',
 		node => 'BroadcastHashJoin',
@@ -146,8 +176,7 @@ our @MODES = (
 		name => 'first rows of groups',
 		node => 'BatchSort',
 		query => 'SELECT * FROM (SELECT DISTINCT ON (ref) ref AS k, id AS v FROM dim ORDER BY ref, id DESC) latest',
-		shows => { 'Group Key' => qr/ref/, 'Rows Removed by Limit' => 1 },
-		declines => \%not_when_cached
+		shows => { 'Group Key' => qr/ref/, 'Rows Removed by Limit' => 1 }
 	},
 	{ name => 'window', %window },
 	{
@@ -179,6 +208,25 @@ our @MODES = (
 		query => 'SELECT id AS k, (SELECT max(note) FROM dim d WHERE d.ref = o.ref) AS v FROM few o',
 		shows => { 'Hash Key' => qr/ref/, 'Hashed Searches' => 1 },
 		declines => { %not_under_policy, %not_while_changing }
+	},
+	{
+		name => 'subquery on a range',
+		node => 'HashedRescan',
+		query => 'SELECT id AS k, (SELECT count(*) FROM dim d
+				  WHERE d.id BETWEEN o.ref * 6 AND o.ref * 6 + 20) AS v FROM few o',
+		shows => { 'Range Cond' => qr/id/, 'Hashed Searches' => 1 },
+		declines => { %not_under_policy, %not_while_changing }
+	},
+	{
+		name => 'nearest row of an index',
+		node => 'HashedRescan',
+		query => 'SELECT id AS k, (SELECT ref FROM large l WHERE l.id <= o.ref ORDER BY l.id DESC LIMIT 1) AS v FROM few o',
+		shows => { 'Nearest Rows' => 1, 'Hashed Searches' => 1 },
+		declines => {
+			%not_under_policy, %not_while_changing,
+			'pruned partitions' => 'it needs one table',
+			SERIALIZABLE => 'a scan would conflict with more writes'
+		}
 	},
 	{
 		# The list is too large for PostgreSQL to hash.
