@@ -172,7 +172,8 @@ agg_rescan(BatchNode *node)
 	{
 		Bitmapset *used = exec_params_in(agg->desc->aggregates);
 
-		agg->reusable = !bms_overlap(used, changed);
+		agg->reusable =
+			!agg->desc->always_restarts && !bms_overlap(used, changed);
 		for (int n = 0; n < list_length(node->children); n++)
 			agg->reusable &= node_child_is_unchanged(node, n);
 		bms_free(used);

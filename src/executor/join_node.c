@@ -47,6 +47,8 @@ begin_run(JoinNode *join)
 		join_discard(node);
 		node_restart_child(node, BUILD, join->spec.input[BUILD].source);
 	}
+	if (!join->has_run)
+		join->call = current_call.number;
 	join->filters_epoch = epoch;
 	join->build_params_changed = false;
 	join->running = join->has_run = true;
@@ -171,8 +173,11 @@ find_loan(void *owner)
 	{
 		const JoinNode *twin = lfirst(cell);
 
+		/* A setting may have changed since an earlier FETCH. */
 		if (loan == NULL &&
-			(twin->node.shared == NULL) == (join->node.shared == NULL))
+			(join->node.shared != NULL ? twin->node.shared != NULL
+									   : twin->node.shared == NULL &&
+											 twin->call == current_call.number))
 			loan =
 				joiner_find_loan(join->joiner, twin->joiner, twin->node.shared);
 	}

@@ -25,6 +25,7 @@ typedef struct JoinNode
 
 	bool running;
 	bool has_run;
+	uint64 call; /* of the executor, in which we first ran */
 	bool build_params_changed;
 	List *build_filters; /* other joins' filters that thin out our build side */
 	int64 filters_epoch; /* the sum of their epochs when we last began */

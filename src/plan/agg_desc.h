@@ -26,6 +26,8 @@ typedef struct AggDesc
 	bool needs_input;
 	bool collide_hashes;
 	bool refuses_filters; /* runtime filters must not go to the input */
+	bool
+		always_restarts; /* a rescan means that the groups may be out of date */
 	int expected_groups;
 	TopSpec top;
 } AggDesc;

@@ -186,6 +186,7 @@ make_grouping(const AllKeys *all, Plan *scan, double groups)
 						  list_concat_copy(all->columns, all->aggregates)};
 	AggDesc desc = {.nkeys = list_length(all->equalities),
 					.needs_input = true,
+					.always_restarts = true,
 					.collide_hashes = hashrel_collide_hashes,
 					.expected_groups = (int) Min(groups, PG_INT32_MAX)};
 	List *all_keys = NIL;

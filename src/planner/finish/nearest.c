@@ -81,6 +81,7 @@ approaches(const Inequality *inequality, WantedOrder wanted)
 		stored.ordering = lookup_type_cache(DATEOID, TYPECACHE_LT_OPR)->lt_opr;
 	}
 	return stored.part == PART_WHOLE && !stored.null_passes &&
+		   !inequality->comparands[STREAM].null_passes &&
 		   equal(value, strip_relabel(wanted.key)) &&
 		   wanted.collation == inequality->collation &&
 		   wanted.ordering == (inequality->lesser == BUILD
@@ -294,6 +295,7 @@ find_index_keys(const PlanEdit *edit, Plan *scan)
 	foreach(cell,
 			(List *) refer_to_table((Node *) index_conditions(scan), scan))
 		if (is_opclause(lfirst(cell)) &&
+			!condition_can_fail_midway(lfirst(cell)) &&
 			find_alternatives(&(KeyFinder){edit->varying, lfirst(cell)},
 							  list_make1(lfirst(cell))) != NIL)
 			keys = lappend(keys, lfirst(cell));
@@ -363,6 +365,10 @@ search_nearest(PlanEdit *edit, Plan **place, const List *ancestors)
 		!lead_with_nearest(&search.range.inequalities, wanted) ||
 
 		!uses_all_of_index(scan, &search))
+		return;
+
+	/* We test all the LIMIT's rows at once, and its reader may stop sooner. */
+	if (search.range.nearest > 1 && !none_fails_midway(search.conditions))
 		return;
 
 	search.input = make_table_scan(edit, scan, fixed);

@@ -37,6 +37,18 @@ index_is_partial(Oid index)
 	return is_partial;
 }
 
+/* Reading the table instead would call a function that core's plan does not. */
+static bool
+has_expression(const IndexOnlyScan *scan)
+{
+	ListCell *cell;
+
+	foreach(cell, scan->indextlist)
+		if (!IsA(lfirst_node(TargetEntry, cell)->expr, Var))
+			return true;
+	return false;
+}
+
 /* What the scan's index tests, or NIL if the plan does not say all of it. */
 List *
 index_conditions(const Plan *scan)
@@ -48,7 +60,8 @@ index_conditions(const Plan *scan)
 		return ((const BitmapHeapScan *) scan)->bitmapqualorig;
 	if (IsA(scan, IndexScan) && !index_is_partial(plain->indexid))
 		return plain->indexqualorig;
-	if (IsA(scan, IndexOnlyScan) && !index_is_partial(only->indexid))
+	if (IsA(scan, IndexOnlyScan) && !index_is_partial(only->indexid) &&
+		!has_expression(only))
 		return only->recheckqual;
 	return NIL;
 }
