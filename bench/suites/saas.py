@@ -2,7 +2,9 @@
 
 from datasets import Dataset, connect, from_script
 from harness import DEFAULTS, Harness
-from queries import read_queries
+from measure import Comparison
+from psql import Settings
+from queries import Query, read_queries
 
 FIRST_APPLICATION_QUERY = "39"
 
@@ -11,13 +13,20 @@ def datasets(_rows: int) -> list[Dataset]:
     return [from_script("hashrel_saas", "saas_data.sql")]
 
 
+def settings_of(query: Query) -> Settings:
+    own = dict(pair.split(" = ") for pair in query.setup.split(", ") if pair)
+    return {**DEFAULTS, "TimeZone": "UTC", "role": "none", **own}
+
+
 def run(harness: Harness) -> None:
     queries = read_queries("saas_reads.sql")
     tables = {
         "SaaS reports": [q for q in queries if q.name < FIRST_APPLICATION_QUERY],
         "SaaS application": [q for q in queries if q.name >= FIRST_APPLICATION_QUERY],
     }
-    settings = {**DEFAULTS, "TimeZone": "UTC"}
     with connect(*datasets(harness.rows)) as session:
         for title, chosen in tables.items():
-            harness.publish(title, harness.compare(title, session, chosen, settings))
+            results: dict[str, Comparison] = {}
+            for query in chosen:
+                results |= harness.compare(title, session, [query], settings_of(query))
+            harness.publish(title, results)
