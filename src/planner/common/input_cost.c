@@ -89,7 +89,8 @@ has_slow_work(Node *node, void *context)
 		return true;
 	if ((IsA(node, OpExpr) || IsA(node, FuncExpr) ||
 		 IsA(node, ScalarArrayOpExpr)) &&
-		check_functions_in_node(node, is_slow_function, NULL) &&
+		(IsA(node, FuncExpr) ||
+		 check_functions_in_node(node, is_slow_function, NULL)) &&
 		expression_tree_walker(node, has_long_operand, NULL))
 		return true;
 	return expression_tree_walker(node, has_slow_work, context);

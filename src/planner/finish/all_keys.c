@@ -42,8 +42,9 @@
 #define GROUP_WORK 0.8
 #define SEARCH_WORK_ON_DISK 6
 
-/* Grouping takes as long as so many sequential scans, if most keys differ. */
-#define SCANS_WORTH_GROUPING 6
+/* Grouping takes as long as so many scans, if keys repeat and if all differ. */
+#define SCANS_WORTH_FEW_GROUPS 6
+#define SCANS_WORTH_MANY_GROUPS 30
 
 typedef struct AllKeys
 {
@@ -250,16 +251,20 @@ plan_all_groups(const AllKeys *all, RescanDesc *desc)
 {
 	Plan *scan = make_table_scan(all->edit, all->scan, all->fixed);
 	double groups = clamp_row_est(scan->plan_rows / all->scan->plan_rows);
+	double distinct_share = Min(groups / Max(scan->plan_rows, 1), 1);
 	double bytes =
 		groups * (STORED_ROW_OVERHEAD +
 				  (double) sizeof(Datum) * list_length(group_columns(all)));
 
 	scan->targetlist = make_scan_targetlist(all->columns);
 	if (IsA(all->scan, SeqScan))
-		desc->patience = Min(desc->patience, SCANS_WORTH_GROUPING);
+		desc->patience =
+			Min(desc->patience,
+				Max(SCANS_WORTH_FEW_GROUPS,
+					(int) (SCANS_WORTH_MANY_GROUPS * distinct_share)));
 	else
-		desc->work = estimate_table_work(
-			all->edit, scan, GROUP_WORK * groups / Max(scan->plan_rows, 1));
+		desc->work =
+			estimate_table_work(all->edit, scan, GROUP_WORK * distinct_share);
 	if (bytes > (double) get_hash_memory_limit() && !hashrel_force)
 		desc->work.searching = SEARCH_WORK_ON_DISK;
 	return make_grouping(all, scan, groups);

@@ -1,7 +1,6 @@
 /*
  * batches.c
- *	  Putting our nodes in the place of a finished plan's scans, sorts and
- *windows.
+ *	  Putting our nodes in place of a finished plan's scans, sorts and windows.
  *
  * Each does what core's node would have done, at the same time and for the same
  * rows.  So the plan keeps its shape, and no estimate can make it much worse.

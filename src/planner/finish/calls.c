@@ -7,7 +7,6 @@
  */
 #include "postgres.h"
 
-#include "catalog/pg_type.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "parser/parsetree.h"
@@ -15,25 +14,8 @@
 
 #include "pg/node_traits.h"
 #include "pg/plan_walk.h"
+#include "planner/common/statistics.h"
 #include "planner/finish/repeats.h"
-#include "rules/infallible.h"
-
-static bool
-lacks_statistics(Node *node, void *context)
-{
-	if (node == NULL || IsA(node, Var) || IsA(node, Const))
-		return false;
-	if (IsA(node, OpExpr) || IsA(node, ScalarArrayOpExpr)
-			? !step_is_infallible(node) || exprType(node) != BOOLOID
-			: !IsA(node, NullTest) && !IsA(node, RelabelType) &&
-				  !IsA(node, List))
-		return true;
-
-	/* Statistics say nothing of one column against another. */
-	if (IsA(node, OpExpr) && list_length(pull_var_clause(node, 0)) > 1)
-		return true;
-	return expression_tree_walker(node, lacks_statistics, context);
-}
 
 typedef struct CallSearch
 {
@@ -94,7 +76,7 @@ find_counted_table(const PlanEdit *edit, const Plan *plan,
 			conditions, ((const BitmapHeapScan *) plan)->bitmapqualorig);
 	else if (!IsA(plan, SeqScan))
 		return 0;
-	return !lacks_statistics((Node *) conditions, NULL) &&
+	return !selectivity_is_guessed(conditions) &&
 				   is_analyzed(edit, (const Scan *) plan)
 			   ? ((const Scan *) plan)->scanrelid
 			   : 0;

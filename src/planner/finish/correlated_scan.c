@@ -112,8 +112,9 @@ copy_bare_scan(PlanEdit *edit, const Plan *scan)
 /*
  * Choose the conditions to test before rows are stored: those that do not
  * depend on the outer row, if core tests them before any that does, or if they
- * cannot fail.  It must be all of them or none.  Otherwise EXPLAIN could count
- * the rows that pass a user's condition but not a row-level policy.
+ * are quick and cannot fail.  It must be all of them or none.  Otherwise
+ * EXPLAIN could count the rows that pass a user's condition but not a row-level
+ * policy.
  */
 static List *
 fixed_conditions(const PlanEdit *edit, List *conditions)
@@ -127,7 +128,8 @@ fixed_conditions(const PlanEdit *edit, List *conditions)
 		if (depends_on_outer_row(edit, lfirst(cell)))
 			overtakes = true;
 		else if (!overtakes ||
-				 expression_effects(lfirst(cell), NIL, NULL) == EFFECTS_NONE)
+				 (expression_effects(lfirst(cell), NIL, NULL) == EFFECTS_NONE &&
+				  !has_slow_work(lfirst(cell), NULL)))
 			fixed = lappend(fixed, lfirst(cell));
 		else
 			return NIL;

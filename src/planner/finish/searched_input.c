@@ -21,6 +21,9 @@
 /* Ordering takes less than twice as long as one of core's scans. */
 #define SCANS_WORTH_ORDERING 4
 
+/* But strings that begin alike must be compared in full. */
+#define SCANS_WORTH_ORDERING_STRINGS 24
+
 /* Does it use a parameter that is set for each call? */
 bool
 depends_on_outer_row(const PlanEdit *edit, void *expression)
@@ -134,6 +137,9 @@ describe_search(const PlanEdit *edit, SearchedInput search)
 		Inequality *inequality = lfirst(cell);
 		Comparand *stored = &inequality->comparands[BUILD];
 
+		if (!hashrel_force &&
+			type_info(exprType((Node *) stored->expr))->class == CLASS_STRING)
+			desc.range_patience = SCANS_WORTH_ORDERING_STRINGS;
 		desc.reads_state |= expression_state_use(stored->expr, NIL).reads != 0;
 		stored->expr = (Expr *) refer_to_input((Node *) stored->expr, input);
 		inequality->condition =

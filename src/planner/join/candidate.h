@@ -55,6 +55,7 @@ extern void offer_for_loops(const Candidate *candidate, RelOptInfo *outer,
 extern bool core_would_loop(const Candidate *candidate, const Path *stream);
 extern double pairs_looked_up(const Candidate *candidate);
 extern bool only_core_can_look_up(const Candidate *candidate);
+extern bool loop_may_end_early(const Candidate *candidate);
 
 /* grouped_stream.c */
 extern bool stream_is_grouped(const Candidate *candidate);

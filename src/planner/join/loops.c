@@ -36,6 +36,7 @@
 #include "plan/pipeline_member.h"
 #include "planner/common/input_cost.h"
 #include "planner/common/query_level.h"
+#include "planner/common/statistics.h"
 #include "planner/join/candidate.h"
 #include "planner/join/lookup_indexes.h"
 #include "rules/effects.h"
@@ -55,6 +56,9 @@
 
 /* The estimate of a join's rows may be this many times too high. */
 #define JOINED_ROWS_MARGIN 10
+
+/* Ordering a table takes up to this many times as long as scanning it. */
+#define SCANS_PER_ORDERING 8
 
 /* Our lookups' cost, as a share of that of core's loop. */
 #define LOOKUP_SHARE 0.8
@@ -427,16 +431,21 @@ core_would_loop(const Candidate *candidate, const Path *stream)
 							hash_join_floor(stream)) != NULL;
 }
 
-/* Would even lookups that find nothing take as long as reading the inner side?
+/* Are even lookups that find nothing sure to take as long as reading "inner"?
  */
 static bool
-lookups_outweigh_scan(const RelOptInfo *outer, const RelOptInfo *inner)
+lookups_outweigh_scan(PlannerInfo *root, const RelOptInfo *outer,
+					  const RelOptInfo *inner)
 {
 	double rows_read =
 		inner->cheapest_total_path->total_cost / (2 * cpu_tuple_cost);
 	double lookups =
 		IS_SIMPLE_REL(outer) ? outer->rows : outer->rows / JOINED_ROWS_MARGIN;
 
+	/* A guessed share of a table is sure only to take the time of its scan. */
+	if (rows_are_guessed(root, outer))
+		return inner->cheapest_total_path->total_cost <=
+			   outer->cheapest_total_path->total_cost / SCANS_PER_ORDERING;
 	return rows_read <= lookups * ROWS_READ_PER_LOOKUP;
 }
 
@@ -498,7 +507,8 @@ only_core_can_look_up(const Candidate *candidate)
 		/* A loop returns no unmatched row of its inner side. */
 		if (kind_keeps_unmatched(candidate->kind, side) ||
 			(candidate->clauses.inequalities != NIL &&
-			 lookups_outweigh_scan(candidate->rel[!side], inner)))
+			 lookups_outweigh_scan(candidate->root, candidate->rel[!side],
+								   inner)))
 			continue;
 
 		/* Core cannot tell how much an inequality selects, so go by no cost. */
@@ -518,4 +528,22 @@ only_core_can_look_up(const Candidate *candidate)
 			return true;
 	}
 	return false;
+}
+
+/*
+ * Core's loop for a semi or anti join without keys reads its inner side only up
+ * to a match, which may be the first row.  Could reading all of it then take
+ * far longer?  The join that replace_loop() offers stops as early as the loop.
+ */
+bool
+loop_may_end_early(const Candidate *candidate)
+{
+	JoinKind kind = candidate->kind;
+	Side inner = kind_stops_at_first_match(kind) ? BUILD : STREAM;
+
+	return candidate->clauses.keys == NIL &&
+		   (inner == BUILD || kind == KIND_RIGHT_SEMI ||
+			kind == KIND_RIGHT_ANTI) &&
+		   candidate->rel[inner]->cheapest_total_path->total_cost >
+			   candidate->rel[!inner]->cheapest_total_path->total_cost;
 }

@@ -18,6 +18,7 @@
 #include "planner/common/input_cost.h"
 #include "planner/common/query_level.h"
 #include "planner/common/scan_tuple.h"
+#include "planner/common/statistics.h"
 #include "planner/join/candidate.h"
 #include "planner/join/offer.h"
 #include "planner/join/rechecks.h"
@@ -144,11 +145,13 @@ offer_paths(const Candidate *candidate)
 	if (!hashrel_force && gives_up_index(partial_stream))
 		return;
 	/*
-	 * Where core would run an index loop in one process, the keys may well be
+	 * Where core would run a loop in one process, its outer rows may well be
 	 * so few that starting workers takes longer than the whole join.
 	 */
 	if (build->partial_pathlist == NIL && !hashrel_force &&
-		core_would_loop(candidate, partial_stream))
+		(core_would_loop(candidate, partial_stream) ||
+		 (candidate->clauses.keys == NIL && !candidate->core_has_workers &&
+		  rows_are_guessed(root, build))))
 		return;
 	if (build->partial_pathlist != NIL && enable_parallel_hash)
 		offer_path(candidate, partial_stream,
@@ -293,7 +296,7 @@ consider(Candidate candidate, JoinKind kind, RelOptInfo *stream,
 		report(&candidate, (Verdict){OUTCOME_BETTER_INDEX});
 		offer_for_hash_joins(&candidate);
 	}
-	else
+	else if (hashrel_force || !loop_may_end_early(&candidate))
 		offer_paths(&candidate);
 	return candidate.clauses.null_aware && hashrel_force;
 }

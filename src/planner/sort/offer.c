@@ -3,7 +3,7 @@
  *	  Offering plans for windows and DISTINCT ON that only our sort makes cheap.
  *
  * Core often reads a whole table through an index to spare its own sort.  And
- *it never runs a window in workers.  We can, if all windows of the query level
+ * it never runs a window in workers.  We can, if all windows of the query level
  * partition by some common keys: each participant then gets whole partitions.
  */
 #include "postgres.h"
@@ -78,6 +78,17 @@ partial_input(PlannerInfo *root, const RelOptInfo *input)
 	return part;
 }
 
+/* Is an index all that a path reads?  That is about as quick as our sort. */
+static bool
+reads_only_index(const Path *path)
+{
+	List *inputs;
+
+	while (list_length(inputs = path_inputs(path)) == 1)
+		path = linitial(inputs);
+	return path->pathtype == T_IndexOnlyScan && path->parent->allvisfrac > 0.5;
+}
+
 /* With hashrel.force, the path wins whatever it costs. */
 static void
 offer(RelOptInfo *output, Path *path)
@@ -87,7 +98,8 @@ offer(RelOptInfo *output, Path *path)
 	if (hashrel_force)
 		output->pathlist = NIL;
 	else if (rival->startup_cost < rival->total_cost / 2 &&
-			 path->total_cost > rival->total_cost * INDEX_MARGIN)
+			 (path->total_cost > rival->total_cost * INDEX_MARGIN ||
+			  reads_only_index(rival)))
 		return;
 	add_path(output, path);
 }
