@@ -47,8 +47,10 @@ enum
 	PHASE_RESULTS
 };
 
-/* An Exchange for the totals follows, one for each Distinct, and the
- * SharedSorts. */
+/*
+ * An Exchange for the totals follows, one for each Distinct, and the
+ * SharedSorts.
+ */
 struct SharedAggregation
 {
 	Barrier barrier;

@@ -4,8 +4,8 @@
  *
  * Their arguments are sorted by the group's keys and then by that order.  Each
  * group is finished as it comes by, and its results go to the totals as one
- *row. So the rows spill and are shared out as those of any sort, and an
- *aggregate need not be able to merge its states.
+ * row.  So the rows spill and are shared out as those of any sort, and an
+ * aggregate need not be able to merge its states.
  */
 #include "postgres.h"
 
@@ -142,7 +142,8 @@ column_like(int column, const Expr *expr)
 				   exprTypmod(node), exprCollation(node), 0);
 }
 
-/* The column of the sorted rows that has an argument.  It is added if need be.
+/*
+ * The column of the sorted rows that has an argument.  It is added if need be.
  */
 static int
 column_of(Ordered *self, Expr *argument)
@@ -426,8 +427,10 @@ finish_groups(Ordered *self, int64 start, const int64 *ends, int ngroups)
 	}
 }
 
-/* After the sorter's input has ended, add the results of each group to
- * "totals". */
+/*
+ * After the sorter's input has ended, add the results of each group to
+ * "totals".
+ */
 void
 ordered_pass_on(Ordered *self, Grouper *totals)
 {

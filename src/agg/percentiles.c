@@ -98,8 +98,10 @@ aggregate_is_selection(const Aggref *aggref)
 	return true;
 }
 
-/* The buffer's "column" has the argument, without NULLs.  Its peers are equal
- * in that. */
+/*
+ * The buffer's "column" has the argument, without NULLs.  Its peers are equal
+ * in that.
+ */
 Selection *
 selection_create(const Aggref *aggref, GroupBuffer *buffer, int column)
 {
@@ -178,7 +180,8 @@ find_percentile(const Selection *self, float8 fraction, int64 start,
 		low);
 }
 
-/* The result for the group at positions [start, end), in the current context.
+/*
+ * The result for the group at positions [start, end), in the current context.
  */
 NullableDatum
 selection_compute(const Selection *self, int64 start, int64 end)

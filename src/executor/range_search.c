@@ -3,9 +3,9 @@
  *	  Finding the rows of a plan that satisfy some inequalities.
  *
  * The input is read once into an ordered relation, whose stream is the probes
- *of one call.  Where a LIMIT, a min() or a max() wants only the nearest rows,
- *the search starts with those, and stops when no further row could displace
- *them.
+ * of one call.  Where a LIMIT, a min() or a max() wants only the nearest rows,
+ * the search starts with those, and stops when no further row could displace
+ * them.
  */
 #include "postgres.h"
 
@@ -135,7 +135,8 @@ describe_rows(JoinInput *rows, PlanState *input)
 		rows->source = any_node_source_create(input, false);
 }
 
-/* The input is the node's inner plan.  "conditions" must suit any kind of slot.
+/*
+ * The input is the node's inner plan.  "conditions" must suit any kind of slot.
  */
 RangeSearch *
 range_search_create(PlanState *node, const RescanDesc *desc,
@@ -175,8 +176,10 @@ range_search_create(PlanState *node, const RescanDesc *desc,
 	return search;
 }
 
-/* Read the input, which must be at its start.  Returns false if we cannot
- * search it. */
+/*
+ * Read the input, which must be at its start.  Returns false if we cannot
+ * search it.
+ */
 bool
 range_search_start(RangeSearch *search)
 {
@@ -275,8 +278,10 @@ sort_as_read(RangeSearch *search)
 						 search->nlisted);
 }
 
-/* List the nearest rows that pass.  Returns false if only an index could order
- * them. */
+/*
+ * List the nearest rows that pass.  Returns false if only an index could order
+ * them.
+ */
 static bool
 list_nearest(RangeSearch *search, RowRange range)
 {
@@ -332,8 +337,10 @@ range_search_begin(RangeSearch *search)
 	return true;
 }
 
-/* The next row that passes the conditions, as the context's inner tuple; or
- * NULL. */
+/*
+ * The next row that passes the conditions, as the context's inner tuple; or
+ * NULL.
+ */
 TupleTableSlot *
 range_search_next(RangeSearch *search)
 {

@@ -71,8 +71,10 @@ sort_discard(BatchNode *node)
 	sort->reusable = false;
 }
 
-/* The limit's count, or zero.  A limit that does not fit in memory saves
- * little. */
+/*
+ * The limit's count, or zero.  A limit that does not fit in memory saves
+ * little.
+ */
 static int64
 evaluate_count(const SortNode *sort)
 {

@@ -71,8 +71,10 @@ extern const Decimals *evaluator_decimals(const Evaluator *evaluator,
 										  int result);
 extern const bool *evaluator_truth(const Evaluator *evaluator, int result);
 
-/* For the planner: do all steps have kernels?  Parts without columns must be
- * infallible. */
+/*
+ * For the planner: do all steps have kernels?  Parts without columns must be
+ * infallible.
+ */
 extern bool expression_has_kernels(Expr *expr);
 
 /* Give up the results' memory, and read parameters anew in the next run. */

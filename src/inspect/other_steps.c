@@ -122,7 +122,8 @@ row_for_grouping(const Aggregation *grouping)
 		grouping->taken, reason_for_aggregation(grouping)};
 }
 
-/* StepRows for the groupings and then the other nodes, each from the top down.
+/*
+ * StepRows for the groupings and then the other nodes, each from the top down.
  */
 List *
 list_other_steps(const PlanJoins *all, const Notes *notes)

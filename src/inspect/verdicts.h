@@ -39,8 +39,10 @@ typedef struct JoinRecord
 	bool claimed;	  /* by a join of the plan */
 } JoinRecord;
 
-/* The last verdict on a query level's GROUP BY, aggregates, DISTINCT or set
- * operation. */
+/*
+ * The last verdict on a query level's GROUP BY, aggregates, DISTINCT or set
+ * operation.
+ */
 typedef struct Aggregation
 {
 	Verdict verdict;

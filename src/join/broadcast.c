@@ -38,8 +38,8 @@
  * Without workers the same steps run with a barrier of one.
  *
  * If the first participant finds that another join has sealed the same
- *relation, nobody collects or seals.  Nobody waits for such a relation either,
- *so joins that start together may each build their own.
+ * relation, nobody collects or seals.  Nobody waits for such a relation either,
+ * so joins that start together may each build their own.
  */
 #include "postgres.h"
 

@@ -7,11 +7,11 @@
  * split into smaller buckets, in a private file, for as long as that helps.
  *
  * It does not help with one huge key, or with none.  Then the build rows are
- *loaded a memoryful at a time, and the stream rows are replayed for each such
- *piece. A file with a byte for each stream row carries "has found a match" from
- *one piece to the next.  Where a row needs only its first match, as in a semi
- * join, the matched rows are dropped once they are the majority, so that a few
- * rows without a match do not cause all the others to be replayed.
+ * loaded a memoryful at a time, and the stream rows are replayed for each such
+ * piece.  A file with a byte for each stream row carries "has found a match"
+ * from one piece to the next.  Where a row needs only its first match, as in a
+ * semi join, the matched rows are dropped once they are the majority, so that a
+ * few rows without a match do not cause all the others to be replayed.
  */
 #include "postgres.h"
 

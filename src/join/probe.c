@@ -117,8 +117,10 @@ probe_begin_batch(Probe *probe, int count, bool null_keys_match)
 		drop_settled_candidates(probe);
 }
 
-/* The first of a candidate's rows, from "from" on, that no inequality rules
- * out. */
+/*
+ * The first of a candidate's rows, from "from" on, that no inequality rules
+ * out.
+ */
 static inline uint32
 next_possible(const Probe *probe, int i, uint32 from)
 {

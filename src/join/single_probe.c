@@ -119,8 +119,10 @@ single_probe_search(SingleProbe *self)
 	return (RowRange){found->first[0], found->end[0]};
 }
 
-/* The first row of a part of the latest range that is not ruled out, or its
- * end. */
+/*
+ * The first row of a part of the latest range that is not ruled out, or its
+ * end.
+ */
 uint32
 single_probe_skip(const SingleProbe *self, RowRange range)
 {

@@ -10,7 +10,8 @@
 
 typedef struct SingleProbe SingleProbe;
 
-/* The row numbers [first, end) of a relation, the last of which is the nearest.
+/*
+ * The row numbers [first, end) of a relation, the last of which is the nearest.
  */
 typedef struct RowRange
 {

@@ -39,8 +39,10 @@ typedef struct JoinSpec
 	Size expected_bytes;
 	JoinStats *stats;
 
-	/* If other joins have the same build side: a relation of theirs that will
-	 * do, or NULL. */
+	/*
+	 * If other joins have the same build side: a relation of theirs that will
+	 * do, or NULL.
+	 */
 	const HashedRelation *(*find_loan)(void *owner);
 	void *owner;
 	bool may_lend;

@@ -114,7 +114,8 @@ key_init_unhashed(Key *key, Oid equality, Oid collation, Expr *const *operands,
 						 collation);
 }
 
-/* The same for an operator that equality_is_hashable() accepts, to be hashed.
+/*
+ * The same for an operator that equality_is_hashable() accepts, to be hashed.
  */
 void
 key_init(Key *key, Oid equality, Oid collation, Expr *const *operands,

@@ -164,8 +164,10 @@ bytes_word(KeyForm form, Datum value, uint32 skipped)
 	return word | Min(left + 1, MORE_BYTES);
 }
 
-/* NaN, the infinities and extreme weights get words that only comparing
- * settles. */
+/*
+ * NaN, the infinities and extreme weights get words that only comparing
+ * settles.
+ */
 static inline uint64
 numeric_order_word(Datum value)
 {

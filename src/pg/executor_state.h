@@ -22,7 +22,8 @@ scan_skip_conditions(ScanState *scan)
 	scan->ps.qual = NULL;
 }
 
-/* Show the next row in the scan slot, if the CTE has stored it.  It is no copy.
+/*
+ * Show the next row in the scan slot, if the CTE has stored it.  It is no copy.
  */
 static inline bool
 cte_scan_fetch_stored(CteScanState *scan)
@@ -35,7 +36,8 @@ cte_scan_fetch_stored(CteScanState *scan)
 								   scan->ss.ss_ScanTupleSlot);
 }
 
-/* Have core put the next row in the scan slot, without counting it for EXPLAIN.
+/*
+ * Have core put the next row in the scan slot, without counting it for EXPLAIN.
  */
 static inline bool
 cte_scan_fetch(CteScanState *scan)

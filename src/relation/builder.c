@@ -145,8 +145,10 @@ builder_next_batch(Builder *builder)
 	return count;
 }
 
-/* The budget that is left once bitsets over "row_limit" rows, and any order,
- * are set aside. */
+/*
+ * The budget that is left once bitsets over "row_limit" rows, and any order,
+ * are set aside.
+ */
 Size
 builder_room(const Builder *builder, Size row_limit)
 {

@@ -4,8 +4,8 @@
  *
  * Core computes a value only for the pairs that reach its condition, and we do
  * for every row.  So nothing here may fail.  A row whose value is in doubt gets
- *a word that rules no pair out, and the condition then decides as it does in
- *core.
+ * a word that rules no pair out, and the condition then decides as it does in
+ * core.
  */
 #include "postgres.h"
 

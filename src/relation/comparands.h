@@ -12,8 +12,10 @@
 
 typedef struct Comparands Comparands;
 
-/* By inequality and row.  A pair can match only if no build word is greater
- * than the stream's. */
+/*
+ * By inequality and row.  A pair can match only if no build word is greater
+ * than the stream's.
+ */
 typedef uint64 ComparandWords[MAX_INEQUALITIES][BATCH_ROWS];
 
 extern Comparands *comparands_create(PlanState *node, const List *inequalities,

@@ -3,11 +3,11 @@
  *	  Ordering the rows of each key, so that inequalities can be searched.
  *
  * A candidate's two words must be no greater than the stream row's.  The rows
- *are sorted by their first words, so those that pass lie at the start of their
- *key. If the second words then descend, as they do for points or for periods
- *that do not contain each other, the rows that pass both lie together.
- *Otherwise a tree of the least second words leads from one such row to the
- *next.  Either way a search takes logarithmic time for each row that it finds.
+ * are sorted by their first words, so those that pass lie at the start of their
+ * key.  If the second words then descend, as they do for points or for periods
+ * that do not contain each other, the rows that pass both lie together.
+ * Otherwise a tree of the least second words leads from one such row to the
+ * next.  Either way a search takes logarithmic time for each row that it finds.
  */
 #include "postgres.h"
 
@@ -184,8 +184,10 @@ attach_order(RelationView *view)
 	}
 }
 
-/* The first row in [from, end) whose second word is at most "word", or else
- * "end". */
+/*
+ * The first row in [from, end) whose second word is at most "word", or else
+ * "end".
+ */
 uint32
 relation_skip(const RelationView *view, uint32 from, uint32 end, uint64 word)
 {

@@ -208,7 +208,8 @@ equal_values_are_identical(const Node *expression)
 			   test, collation, ObjectIdGetDatum(entry->btree_opintype)));
 }
 
-/* The order whose first value one of core's min() and max() returns; else zero.
+/*
+ * The order whose first value one of core's min() and max() returns; else zero.
  */
 Oid
 aggregate_sort_operator(const Aggref *aggref)

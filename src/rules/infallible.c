@@ -144,7 +144,8 @@ is_known_to_succeed(Oid function)
 	}
 }
 
-/* Some functions of arrays and ranges fail only if comparing their parts does.
+/*
+ * Some functions of arrays and ranges fail only if comparing their parts does.
  */
 static bool
 compares_safely(Oid function, Oid collation, const List *args)

@@ -56,7 +56,8 @@ allocate_batch(CteSource *self)
 	MemoryContextSwitchTo(caller);
 }
 
-/* Put the next row in the scan slot.  "may_run" allows running the CTE for it.
+/*
+ * Put the next row in the scan slot.  "may_run" allows running the CTE for it.
  */
 static bool
 fetch_row(CteSource *self, bool may_run)
@@ -148,8 +149,10 @@ cte_source_suits(const PlanState *node)
 		   outputs_suit_batches(node->plan->qual);
 }
 
-/* The node must pass cte_source_suits().  From now on only the result may call
- * it. */
+/*
+ * The node must pass cte_source_suits().  From now on only the result may call
+ * it.
+ */
 Source *
 cte_source_create(CteScanState *node)
 {

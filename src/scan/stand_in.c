@@ -54,8 +54,10 @@ sift(StandIn *self, int first, int end)
 	return first + sieve_run(self->sieve, rows, end - first);
 }
 
-/* "offered" rows have been sifted.  Those that passed are copied, so they must
- * be few. */
+/*
+ * "offered" rows have been sifted.  Those that passed are copied, so they must
+ * be few.
+ */
 static int
 top_up(StandIn *self, int count, int offered)
 {

@@ -145,8 +145,10 @@ rank_values(Ranking *ranking)
 	return other;
 }
 
-/* Give the entries words that are in the order of one key, and equal only if it
- * is. */
+/*
+ * Give the entries words that are in the order of one key, and equal only if it
+ * is.
+ */
 void
 entries_rank(const RecordOrder *order, int keyno, SortEntry *entries,
 			 Size count)

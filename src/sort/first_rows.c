@@ -235,7 +235,8 @@ select_by_word(const OrderKey *key, uint64 last_word, Source *source,
 	return kept;
 }
 
-/* Narrow the ascending "rows" of a batch to those that may be within the limit.
+/*
+ * Narrow the ascending "rows" of a batch to those that may be within the limit.
  */
 int
 cutoffs_select(const Cutoffs *self, const char *base, Source *source,

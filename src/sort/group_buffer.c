@@ -187,7 +187,8 @@ add_block(GroupBuffer *self)
 	record_maker_write(self->maker, block->count, block->bytes,
 					   arena_address(self->spec.arena, block->memory.pointer));
 
-	/* Half is left for the cursors' copies.  Large rows get two blocks anyway.
+	/*
+	 * Half is left for the cursors' copies.  Large rows get two blocks anyway.
 	 */
 	if (self->memory_bytes + block->bytes > limit / 2 &&
 		list_length(self->blocks) - self->nreleased >= 2)

@@ -10,7 +10,8 @@
 #include "store/arena.h"
 #include "store/record.h"
 
-/* How a row differs from the one before it.  Later values imply earlier ones.
+/*
+ * How a row differs from the one before it.  Later values imply earlier ones.
  */
 typedef enum Break
 {

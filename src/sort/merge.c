@@ -15,7 +15,8 @@
 /* A stretch should stay in the processor's cache. */
 #define STRETCH_ROWS 16384
 
-/* With fewer records of each run, finding a stretch costs more than sorting it.
+/*
+ * With fewer records of each run, finding a stretch costs more than sorting it.
  */
 #define MIN_ROWS_AT_HAND 64
 #define MAX_RUNS 256

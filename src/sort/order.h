@@ -17,7 +17,8 @@ typedef struct RecordOrder
 	int *fields; /* of each key */
 } RecordOrder;
 
-/* Sorted records lie in no order in memory, so they are fetched this far ahead.
+/*
+ * Sorted records lie in no order in memory, so they are fetched this far ahead.
  */
 #define PREFETCH_RECORDS 12
 

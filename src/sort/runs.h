@@ -47,7 +47,8 @@ typedef struct RunReader
 	int max_count;
 	int64 rows_left; /* beyond those */
 
-	/* The bytes after the last of those records, as far as they are in memory.
+	/*
+	 * The bytes after the last of those records, as far as they are in memory.
 	 */
 	const char *next;
 	const char *end;

@@ -10,7 +10,7 @@
  * keys, and whoever claims a bucket sorts it.
  *
  * Nobody waits here.  The sorter's owner has a barrier for the end of the
- *input.
+ * input.
  */
 #include "postgres.h"
 

@@ -340,7 +340,8 @@ sorter_clear(Sorter *self)
 	fill_start(self);
 }
 
-/* Give up memory and files, until the next start.  Shared state is left alone.
+/*
+ * Give up memory and files, until the next start.  Shared state is left alone.
  */
 void
 sorter_discard(Sorter *self)

@@ -21,7 +21,8 @@ record_maker_create(const RecordLayout *layout)
 	return self;
 }
 
-/* Read and measure rows.  The current context must last until all are written.
+/*
+ * Read and measure rows.  The current context must last until all are written.
  */
 void
 record_maker_read(RecordMaker *self, Source *source, const RowIndex *rows,
@@ -35,7 +36,8 @@ record_maker_read(RecordMaker *self, Source *source, const RowIndex *rows,
 	self->next = 0;
 }
 
-/* How many of the next records fit in "room", at least one; and their *bytes.
+/*
+ * How many of the next records fit in "room", at least one; and their *bytes.
  */
 int
 record_maker_fit(const RecordMaker *self, Size room, Size *bytes)

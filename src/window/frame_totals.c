@@ -122,7 +122,8 @@ plan_merge(FrameTotals *self, char *into, char *from)
 	self->merge_from[self->nmerges++] = from;
 }
 
-/* Evaluate the arguments of some rows from "first" on, and return their number.
+/*
+ * Evaluate the arguments of some rows from "first" on, and return their number.
  */
 static int
 evaluate(FrameTotals *self, int64 first, int64 end)
@@ -204,8 +205,10 @@ compute_growing(FrameTotals *self, const Places *places, int64 end,
 				buffer_cursor_break(self->cursor, first_row + i) == BREAK_GROUP;
 			int before = done;
 
-			/* At most one for each row, so none is done before the rows are
-			 * added. */
+			/*
+			 * At most one for each row, so none is done before the rows are
+			 * added.
+			 */
 			if (is_closed && !is_first)
 				plan_merge(self, state_at(self, nstates), state);
 			if (is_closed || is_first)
@@ -277,7 +280,8 @@ compute_sliding(FrameTotals *self, const Places *places, Span covered,
 	finish(self, states, 0, places->count, results);
 }
 
-/* Free what the states of the last batch referred to, but for the carried one.
+/*
+ * Free what the states of the last batch referred to, but for the carried one.
  */
 static void
 renew_memory(FrameTotals *self)

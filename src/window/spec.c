@@ -130,7 +130,8 @@ read_call(WindowCall *call)
 	}
 }
 
-/* The call of an aggregate with a kernel, in the form that accumulators take.
+/*
+ * The call of an aggregate with a kernel, in the form that accumulators take.
  */
 Aggref *
 window_call_as_aggregate(const WindowFunc *function)

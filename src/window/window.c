@@ -3,8 +3,8 @@
  *	  The functions of one window, as further columns of sorted rows.
  *
  * For each batch we find where its rows stand in their partitions.  Ranks
- *follow from that, and so do the positions of the rows that other functions
- *read.
+ * follow from that, and so do the positions of the rows that other functions
+ * read.
  */
 #include "postgres.h"
 
@@ -383,7 +383,8 @@ window_reset(Source *source)
 	source_reset(self->input.source);
 }
 
-/* A filter on the partitions' keys drops whole partitions, in the sort below.
+/*
+ * A filter on the partitions' keys drops whole partitions, in the sort below.
  */
 static bool
 window_push_filter(Source *source, RuntimeFilter *filter, const int *columns,

@@ -4,8 +4,8 @@
  *
  * Core first copies a value that has a short header, to align it.  We read it
  * where it lies.  The format is that of utils/jsonb.h: a header, an entry for
- *each key and then for each value, and their data.  Keys are ordered by length
- *first.
+ * each key and then for each value, and their data.  Keys are ordered by length
+ * first.
  */
 #include "postgres.h"
 

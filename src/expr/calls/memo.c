@@ -1,10 +1,9 @@
 /*
  * memo.c
- *	  Calling a costly immutable function once for each value, while values
- *repeat.
+ *	  Calling a costly immutable function once for each value that repeats.
  *
  * A call is remembered in the one slot that its arguments hash to.  If few
- *calls are found there, the memo rests for a while.
+ * calls are found there, the memo rests for a while.
  */
 #include "postgres.h"
 

@@ -3,9 +3,9 @@
  *	  Quicker ways to the result of a function, wherever we have it called.
  *
  * A call's FmgrInfo is replaced by one that leads to a function of ours.  That
- *is called exactly where the original would have been, by a kernel or by core's
- * interpreter, and calls the original for any arguments that it cannot do.  So
- *it needs no rule about errors.
+ * is called exactly where the original would have been, by a kernel or by
+ * core's interpreter, and calls the original for any arguments that it cannot
+ * do.  So it needs no rule about errors.
  */
 #ifndef HASHREL_QUICK_CALL_H
 #define HASHREL_QUICK_CALL_H

@@ -66,7 +66,8 @@ change_case(KeyBytes bytes, char first, char *to)
 			Size offset = Min(b, bytes.length - sizeof(uint64));
 			uint64 word = load_word(bytes.data + offset);
 
-			/* The sums carry into a byte's top bit from "first", and past "z".
+			/*
+			 * The sums carry into a byte's top bit from "first", and past "z".
 			 */
 			word ^= (((word + EACH_BYTE(128 - first)) ^
 					  (word + EACH_BYTE(128 - first - 26))) &
@@ -229,8 +230,10 @@ quick_ilike(PG_FUNCTION_ARGS)
 	return match(fcinfo, true, fcinfo->flinfo->fn_oid == F_TEXTICNLIKE);
 }
 
-/* Does the collation change the case of ASCII in the usual way?  Turkish does
- * not. */
+/*
+ * Does the collation change the case of ASCII in the usual way?  Turkish does
+ * not.
+ */
 static bool
 has_usual_case(Oid collation)
 {

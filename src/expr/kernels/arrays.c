@@ -69,7 +69,8 @@ search_arrays(Op *op, Frame *frame, const Values *const *unused, Values *result)
 	result->unsettled = flags_if_any(unsettled, frame->count);
 }
 
-/* The op for "= ANY" with the call's arguments, whatever its strategy; or NULL.
+/*
+ * The op for "= ANY" with the call's arguments, whatever its strategy; or NULL.
  */
 Op *
 op_in_array(const Call *call, Comparison equality)

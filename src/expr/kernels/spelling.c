@@ -1,7 +1,6 @@
 /*
  * spelling.c
- *	  Casts between text and other types, which core does by their I/O
- *functions.
+ *	  Casts to and from text, which core does by I/O functions.
  *
  * Only the plainest spelling of a number is read here: digits, perhaps with a
  * minus sign and a decimal point.  Any other is left unsettled.

@@ -315,8 +315,10 @@ offer_paths(const AggCandidate *candidate)
 	return cost;
 }
 
-/* Since 16, core needs no sort for a DISTINCT or an ORDER BY whose values come
- * in order. */
+/*
+ * Since 16, core needs no sort for a DISTINCT or an ORDER BY whose values come
+ * in order.
+ */
 static bool
 has_arguments_in_order(const AggCandidate *candidate)
 {

@@ -47,8 +47,10 @@ ordering_of(Oid type, Oid collation)
 	return less;
 }
 
-/* A join reads a placeholder as a column.  Sets *is_unfit for a part without
- * columns that may fail, since kernels leave that to core. */
+/*
+ * A join reads a placeholder as a column.  Sets *is_unfit for a part without
+ * columns that may fail, since kernels leave that to core.
+ */
 static Node *
 as_join_sees_it(Node *node, void *is_unfit)
 {
@@ -71,7 +73,8 @@ can_compute_in_batches(Expr *expr)
 	return !is_unfit && expression_has_kernels((Expr *) seen);
 }
 
-/* Can it be computed for every row, with no error?  See relation/comparands.c.
+/*
+ * Can it be computed for every row, with no error?  See relation/comparands.c.
  */
 static bool
 can_compute_ahead(Expr *expr)

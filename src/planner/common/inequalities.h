@@ -7,7 +7,8 @@
 
 #include "keys/inequality.h"
 
-/* Set *side to the one side whose columns an expression uses, if there is one.
+/*
+ * Set *side to the one side whose columns an expression uses, if there is one.
  */
 typedef bool (*SideFinder)(Expr *expr, Side *side, void *context);
 

@@ -221,7 +221,8 @@ cheapest_input(PlannerInfo *root, Path *path)
 			   : path;
 }
 
-/* Is it plain, without working out more, that setting up a node would not pay?
+/*
+ * Is it plain, without working out more, that setting up a node would not pay?
  */
 bool
 input_is_small(double rows, Cost cost)

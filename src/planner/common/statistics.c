@@ -29,7 +29,8 @@ lacks_statistics(Node *node, void *context)
 	return expression_tree_walker(node, lacks_statistics, context);
 }
 
-/* Is any of the conditions more than a comparison of a column with constants?
+/*
+ * Is any of the conditions more than a comparison of a column with constants?
  */
 bool
 selectivity_is_guessed(List *conditions)

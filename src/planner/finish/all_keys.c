@@ -75,8 +75,10 @@ key_column(const OpExpr *equality, Oid *grouping)
 																  : NULL;
 }
 
-/* Sort the conditions into keys and fixed ones.  Returns false if one is
- * neither. */
+/*
+ * Sort the conditions into keys and fixed ones.  Returns false if one is
+ * neither.
+ */
 static bool
 examine_conditions(AllKeys *all)
 {

@@ -46,8 +46,10 @@ shows_ties(const Plan *plan, Use use)
 		   (IsA(plan, WindowAgg) || plan_has_trait(plan, TRAIT_PASSES_BOUND));
 }
 
-/* Is it one of our subquery nodes, which begins by passing on its first child's
- * rows? */
+/*
+ * Is it one of our subquery nodes, which begins by passing on its first child's
+ * rows?
+ */
 static bool
 runs_cores_plan(const Plan *plan)
 {

@@ -1,7 +1,6 @@
 /*
  * batches.h
- *	  Putting our nodes in the place of a finished plan's scans, sorts and
- *windows.
+ *	  Putting our nodes in place of a finished plan's scans, sorts and windows.
  */
 #ifndef HASHREL_BATCHES_H
 #define HASHREL_BATCHES_H

@@ -3,8 +3,8 @@
  *	  Finding out that only the first rows of a sort are of use.
  *
  * That follows from a LIMIT, from a Unique, or from a window whose ranks have
- *an upper bound.  The node itself stays in the plan and still decides which
- *rows come out, so a sort may always return more than its bound.
+ * an upper bound.  The node itself stays in the plan and still decides which
+ * rows come out, so a sort may always return more than its bound.
  */
 #include "postgres.h"
 

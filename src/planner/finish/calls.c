@@ -132,8 +132,10 @@ describe_subplan_calls(RescanDesc *desc, const PlanEdit *edit, int plan_id)
 	}
 }
 
-/* The same for a node below these, nearest first, if it is run once in each
- * call or turn of a loop. */
+/*
+ * The same for a node below these, nearest first, if it is run once in each
+ * call or turn of a loop.
+ */
 void
 describe_calls(RescanDesc *desc, const PlanEdit *edit, const List *ancestors)
 {

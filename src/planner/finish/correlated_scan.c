@@ -150,7 +150,8 @@ may_be_marked(const Plan *scan, const Plan *parent)
 		   (IsA(parent, MergeJoin) && parent->righttree == scan);
 }
 
-/* Will the scan's runs be in batches, and so save the time that hashing takes?
+/*
+ * Will the scan's runs be in batches, and so save the time that hashing takes?
  */
 static bool
 gains_from_batches(const Plan *scan, const Plan *parent)

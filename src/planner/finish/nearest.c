@@ -3,9 +3,9 @@
  *	  Finding out which rows of a search by inequalities are of use.
  *
  * An as-of lookup is written as ORDER BY with a LIMIT, or as min() or max().
- *Where core scans the table, its Sort or its aggregate stays, and gets the
- *nearest rows in the scan's order.  Where core has an index, we answer for the
- *LIMIT too.
+ * Where core scans the table, its Sort or its aggregate stays, and gets the
+ * nearest rows in the scan's order.  Where core has an index, we answer for the
+ * LIMIT too.
  */
 #include "postgres.h"
 
@@ -230,7 +230,8 @@ describe_range(const PlanEdit *edit, Plan *scan, List *conditions,
 	return range;
 }
 
-/* The order of a btree scan's rows, by its first column that has no equality.
+/*
+ * The order of a btree scan's rows, by its first column that has no equality.
  */
 static WantedOrder
 order_of_index_scan(Plan *scan)
@@ -284,8 +285,10 @@ order_of_index_scan(Plan *scan)
 	return order;
 }
 
-/* The index's equalities, as one alternative.  Core computes their probes for
- * each call. */
+/*
+ * The index's equalities, as one alternative.  Core computes their probes for
+ * each call.
+ */
 static List *
 find_index_keys(const PlanEdit *edit, Plan *scan)
 {
@@ -302,8 +305,10 @@ find_index_keys(const PlanEdit *edit, Plan *scan)
 	return keys != NIL ? list_make1(keys) : NIL;
 }
 
-/* Does our search use each of the index's conditions that varies?  Else it may
- * be far longer. */
+/*
+ * Does our search use each of the index's conditions that varies?  Else it may
+ * be far longer.
+ */
 static bool
 uses_all_of_index(Plan *scan, const SearchedInput *search)
 {
@@ -322,8 +327,10 @@ uses_all_of_index(Plan *scan, const SearchedInput *search)
 	return true;
 }
 
-/* Put a HashedRescan on top of a Limit, if that takes the nearest rows from an
- * index. */
+/*
+ * Put a HashedRescan on top of a Limit, if that takes the nearest rows from an
+ * index.
+ */
 void
 search_nearest(PlanEdit *edit, Plan **place, const List *ancestors)
 {

@@ -98,8 +98,10 @@ add_column(Plan *input, Expr *expr)
 	return column;
 }
 
-/* Make an expression refer to the righttree "input", adding plain columns as
- * needed. */
+/*
+ * Make an expression refer to the righttree "input", adding plain columns as
+ * needed.
+ */
 static Node *
 refer_to_input(Node *node, void *input)
 {

@@ -78,8 +78,10 @@ may_change(const PlanEdit *edit, const Plan *scan)
 				   ->extParam);
 }
 
-/* What decides a join's relation, in a form for equal(); or NIL if it must be
- * its own. */
+/*
+ * What decides a join's relation, in a form for equal(); or NIL if it must be
+ * its own.
+ */
 static List *
 describe_build(PlanEdit *edit, const CustomScan *join)
 {
@@ -113,7 +115,8 @@ describe_build(PlanEdit *edit, const CustomScan *join)
 											 test->is_strict)));
 	}
 
-	/* A relation is lent until the statement ends, so nothing may outdate it.
+	/*
+	 * A relation is lent until the statement ends, so nothing may outdate it.
 	 */
 	if (scan == NIL || desc->replaces_loop ||
 		desc->kind == KIND_NULL_AWARE_ANTI || may_change(edit, build) ||

@@ -66,8 +66,10 @@ index_conditions(const Plan *scan)
 	return NIL;
 }
 
-/* A mutator that makes an expression of a scan, or of its parent, refer to the
- * table. */
+/*
+ * A mutator that makes an expression of a scan, or of its parent, refer to the
+ * table.
+ */
 Node *
 refer_to_table(Node *node, void *scan)
 {
@@ -93,8 +95,10 @@ open_table(const PlanEdit *edit, const Plan *scan)
 		NoLock);
 }
 
-/* A sequential scan of the same table, as yet without columns.  Its rows are
- * the table's. */
+/*
+ * A sequential scan of the same table, as yet without columns.  Its rows are
+ * the table's.
+ */
 Plan *
 make_table_scan(PlanEdit *edit, const Plan *scan, List *conditions)
 {

@@ -431,7 +431,8 @@ core_would_loop(const Candidate *candidate, const Path *stream)
 							hash_join_floor(stream)) != NULL;
 }
 
-/* Are even lookups that find nothing sure to take as long as reading "inner"?
+/*
+ * Are even lookups that find nothing sure to take as long as reading "inner"?
  */
 static bool
 lookups_outweigh_scan(PlannerInfo *root, const RelOptInfo *outer,
@@ -449,7 +450,8 @@ lookups_outweigh_scan(PlannerInfo *root, const RelOptInfo *outer,
 	return rows_read <= lookups * ROWS_READ_PER_LOOKUP;
 }
 
-/* The fewest pairs that one of core's loops expects to find through an index.
+/*
+ * The fewest pairs that one of core's loops expects to find through an index.
  */
 double
 pairs_looked_up(const Candidate *candidate)

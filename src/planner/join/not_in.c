@@ -231,7 +231,8 @@ is_worth_building(const NotIn *not_in, const RelOptInfo *stream)
 	if (subplan->useHashTable)
 		return true;
 
-	/* Core stops at a value's first match.  For few values, rescans.c is safer.
+	/*
+	 * Core stops at a value's first match.  For few values, rescans.c is safer.
 	 */
 	if (subplan->parParam == NIL &&
 		stream->rows < not_in->list.path->rows * MIN_VALUES_PER_LISTED_ROW)

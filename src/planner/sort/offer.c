@@ -30,8 +30,10 @@
 #include "rules/isolation.h"
 #include "window/spec.h"
 
-/* To displace a plan that has its order from an index, we must cost less than
- * this share. */
+/*
+ * To displace a plan that has its order from an index, we must cost less than
+ * this share.
+ */
 #define INDEX_MARGIN 0.6
 
 /* Might core's plan for a step end before it has read all of its input? */
@@ -118,7 +120,8 @@ window_pathkeys(PlannerInfo *root, const WindowAggPath *window)
 										 window->winclause->orderClause));
 }
 
-/* Copies of a path's WindowAggPaths, which add_path() may free; lowest first.
+/*
+ * Copies of a path's WindowAggPaths, which add_path() may free; lowest first.
  */
 static List *
 list_windows(Path *path, int count)
@@ -174,7 +177,8 @@ window_over(const WindowAggPath *theirs, Path *input)
 	return path;
 }
 
-/* Stack the windows on the request's input, with our sorts.  May return NULL.
+/*
+ * Stack the windows on the request's input, with our sorts.  May return NULL.
  */
 static Path *
 stack_windows(SortRequest request, const List *windows)

@@ -7,7 +7,7 @@
  * where our sort leads to another plan.
  *
  * The path's child is core's SortPath.  Core makes a Sort of it, which knows
- *the keys' columns, and we take that node's place.
+ * the keys' columns, and we take that node's place.
  */
 #include "postgres.h"
 
@@ -47,7 +47,8 @@ make_plan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path,
 
 static CustomPathMethods path_methods = {.PlanCustomPath = make_plan};
 
-/* Returns NULL if the rows must be left to core.  They must have no parameters.
+/*
+ * Returns NULL if the rows must be left to core.  They must have no parameters.
  */
 Path *
 sort_path_create(SortRequest request)
