@@ -38,8 +38,8 @@ SHAPES = {
         SELECT id AS k, region AS v FROM j""",
     "scan": "SELECT id AS k, shop AS v FROM sale s WHERE {where} AND total > 5",
     "sort": "SELECT id AS k, shop AS v FROM sale s WHERE {where} ORDER BY total, id",
-    "top": """(SELECT id AS k, shop AS v FROM sale s WHERE {where}
-        ORDER BY total DESC, id LIMIT 30)""",
+    "top": """SELECT * FROM (SELECT id AS k, shop AS v FROM sale s WHERE {where}
+        ORDER BY total DESC, id LIMIT 30) top""",
     "distinct on": """SELECT DISTINCT ON (customer) customer AS k, id AS v
         FROM sale s WHERE {where} ORDER BY customer, id DESC""",
     "first ranks": """SELECT * FROM (SELECT id AS k,

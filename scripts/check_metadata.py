@@ -12,6 +12,7 @@ REQUIRED = ("name", "version", "abstract", "maintainer", "license", "provides")
 # A released script never changes: databases have been made with it.
 RELEASED_SCRIPTS = {
     "sql/hashrel--0.1.0.sql": "ef9b148c7f227f0a1c89a1ba38345f51f33468fc4d4f09a0727ac23fc75cb259",
+    "sql/hashrel--0.1.0--0.2.0.sql": "fdeb53cabaf07d276a69b489b4c74239eaf5c66e37d9b6021b1318d2cbdab09f",
 }
 
 

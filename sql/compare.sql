@@ -56,6 +56,8 @@ FROM (VALUES
 -- Nothing is written, not even by a function or to a temporary table.
 SELECT compared('DELETE FROM small');
 SELECT compared('SELECT * INTO copy FROM small');
+SELECT compared('CREATE TABLE copy AS SELECT count(*) FROM small'), to_regclass('copy');
+SELECT compared('CREATE TABLE copy AS WITH gone AS (DELETE FROM small RETURNING id) TABLE gone');
 SELECT compared('SELECT * FROM small FOR UPDATE');
 SELECT compared('SELECT * FROM (SELECT * FROM small FOR SHARE) s');
 SELECT compared('WITH gone AS (DELETE FROM small RETURNING id) TABLE gone');
@@ -77,6 +79,15 @@ SELECT (SELECT count(*) FROM small), (SELECT count(*) FROM notes), is_called FRO
 SELECT compared(NULL);
 SELECT compared('SELECT 1; SELECT 2');
 SELECT compared('SELECT $1');
+DO $$
+DECLARE
+  hint text;
+BEGIN
+  PERFORM hashrel_compare('SELECT $1');
+EXCEPTION WHEN undefined_parameter THEN
+  GET STACKED DIAGNOSTICS hint = PG_EXCEPTION_HINT;
+  RAISE NOTICE '%', hint;
+END $$;
 SELECT hashrel_compare('SELECT 1', 0);
 SELECT hashrel_compare('SELECT 1', NULL);
 

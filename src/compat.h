@@ -296,4 +296,24 @@ set_operation_keys(const SetOpPath *path)
 #endif
 }
 
+/* Before 17, VACUUM could be allowed to ignore old snapshots. */
+#if PG_VERSION_NUM >= 170000
+#define snapshots_may_expire() false
+#else
+#define snapshots_may_expire() OldSnapshotThresholdActive()
+#endif
+
+/* Take back the count of a scan that has just been begun or restarted. */
+static inline void
+uncount_heap_scan(Relation relation)
+{
+	if (!pgstat_should_count_relation(relation))
+		return;
+#if PG_VERSION_NUM >= 160000
+	relation->pgstat_info->counts.numscans--;
+#else
+	relation->pgstat_info->t_counts.t_numscans--;
+#endif
+}
+
 #endif

@@ -11,6 +11,7 @@
 #include "base/exclusion.h"
 #include "base/settings.h"
 #include "batch/vector.h"
+#include "cache/area.h"
 #include "compat.h"
 #include "executor/agg_node.h"
 #include "executor/join_node.h"
@@ -27,6 +28,7 @@ _PG_init(void)
 	activation_note_loading();
 	exclusion_define_setting();
 	settings_define();
+	cache_area_request();
 	vector_initialize();
 	join_node_register();
 	subquery_cache_register();

@@ -7,6 +7,7 @@
  */
 #include "postgres.h"
 
+#include "common/pg_prng.h"
 #include "executor/executor.h"
 #include "optimizer/paths.h"
 #include "optimizer/planmain.h"
@@ -18,6 +19,7 @@
 #include "base/settings.h"
 #include "compat.h"
 #include "hooks.h"
+#include "inspect/tracking.h"
 #include "planner/agg/offer.h"
 #include "planner/common/portals.h"
 #include "planner/common/query_level.h"
@@ -40,6 +42,8 @@ static set_join_pathlist_hook_type next_join_paths;
 static create_upper_paths_hook_type next_upper_paths;
 static ExecutorStart_hook_type next_start;
 static ExecutorRun_hook_type next_run;
+static ExecutorFinish_hook_type next_finish;
+static ExecutorEnd_hook_type next_end;
 
 static void
 run_utility(PlannedStmt *statement, const char *text, bool read_only_tree,
@@ -71,6 +75,16 @@ run_utility(PlannedStmt *statement, const char *text, bool read_only_tree,
 	isolation_check_plans();
 }
 
+/*
+ * hashrel_explain() says what hashrel would do, so it takes no part in a trial.
+ */
+static bool
+is_held_back(void)
+{
+	return hashrel_trial_share < 1 && verdict_listener == NULL &&
+		   pg_prng_double(&pg_global_prng_state) >= hashrel_trial_share;
+}
+
 /* The planner may evaluate a function that plans a statement itself. */
 static PlannedStmt *
 plan_statement(Query *query, const char *text, int options,
@@ -79,7 +93,9 @@ plan_statement(Query *query, const char *text, int options,
 	const PortalUse outer_use = portal_use;
 	const StatementFacts outer_facts = statement_facts;
 	const bool planned_cursor = current_call.plans_cursor;
-	bool was_suspended = settings_suspend(statement_is_excluded(query, text));
+	const double began = tracking_clock();
+	bool was_suspended =
+		settings_suspend(statement_is_excluded(query, text) || is_held_back());
 	PlannedStmt *statement;
 
 	activation_note_statement(NULL);
@@ -93,6 +109,7 @@ plan_statement(Query *query, const char *text, int options,
 		if (hashrel_enabled)
 			finish_plan(statement, query);
 		portal_use_end(statement);
+		tracking_note_plan(statement, began);
 	}
 	PG_FINALLY();
 	{
@@ -155,15 +172,19 @@ add_upper_paths(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input,
 static void
 start_executor(QueryDesc *query, int flags)
 {
+	const double began = tracking_clock();
+
 	activation_note_statement(NULL);
 	replan_for_named_portal(query);
 	next_start(query, flags);
+	tracking_note_start(query, flags, began);
 }
 
 static void
 run_executor(EXECUTOR_RUN_PARAMETERS)
 {
 	const ExecutorCall outer = current_call;
+	const double began = tracking_clock();
 
 	demand_begin_call(query, direction, count);
 	PG_TRY();
@@ -176,6 +197,33 @@ run_executor(EXECUTOR_RUN_PARAMETERS)
 	}
 	PG_END_TRY();
 	isolation_check_plans();
+	tracking_note_work(query, began);
+}
+
+/* This runs the AFTER triggers. */
+static void
+finish_executor(QueryDesc *query)
+{
+	const bool ran_functions = current_call.runs_functions;
+	const double began = tracking_clock();
+
+	current_call.runs_functions = true;
+	PG_TRY();
+	{
+		next_finish(query);
+	}
+	PG_FINALLY();
+	{
+		current_call.runs_functions = ran_functions;
+	}
+	PG_END_TRY();
+	tracking_note_work(query, began);
+}
+
+static void
+end_executor(QueryDesc *query)
+{
+	tracking_end_executor(query, next_end);
 }
 
 #define INSTALL(hook, ours, next, standard) \
@@ -194,4 +242,7 @@ hooks_install(void)
 	INSTALL(ExecutorStart_hook, start_executor, next_start,
 			standard_ExecutorStart);
 	INSTALL(ExecutorRun_hook, run_executor, next_run, standard_ExecutorRun);
+	INSTALL(ExecutorFinish_hook, finish_executor, next_finish,
+			standard_ExecutorFinish);
+	INSTALL(ExecutorEnd_hook, end_executor, next_end, standard_ExecutorEnd);
 }

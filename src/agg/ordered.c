@@ -383,6 +383,7 @@ accumulate(Ordered *self, int64 start, int64 end, char *const *states)
 			Break found = buffer_cursor_break(cursor, row);
 
 			group += found == BREAK_GROUP;
+			Assert(group >= 0);
 			rows[count] = row;
 			targets[count] = states[group];
 			count += !self->is_distinct || found != BREAK_NONE;

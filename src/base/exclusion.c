@@ -3,9 +3,9 @@
  *	  Leaving chosen statements to core, by their query ids.
  *
  * hashrel.excluded_query_ids lists ids as pg_stat_statements shows them.  Our
- * planner hook clears hashrel_enabled
- * while a listed statement is planned, so that no other code need know of the
- * list.  A change of the list discards cached plans.
+ * planner hook clears hashrel_enabled while a listed statement is planned, so
+ * that no other code need know of the list.  A change of the list discards
+ * cached plans.
  */
 #include "postgres.h"
 
@@ -152,23 +152,26 @@ query_is_excluded(const Query *query)
 	return is_listed((int64) query->queryId);
 }
 
-/* Are statements listed in vain, because no ids are computed? */
-bool
-exclusions_lack_query_ids(void)
+/* How many ids are listed. */
+int
+count_exclusions(void)
 {
-	return excluded != NULL && !IsQueryIdEnabled();
+	return excluded != NULL ? excluded->count : 0;
 }
 
 /*
- * A command such as CREATE TABLE AS has an id other than that of the query
- * which it plans.  It passes the planner the very text that the client sent,
- * whereas a function that it calls passes its own.
+ * The id of the client's command if "text" is that command's, or else zero.  A
+ * command such as CREATE TABLE AS has an id other than that of the query which
+ * it plans.  It passes on the very text that the client sent, whereas a
+ * function that it calls passes its own.
  */
-static bool
-is_part_of_excluded_command(const char *text)
+int64
+id_of_command(const char *text)
 {
 	return ActivePortal != NULL && ActivePortal->sourceText == text &&
-		   is_listed((int64) pgstat_get_my_query_id());
+				   ActivePortal->strategy >= PORTAL_UTIL_SELECT
+			   ? (int64) pgstat_get_my_query_id()
+			   : 0;
 }
 
 /* Must the query that is about to be planned be left to core? */
@@ -176,5 +179,5 @@ bool
 statement_is_excluded(const Query *query, const char *text)
 {
 	return excluded != NULL &&
-		   (query_is_excluded(query) || is_part_of_excluded_command(text));
+		   (query_is_excluded(query) || is_listed(id_of_command(text)));
 }

@@ -10,6 +10,7 @@
 extern void exclusion_define_setting(void);
 extern bool statement_is_excluded(const Query *query, const char *text);
 extern bool query_is_excluded(const Query *query);
-extern bool exclusions_lack_query_ids(void);
+extern int count_exclusions(void);
+extern int64 id_of_command(const char *text);
 
 #endif

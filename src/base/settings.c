@@ -10,6 +10,7 @@
 #include "utils/plancache.h"
 
 #include "base/settings.h"
+#include "compat.h"
 
 bool hashrel_enabled = true;
 bool hashrel_enable_aggregate = true;
@@ -22,6 +23,11 @@ bool hashrel_force = false;
 bool hashrel_enable_subqueries = true;
 int hashrel_broadcast_threshold = -1;
 bool hashrel_collide_hashes = false;
+int hashrel_cache_size = 0;
+bool hashrel_enable_cache = true;
+bool hashrel_check_cache = false;
+double hashrel_trial_share = 1;
+bool hashrel_track = false;
 
 static bool enabled_setting = true;
 static bool suspended = false;
@@ -36,6 +42,30 @@ assign_enabled(bool value, void *extra)
 	if (value != enabled_setting)
 		ResetPlanCache();
 	hashrel_enabled = value && !suspended;
+}
+
+static void
+assign_trial_share(double value, void *extra)
+{
+	if (value != hashrel_trial_share)
+		ResetPlanCache();
+}
+
+/* Only a plan that is made while we track says which side it is on. */
+static void
+assign_track(bool value, void *extra)
+{
+	if (!value || hashrel_track)
+		return;
+	ResetPlanCache();
+	EnableQueryId();
+}
+
+static bool
+check_cache_size(int *kilobytes, void **extra, GucSource source)
+{
+	GUC_check_errdetail("It must be 0, or at least 1MB.");
+	return *kilobytes == 0 || *kilobytes >= 1024;
 }
 
 /* Keep hashrel_enabled false, or stop doing so.  Returns the former state. */
@@ -107,6 +137,30 @@ settings_define(void)
 		"For testing the slow paths: they take quadratic time.",
 		&hashrel_collide_hashes, false, PGC_USERSET,
 		GUC_EXPLAIN | GUC_NOT_IN_SAMPLE, NULL, NULL, NULL);
+
+	DefineCustomIntVariable(
+		"hashrel.cache_size",
+		"Sets the shared memory in which columns of tables are cached.",
+		"0 means no cache.", &hashrel_cache_size, 0, 0, MAX_KILOBYTES,
+		PGC_SIGHUP, GUC_UNIT_KB, check_cache_size, NULL, NULL);
+	define_switch("hashrel.enable_cache",
+				  "Enables this session's use of the column cache.",
+				  &hashrel_enable_cache);
+	DefineCustomBoolVariable(
+		"hashrel.debug_check_cache",
+		"Compares each page that is read from the column cache with the heap.",
+		NULL, &hashrel_check_cache, false, PGC_USERSET, GUC_NOT_IN_SAMPLE, NULL,
+		NULL, NULL);
+
+	DefineCustomRealVariable(
+		"hashrel.trial_share",
+		"Sets the share of plannings that may use hashrel.",
+		"Changing it also replans prepared statements.", &hashrel_trial_share,
+		1, 0, 1, PGC_USERSET, GUC_EXPLAIN, NULL, assign_trial_share, NULL);
+	DefineCustomBoolVariable(
+		"hashrel.track",
+		"Collects the times of statements with hashrel and without.", NULL,
+		&hashrel_track, false, PGC_SUSET, 0, NULL, assign_track, NULL);
 
 	MarkGUCPrefixReserved("hashrel");
 }

@@ -21,6 +21,11 @@ extern bool hashrel_force;
 extern bool hashrel_enable_subqueries;
 extern int hashrel_broadcast_threshold; /* kB, or -1 */
 extern bool hashrel_collide_hashes;
+extern int hashrel_cache_size; /* kB */
+extern bool hashrel_enable_cache;
+extern bool hashrel_check_cache;
+extern double hashrel_trial_share;
+extern bool hashrel_track;
 
 extern void settings_define(void);
 extern bool settings_suspend(bool suspend);

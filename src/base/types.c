@@ -144,6 +144,19 @@ comparison_info(Oid function, Oid collation)
 	return unknown;
 }
 
+/*
+ * The function that compares the same two types by another strategy, or zero.
+ */
+Oid
+comparison_function(Comparison comparison, StrategyNumber strategy)
+{
+	for (size_t c = 0; c < lengthof(comparisons); c++)
+		if (comparisons[c].left == comparison.left->oid &&
+			comparisons[c].right == comparison.right->oid)
+			return comparisons[c].functions[strategy - 1];
+	return InvalidOid;
+}
+
 /* Are these two kinds of time, of which one must first be converted? */
 bool
 comparison_mixes_units(Comparison comparison)

@@ -72,6 +72,7 @@ typedef struct Comparison
 
 extern const TypeInfo *type_info(Oid type);
 extern Comparison comparison_info(Oid function, Oid collation);
+extern Oid comparison_function(Comparison comparison, StrategyNumber strategy);
 extern bool comparison_mixes_units(Comparison comparison);
 extern bool collation_compares_bytes(Oid collation);
 extern ColumnType column_type(const Expr *expr);

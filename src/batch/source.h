@@ -133,6 +133,19 @@ source_read(Source *source, int column, const RowIndex *rows, int count,
 	source_read_typed(source, column, rows, count, VECTOR_DATUM, result);
 }
 
+/*
+ * Read numerics as a VECTOR_DECIMAL if the source has them so, and else as
+ * Datums.
+ */
+static inline void
+source_read_numerics(Source *source, int column, const RowIndex *rows,
+					 int count, Vector *result)
+{
+	result->type = VECTOR_DATUM;
+	result->wanted = VECTOR_DECIMAL;
+	source->ops->read(source, column, rows, count, result);
+}
+
 /* Read a column of the rows map[rows[i]], as Datums. */
 static inline void
 source_read_mapped(Source *source, int column, const RowIndex *map,

@@ -21,8 +21,10 @@ typedef enum VectorType
 {
 	VECTOR_DATUM,
 	VECTOR_INT16,
-	VECTOR_INT32, /* also the bits of a float4 */
-	VECTOR_INT64  /* also the bits of a float8 */
+	VECTOR_INT32,  /* also the bits of a float4 */
+	VECTOR_INT64,  /* also the bits of a float8 */
+	VECTOR_DECIMAL /* numerics in int64s, as in expr/decimal.h; see
+					  source_read_numerics() */
 } VectorType;
 
 /* The value of a NULL is arbitrary. */
@@ -31,6 +33,8 @@ typedef struct Vector
 	VectorType type;
 	VectorType wanted; /* what a source may deliver in place of Datums */
 	bool has_nulls;	   /* false promises that isnull[] is all false */
+	uint8 scale; /* of a VECTOR_DECIMAL, and the display scale of each value */
+	uint8 bits;
 	bool isnull[BATCH_ROWS];
 	union
 	{

@@ -23,6 +23,7 @@ show_sets(const AggDesc *desc, List *keys, ExplainState *es)
 		List *texts = NIL;
 		ListCell *cell;
 
+		Assert(keys != NIL || lfirst(set) == NIL);
 		foreach(cell, (List *) lfirst(set))
 			texts = lappend(texts, list_nth(keys, lfirst_int(cell)));
 		if (texts == NIL && es->format == EXPLAIN_FORMAT_TEXT)

@@ -103,7 +103,8 @@ source_of(BatchNode *reader, PlanState *node, List *expressions)
 		case MEMBER_HEAP_SCAN:
 			if (heap_source_can_read((ScanState *) node))
 				return heap_source_create((ScanState *) node,
-										  parallel_share_scan(reader, plan));
+										  parallel_share_scan(reader, plan),
+										  &reader->pages);
 			break;
 		case MEMBER_APPEND:
 			if (((AppendState *) node)->as_nasyncplans == 0)

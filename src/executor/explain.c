@@ -100,3 +100,16 @@ explain_memory(int64 peak_bytes, int64 disk_bytes, ExplainState *es)
 						   es);
 	explain_count("Disk Usage", "kB", (double) kilobytes(disk_bytes), es);
 }
+
+/*
+ * Where a node's scans got their pages, if the column cache had a part in it.
+ */
+void
+explain_pages(PageCounts pages, ExplainState *es)
+{
+	if (pages.cached + pages.skipped + pages.from_heap == 0)
+		return;
+	explain_count("Cached Pages", NULL, (double) pages.cached, es);
+	explain_count("Skipped Pages", NULL, (double) pages.skipped, es);
+	explain_count("Heap Pages", NULL, (double) pages.from_heap, es);
+}

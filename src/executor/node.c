@@ -269,6 +269,7 @@ node_explain(CustomScanState *css, List *ancestors, struct ExplainState *es)
 
 	if (node->type->explain != NULL)
 		node->type->explain(node, ancestors, es);
+	explain_pages(node->pages, es);
 }
 
 static const CustomExecMethods exec_methods = {

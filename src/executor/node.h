@@ -18,6 +18,7 @@
 #include "access/parallel.h"
 
 #include "batch/row_loader.h"
+#include "cache/directory.h"
 #include "executor/counters.h"
 #include "plan/registry.h"
 
@@ -45,7 +46,8 @@ typedef struct BatchNode
 	List *children;	 /* the custom_ps, or else the lefttree and righttree */
 	bool may_rewind; /* core would keep its rows for a rescan */
 	const NodeType *type;
-	void *stats; /* the type's, zeroed at first */
+	void *stats;	  /* the type's, zeroed at first */
+	PageCounts pages; /* of the scans that it reads through the column cache */
 
 	/* Set while the node is part of a parallel query and has shared memory. */
 	void *shared; /* the type's part of it */
@@ -125,6 +127,7 @@ extern char *describe_column(const BatchNode *node, int column, List *ancestors,
 							 struct ExplainState *es);
 extern bool node_has_analysis(const BatchNode *node,
 							  const struct ExplainState *es);
+extern void explain_pages(PageCounts pages, struct ExplainState *es);
 extern void explain_memory(int64 peak_bytes, int64 disk_bytes,
 						   struct ExplainState *es);
 extern void explain_inequalities(List *inequalities, const PlanState *node,

@@ -24,6 +24,7 @@ typedef struct NodeSlot
 {
 	int plan_node_id;
 	AccessChoice choice;
+	PageCounts pages;
 	int64 stats[MAX_NODE_STATS_BYTES / sizeof(int64)];
 } NodeSlot;
 
@@ -53,7 +54,7 @@ find_unaware_nodes(PlanState *node, void *nodes)
 {
 	const NodeType *type = plan_node_type(node->plan);
 
-	if (type != NULL && type->merge_stats != NULL)
+	if (type != NULL)
 	{
 		if (node->plan->parallel_aware)
 			return false;
@@ -65,7 +66,7 @@ find_unaware_nodes(PlanState *node, void *nodes)
 static List *
 nodes_to_report(BatchNode *node)
 {
-	List *nodes = node->type->merge_stats != NULL ? list_make1(node) : NIL;
+	List *nodes = list_make1(node);
 
 	planstate_tree_walker(&node->css.ss.ps, find_unaware_nodes, &nodes);
 	return nodes;
@@ -98,16 +99,22 @@ exchange_stats(StatsExchange *exchange, bool to_slots)
 		for (int s = 0; s < shared->nslots; s++)
 		{
 			void *slot = shared->slots[s].stats;
+			PageCounts *pages = &shared->slots[s].pages;
 
 			if (shared->slots[s].plan_node_id !=
 				node->css.ss.ps.plan->plan_node_id)
 				continue;
 			SpinLockAcquire(&shared->mutex);
-			node->type->merge_stats(to_slots ? slot : node->stats,
-									to_slots ? node->stats : slot);
+			if (node->type->merge_stats != NULL)
+				node->type->merge_stats(to_slots ? slot : node->stats,
+										to_slots ? node->stats : slot);
+			page_counts_add(to_slots ? pages : &node->pages,
+							to_slots ? node->pages : *pages);
 			SpinLockRelease(&shared->mutex);
-			if (to_slots)
-				memset(node->stats, 0, node->type->stats_size);
+			if (!to_slots)
+				continue;
+			memset(node->stats, 0, node->type->stats_size);
+			node->pages = (PageCounts){0};
 		}
 	}
 }
@@ -166,6 +173,7 @@ clear_choices(SharedNode *shared)
 	for (int s = 0; s < shared->nslots; s++)
 	{
 		pg_atomic_init_u32(&shared->slots[s].choice.way, 0);
+		pg_atomic_init_u32(&shared->slots[s].choice.reading, 0);
 		pg_atomic_init_u32(&shared->slots[s].choice.next_stretch, 0);
 	}
 }

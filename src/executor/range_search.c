@@ -130,7 +130,8 @@ describe_rows(JoinInput *rows, PlanState *input)
 	if (pipeline_member_kind(nodeTag(input->plan), false, targetlist) ==
 			MEMBER_HEAP_SCAN &&
 		heap_source_can_read((ScanState *) input))
-		rows->source = heap_source_create((ScanState *) input, NULL);
+		rows->source = heap_source_create((ScanState *) input, NULL,
+										  palloc0(sizeof(PageCounts)));
 	else
 		rows->source = any_node_source_create(input, false);
 }

@@ -65,12 +65,9 @@ take_digit(WideInt *value, int base)
 	return abs(remainder);
 }
 
-/*
- * A palloc'd numeric for "value" units of 10^-scale.  The digits between
- * "display_scale" and "scale" must be zeros.
- */
-Datum
-decimal_to_datum(WideInt value, int scale, int display_scale)
+/* Write a numeric's header and digits to "data", and return their bytes. */
+static pg_attribute_always_inline Size
+write_numeric(WideInt value, int scale, int display_scale, char *data)
 {
 	const int odd_decimals = scale % DECIMALS_PER_DIGIT;
 	uint16 words[MAX_DIGITS + 1];
@@ -79,7 +76,6 @@ decimal_to_datum(WideInt value, int scale, int display_scale)
 	uint16 header = FORMAT_SHORT | (value < 0 ? SHORT_NEGATIVE : 0);
 	int weight = -(scale / DECIMALS_PER_DIGIT) - 1;
 	Size bytes;
-	char *result;
 
 	Assert(display_scale >= 0 && display_scale <= scale);
 	Assert(scale <= MAX_DECIMAL_SCALE);
@@ -96,10 +92,36 @@ decimal_to_datum(WideInt value, int scale, int display_scale)
 			   (weight & SHORT_WEIGHT);
 
 	bytes = (end - first) * sizeof(uint16);
-	result = palloc(VARHDRSZ + bytes);
+	memcpy(data, first, bytes);
+	return bytes;
+}
+
+/*
+ * A palloc'd numeric for "value" units of 10^-scale.  The digits between
+ * "display_scale" and "scale" must be zeros.
+ */
+Datum
+decimal_to_datum(WideInt value, int scale, int display_scale)
+{
+	char data[(MAX_DIGITS + 1) * sizeof(uint16)];
+	Size bytes = write_numeric(value, scale, display_scale, data);
+	char *result = palloc(VARHDRSZ + bytes);
+
 	SET_VARSIZE(result, VARHDRSZ + bytes);
-	memcpy(VARDATA(result), first, bytes);
+	memcpy(VARDATA(result), data, bytes);
 	return PointerGetDatum(result);
+}
+
+/*
+ * The same in "room" of 16 bytes, with the short header that it has in a table.
+ */
+Datum
+decimal_to_short_datum(int64 value, int scale, char *room)
+{
+	SET_VARSIZE_SHORT(room,
+					  VARHDRSZ_SHORT + write_numeric(value, scale, scale,
+													 room + VARHDRSZ_SHORT));
+	return PointerGetDatum(room);
 }
 
 /*

@@ -40,6 +40,7 @@ typedef struct Decimals
 
 extern WideInt power_of_ten(int exponent);
 extern Datum decimal_to_datum(WideInt value, int scale, int display_scale);
+extern Datum decimal_to_short_datum(int64 value, int scale, char *room);
 extern bool decimal_from_datum(Datum numeric, WideInt *value, int *scale);
 
 static inline WideInt

@@ -11,6 +11,7 @@
  */
 #include "postgres.h"
 
+#include "access/htup_details.h"
 #include "executor/executor.h"
 #include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
@@ -19,6 +20,7 @@
 
 #include "batch/row_loader.h"
 #include "expr/calls/quick_call.h"
+#include "filter/code_memo.h"
 #include "filter/sieve.h"
 #include "filter/steps.h"
 #include "rules/effects.h"
@@ -29,6 +31,9 @@
 /* Rough nanoseconds a row, for a runtime filter. */
 #define COST_PER_LONG_KEY 2.5
 #define COST_PER_BYTE_KEY 10.0
+
+/* A cheaper condition is as quick to test as to remember. */
+#define COST_WORTH_CODES 4.0
 
 /* Conditions for core's interpreter. */
 typedef struct Interpreted
@@ -96,6 +101,10 @@ add_condition(Sieve *sieve, Node *condition)
 
 		step->condition = (Expr *) condition;
 		step->op = op;
+		if (!bms_get_singleton_member(
+				expression_columns(condition, 0, MaxTupleAttributeNumber),
+				&step->column))
+			step->column = -1;
 		sieve->nconditions++;
 		effects = condition_can_fail_midway(condition) ? EFFECTS_MAY_FAIL
 													   : EFFECTS_NONE;
@@ -189,10 +198,20 @@ mark_unsettled(Sieve *sieve, const RowIndex *rows, int count, const bool *flags)
 
 /* These two store the positions of the rows that pass, and count them. */
 static int
-run_condition(Sieve *sieve, const Step *step, Frame *frame, RowIndex *positions)
+run_condition(Sieve *sieve, Step *step, Frame *frame, RowIndex *positions)
 {
-	const Values *values = op_evaluate(step->op, frame);
-	int kept = flags_select(
+	int kept = step->column >= 0 && step->cost >= COST_WORTH_CODES
+				   ? select_by_codes(step, frame, positions)
+				   : -1;
+	const Values *values;
+
+	if (kept >= 0)
+	{
+		sieve->counts.rejected += frame->count - kept;
+		return kept;
+	}
+	values = op_evaluate(step->op, frame);
+	kept = flags_select(
 		flags_and_not(frame, values->bools, values_absent(frame, values)),
 		frame->count, positions);
 
@@ -438,6 +457,24 @@ sieve_run(Sieve *sieve, RowIndex *rows, int count)
 		kept += sieve_test_rest(sieve, rows, i);
 	}
 	return kept;
+}
+
+/*
+ * Can none of "nrows" rows pass, whose extremes the source shows?  If so, they
+ * count as removed.  See extremes.c.
+ */
+bool
+sieve_rejects_extremes(Sieve *sieve, ExtremesTest has_extremes, void *context,
+					   int64 nrows)
+{
+	const Step *step = find_rejecting_step(sieve->program, sieve->steps,
+										   has_extremes, context);
+
+	if (step != NULL && step->filter != NULL)
+		*step->filter->rows_removed += nrows;
+	else if (step != NULL)
+		sieve->counts.rejected += (double) nrows;
+	return step != NULL;
 }
 
 /* The counts since the last call. */

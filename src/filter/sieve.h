@@ -5,6 +5,7 @@
 #ifndef HASHREL_SIEVE_H
 #define HASHREL_SIEVE_H
 
+#include "filter/extremes.h"
 #include "filter/runtime_filter.h"
 
 typedef struct Sieve Sieve;
@@ -22,6 +23,8 @@ extern void sieve_add_filter(Sieve *sieve, RuntimeFilter *filter,
 extern bool sieve_is_empty(const Sieve *sieve);
 extern Effects sieve_effects(const Sieve *sieve);
 extern int sieve_run(Sieve *sieve, RowIndex *rows, int count);
+extern bool sieve_rejects_extremes(Sieve *sieve, ExtremesTest has_extremes,
+								   void *context, int64 nrows);
 extern SieveCounts sieve_take_counts(Sieve *sieve);
 extern void sieve_reset(Sieve *sieve);
 

@@ -6,7 +6,8 @@
  * under the snapshot of the calling statement.  It is run to its end in one
  * call of the executor, which is what lets a parallel plan have workers.
  *
- * Each run is a trial (trial.c), so it can neither write nor change a setting.
+ * Each run is a dry run (dry_run.c), so it can neither write nor change a
+ * setting.
  *
  * One more run comes first and is not timed.  It fills the caches, so that
  * neither side pays for that, and it is instrumented to see whether a node of
@@ -26,7 +27,7 @@
 #include "executor/node.h"
 #include "inspect/row_digest.h"
 #include "inspect/statement.h"
-#include "inspect/trial.h"
+#include "inspect/dry_run.h"
 #include "pg/node_traits.h"
 #include "plan/subquery_desc.h"
 
@@ -52,7 +53,16 @@ refuse(const char *what)
 		(errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 		 errmsg("hashrel_compare() cannot run %s", what),
 		 errhint(
-			 "Pass a SELECT that neither changes nor locks rows, or an EXECUTE of one.")));
+			 "Pass a SELECT that neither changes nor locks rows, or an EXECUTE or CREATE TABLE AS of one.")));
+}
+
+/* Of a command that stores the rows of a query, we run only that query. */
+static bool
+is_reading_command(CommandTag command)
+{
+	return command == CMDTAG_SELECT || command == CMDTAG_CREATE_TABLE_AS ||
+		   command == CMDTAG_SELECT_INTO ||
+		   command == CMDTAG_CREATE_MATERIALIZED_VIEW;
 }
 
 static PlannedStmt *
@@ -60,9 +70,10 @@ plan_read_only(const Statement *statement)
 {
 	PlannedStmt *plan;
 
-	if (statement->command != CMDTAG_SELECT)
+	if (!is_reading_command(statement->command) ||
+		list_length(statement->queries) != 1 ||
+		linitial_node(Query, statement->queries)->commandType != CMD_SELECT)
 		refuse(GetCommandTagName(statement->command));
-	Assert(list_length(statement->queries) == 1);
 	plan = pg_plan_query(linitial(statement->queries), statement->text,
 						 statement->options,
 						 statement_planner_arguments(statement));
@@ -125,7 +136,7 @@ run_and_roll_back(TimedRun *run)
 	ErrorData *error;
 
 	CHECK_FOR_INTERRUPTS();
-	error = run_trial(run->with_hashrel, time_run, run);
+	error = dry_run(run->with_hashrel, time_run, run);
 	if (error != NULL)
 		ReThrowError(error);
 }

@@ -66,19 +66,24 @@ value_of_server(void)
 	return ((const struct config_string *) setting)->reset_val;
 }
 
+/* The value that a row of pg_db_role_setting gives a setting, or NULL. */
 static const char *
-value_in_array(ArrayType *settings)
+value_in_row(Relation catalog, HeapTuple row, const char *name)
 {
-	ArrayIterator iterator = array_create_iterator(settings, 0, NULL);
-	Datum item;
+	const char *prefix = psprintf("%s=", name);
 	bool is_null;
+	Datum item = heap_getattr(row, Anum_pg_db_role_setting_setconfig,
+							  RelationGetDescr(catalog), &is_null);
+	ArrayIterator iterator =
+		is_null ? NULL
+				: array_create_iterator(DatumGetArrayTypeP(item), 0, NULL);
 
-	while (array_iterate(iterator, &item, &is_null))
+	while (iterator != NULL && array_iterate(iterator, &item, &is_null))
 	{
 		const char *assignment = is_null ? "" : TextDatumGetCString(item);
 
-		if (pg_strncasecmp(assignment, SETTING "=", strlen(SETTING "=")) == 0)
-			return assignment + strlen(SETTING "=");
+		if (pg_strncasecmp(assignment, prefix, strlen(prefix)) == 0)
+			return assignment + strlen(prefix);
 	}
 	return NULL;
 }
@@ -113,15 +118,9 @@ next_session_preloads(void)
 	{
 		GucSource source =
 			source_of_row((Form_pg_db_role_setting) GETSTRUCT(row));
-		bool is_null;
-		Datum settings = heap_getattr(row, Anum_pg_db_role_setting_setconfig,
-									  RelationGetDescr(catalog), &is_null);
-		const char *value;
+		const char *value = value_in_row(catalog, row, SETTING);
 
-		if (is_null || source < preloads.source)
-			continue;
-		value = value_in_array(DatumGetArrayTypeP(settings));
-		if (value != NULL)
+		if (value != NULL && source >= preloads.source)
 			preloads = (Preloads){value, source};
 	}
 	table_endscan(scan);
@@ -201,4 +200,43 @@ preload_advice(void)
 			"To load it in new connections, ask a superuser to add hashrel to session_preload_libraries.");
 	return psprintf("To load it in new connections, run: %s",
 					preload_statement());
+}
+
+/*
+ * Add a sentence for each role that has a setting of its own for this database.
+ */
+void
+describe_role_settings(StringInfo text)
+{
+	Relation catalog = table_open(DbRoleSettingRelationId, AccessShareLock);
+	TableScanDesc scan = table_beginscan_catalog(catalog, 0, NULL);
+	HeapTuple row;
+
+	while ((row = heap_getnext(scan, ForwardScanDirection)) != NULL)
+	{
+		const FormData_pg_db_role_setting *key =
+			(Form_pg_db_role_setting) GETSTRUCT(row);
+		const char *role = OidIsValid(key->setrole)
+							   ? GetUserNameFromId(key->setrole, true)
+							   : NULL;
+		const char *scope =
+			OidIsValid(key->setdatabase) ? " in this database" : "";
+		const char *preloads = value_in_row(catalog, row, SETTING);
+		const char *enabled = value_in_row(catalog, row, "hashrel.enabled");
+
+		if (role == NULL ||
+			(OidIsValid(key->setdatabase) && key->setdatabase != MyDatabaseId))
+			continue;
+		if (preloads != NULL && !lists_us(shared_preload_libraries_string))
+			appendStringInfo(text,
+							 " Role %s has its own " SETTING "%s, %s hashrel.",
+							 quote_identifier(role), scope,
+							 lists_us(preloads) ? "with" : "without");
+		if (enabled != NULL)
+			appendStringInfo(
+				text, " Role %s has its own hashrel.enabled%s, which is %s.",
+				quote_identifier(role), scope, quote_literal_cstr(enabled));
+	}
+	table_endscan(scan);
+	table_close(catalog, AccessShareLock);
 }

@@ -39,6 +39,9 @@ point_into_text(void *statement)
 {
 	int position = geterrposition();
 
+	if (position > 0 && geterrcode() == ERRCODE_UNDEFINED_PARAMETER)
+		errhint(
+			"PREPARE the statement, and pass an EXECUTE of it with values for its parameters.");
 	if (position > 0)
 	{
 		errposition(0);

@@ -13,7 +13,7 @@
 
 #include "inspect/naming.h"
 #include "inspect/stock_plan.h"
-#include "inspect/trial.h"
+#include "inspect/dry_run.h"
 
 typedef struct StockJoin
 {
@@ -69,7 +69,7 @@ plan_without_hashrel(const Query *query, const Statement *source)
 	ErrorData *error;
 
 	*stock = (StockPlan){query, source, CurrentMemoryContext};
-	error = run_trial(false, plan_and_list_joins, stock);
+	error = dry_run(false, plan_and_list_joins, stock);
 	if (error != NULL && error->sqlerrcode != ERRCODE_FEATURE_NOT_SUPPORTED)
 		ReThrowError(error);
 	if (error != NULL)

@@ -17,38 +17,6 @@
 #include "plan/pipeline_member.h"
 #include "rules/effects.h"
 
-/* A path's aggregate is a plain column by the time it is a plan's. */
-static bool
-needs_whole_row(Node *node, void *context)
-{
-	if (node == NULL || IsA(node, Aggref))
-		return false;
-	if (IsA(node, Var))
-		return ((Var *) node)->varattno < 1;
-	return IsA(node, PlaceHolderVar) || IsA(node, SubPlan) ||
-		   IsA(node, AlternativeSubPlan) ||
-		   expression_tree_walker(node, needs_whole_row, context);
-}
-
-/* Can each output be read from user columns, or computed ahead from them? */
-bool
-outputs_suit_batches(List *outputs)
-{
-	ListCell *cell;
-
-	foreach(cell, outputs)
-	{
-		Node *output = lfirst(cell);
-
-		if (IsA(output, TargetEntry))
-			output = (Node *) ((TargetEntry *) output)->expr;
-		if (needs_whole_row(output, NULL) ||
-			(!IsA(output, Var) && expression_is_volatile(output, NIL)))
-			return false;
-	}
-	return true;
-}
-
 /*
  * Is each output a constant or a column?  Where nothing is computed,
  * scan/row_identity.c can also supply ctid, tableoid and the whole row.

@@ -16,7 +16,6 @@ typedef enum MemberKind
 	MEMBER_OURS
 } MemberKind;
 
-extern bool outputs_suit_batches(List *outputs);
 extern MemberKind pipeline_member_kind(NodeTag plan_type, bool is_ours,
 									   List *outputs);
 extern const Plan *projected_input(const Plan *plan);

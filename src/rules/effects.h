@@ -32,5 +32,6 @@ extern Effects plan_effects(const Plan *plan, List *subplans,
 extern bool expression_is_volatile(const void *expression, List *subplans);
 extern bool check_step_functions(Node *step, check_function_callback check,
 								 void *context);
+extern bool outputs_suit_batches(List *outputs);
 
 #endif

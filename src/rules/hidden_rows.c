@@ -8,11 +8,14 @@
  */
 #include "postgres.h"
 
+#include "access/htup_details.h"
 #include "catalog/pg_inherits.h"
 #include "miscadmin.h"
 #include "optimizer/pathnode.h"
 #include "parser/parsetree.h"
+#include "utils/rel.h"
 #include "utils/rls.h"
+#include "utils/syscache.h"
 
 #include "rules/hidden_rows.h"
 
@@ -106,4 +109,37 @@ scan_hides_rows(const PlannedStmt *statement, Hiding hiding, const Scan *scan)
 	return OidIsValid(table) &&
 		   (has_superclass(table) ||
 			check_enable_rls(table, InvalidOid, true) != RLS_NONE);
+}
+
+static bool
+has_row_security(Oid table)
+{
+	HeapTuple tuple = SearchSysCache1(RELOID, ObjectIdGetDatum(table));
+	bool has_it = !HeapTupleIsValid(tuple) ||
+				  ((Form_pg_class) GETSTRUCT(tuple))->relrowsecurity;
+
+	if (HeapTupleIsValid(tuple))
+		ReleaseSysCache(tuple);
+	return has_it;
+}
+
+/*
+ * For the executor, which has no query: might rows of this table be hidden from
+ * someone?
+ */
+bool
+statement_may_hide_rows(const PlannedStmt *statement, Relation table)
+{
+	ListCell *cell;
+
+	foreach(cell, statement->rtable)
+	{
+		const RangeTblEntry *entry = lfirst(cell);
+
+		if (entry->security_barrier ||
+			(entry->rtekind == RTE_RELATION && entry->inh &&
+			 has_row_security(entry->relid)))
+			return true;
+	}
+	return table->rd_rel->relrowsecurity;
 }

@@ -7,6 +7,7 @@
 
 #include "nodes/pathnodes.h"
 #include "nodes/plannodes.h"
+#include "utils/relcache.h"
 
 typedef enum Hiding
 {
@@ -21,5 +22,7 @@ extern Hiding statement_hiding(const PlannedStmt *statement,
 							   const Query *query);
 extern bool scan_hides_rows(const PlannedStmt *statement, Hiding hiding,
 							const Scan *scan);
+extern bool statement_may_hide_rows(const PlannedStmt *statement,
+									Relation table);
 
 #endif

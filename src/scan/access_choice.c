@@ -23,6 +23,7 @@
 /* Rough nanoseconds, for pages in shared buffers; see docs/performance.md. */
 #define SCAN_PAGE_NS 500.0
 #define SCAN_ROW_NS 7.0
+#define CACHED_ROW_NS 2.5
 #define KEY_NS 70.0
 #define INDEX_PAGE_NS 200.0
 #define FETCH_PAGE_NS 350.0
@@ -85,23 +86,24 @@ share_missing(double pages, double cache_pages)
 }
 
 static Costs
-measure_table(Relation table)
+measure_table(Relation table, double cached_share)
 {
 	double pages = RelationGetNumberOfBlocks(table);
 	double uncached = share_missing(pages, NBuffers);
 	double far = share_missing(pages, PROCESSOR_CACHE_PAGES);
 	double rows_per_page =
 		table->rd_rel->relpages > 0
-			? table->rd_rel->reltuples / table->rd_rel->relpages
+			? Min(Max(table->rd_rel->reltuples / table->rd_rel->relpages, 0),
+				  MaxHeapTuplesPerPage)
 			: MaxHeapTuplesPerPage / 4.0;
-	double scan_page =
-		SCAN_PAGE_NS +
-		Min(Max(rows_per_page, 0), MaxHeapTuplesPerPage) * SCAN_ROW_NS +
-		far * SCAN_MISS_NS + uncached * SCAN_READ_NS;
+	double scan_page = SCAN_PAGE_NS + rows_per_page * SCAN_ROW_NS +
+					   far * SCAN_MISS_NS + uncached * SCAN_READ_NS;
 
-	return (Costs){
-		pages * scan_page, scan_page, INDEX_PAGE_NS + far * INDEX_MISS_NS,
-		FETCH_PAGE_NS + far * FETCH_MISS_NS + uncached * FETCH_READ_NS};
+	return (Costs){pages * ((1 - cached_share) * scan_page +
+							cached_share * rows_per_page * CACHED_ROW_NS),
+				   scan_page, INDEX_PAGE_NS + far * INDEX_MISS_NS,
+				   FETCH_PAGE_NS + far * FETCH_MISS_NS +
+					   uncached * FETCH_READ_NS};
 }
 
 /* The most rows that will be fetched for one key. */
@@ -208,9 +210,10 @@ weigh_offer(ScanState *node, const LookupOffer *offer, Costs costs,
 
 /* Returns the walk of the cheapest new offer, if that beats a scan. */
 static IndexWalk *
-weigh_offers(ScanState *node, List *offers, LookupOffer **chosen)
+weigh_offers(ScanState *node, double cached_share, List *offers,
+			 LookupOffer **chosen)
 {
-	Costs costs = measure_table(node->ss_currentRelation);
+	Costs costs = measure_table(node->ss_currentRelation, cached_share);
 	double best_cost = costs.scan;
 	IndexWalk *best = NULL;
 	ListCell *cell;
@@ -243,23 +246,17 @@ weigh_offers(ScanState *node, List *offers, LookupOffer **chosen)
 	return best;
 }
 
-static bool
-scan_is_parallel(const ScanState *node)
-{
-	return node->ss_currentScanDesc != NULL &&
-		   node->ss_currentScanDesc->rs_parallel != NULL;
-}
-
 /*
  * Weigh the offers whose keys have become known since the last call.  Returns
  * a walk for the *chosen one, in the current memory context, or NULL if the
  * scan should go on.  A scan that has started must be at the end of a page.
  */
 IndexWalk *
-choose_access(PageScan *pages, List *offers, LookupOffer **chosen)
+choose_access(PageScan *pages, double cached_share, List *offers,
+			  LookupOffer **chosen)
 {
 	ScanState *node = pages->node;
-	IndexWalk *walk = weigh_offers(node, offers, chosen);
+	IndexWalk *walk = weigh_offers(node, cached_share, offers, chosen);
 	uint32 proposed = WAY_SCAN;
 	uint32 agreed = WAY_UNDECIDED;
 
@@ -267,7 +264,7 @@ choose_access(PageScan *pages, List *offers, LookupOffer **chosen)
 		if (list_nth(offers, o) == *chosen)
 			proposed = WAY_FIRST_OFFER + o;
 
-	if (pages->choice == NULL ? !scan_is_parallel(node)
+	if (pages->choice == NULL ? !page_scan_is_parallel(pages)
 							  : pg_atomic_compare_exchange_u32(
 									&pages->choice->way, &agreed, proposed))
 		agreed = proposed;

@@ -10,7 +10,7 @@
 #include "scan/index_walk.h"
 #include "scan/page_scan.h"
 
-extern IndexWalk *choose_access(PageScan *pages, List *offers,
-								LookupOffer **chosen);
+extern IndexWalk *choose_access(PageScan *pages, double cached_share,
+								List *offers, LookupOffer **chosen);
 
 #endif

@@ -14,7 +14,7 @@
 
 #include "batch/row_loader.h"
 #include "pg/executor_state.h"
-#include "plan/pipeline_member.h"
+#include "rules/effects.h"
 #include "scan/deform.h"
 #include "scan/scan.h"
 #include "scan/stand_in.h"

@@ -4,13 +4,15 @@
  *
  * The columns of this source are the table's attributes.  Its rows come from
  * page_scan.c, unless the keys of a join above make index lookups cheaper
- * (access_choice.c); then they come from lookups.c.
+ * (access_choice.c); then they come from lookups.c.  With a column cache,
+ * cached_scan.c stands between.
  *
  * Nothing large is allocated before the first batch or kept after the last,
  * since an Append may have thousands of these and reads one at a time.
  */
 #include "postgres.h"
 
+#include "access/parallel.h"
 #include "access/sysattr.h"
 #include "access/tableam.h"
 #include "miscadmin.h"
@@ -22,6 +24,7 @@
 #include "utils/snapmgr.h"
 
 #include "rules/effects.h"
+#include "scan/cached_scan.h"
 #include "scan/lookups.h"
 #include "scan/row_identity.h"
 #include "scan/scan.h"
@@ -35,9 +38,13 @@ typedef struct HeapSource
 	ScanState *node;
 	PageScan pages;
 	const SharedScan *shared;
-	List *offers;	  /* of LookupOffer */
-	Lookups *lookups; /* if they have taken over */
-	int nbatches;	  /* in this run, up to MAX_BATCH_PINS */
+	List *offers;		/* of LookupOffer */
+	Lookups *lookups;	/* if they have taken over */
+	CachedScan *cached; /* if the column cache has a part in this run */
+	Sieve *sieve;		/* NULL if the cache lacks a column that we need */
+	PageCounts *page_counts;
+	double cached_share; /* of the pages; negative until it is needed */
+	int nbatches;		 /* in this run, up to MAX_BATCH_PINS */
 
 	MemoryContext memory; /* NULL unless there is a batch */
 	HeapBatch *batch;
@@ -88,6 +95,19 @@ create_batch(HeapSource *heap)
 															 : PINS_SHARED);
 }
 
+static inline bool
+goes_by_ranges(const HeapSource *heap)
+{
+	return heap->cached != NULL && heap->lookups == NULL &&
+		   cached_scan_has_ranges(heap->cached);
+}
+
+static inline bool
+has_cached_batch(const HeapSource *heap)
+{
+	return goes_by_ranges(heap) && cached_scan_has_batch(heap->cached);
+}
+
 static void
 free_batch(HeapSource *heap)
 {
@@ -96,8 +116,12 @@ free_batch(HeapSource *heap)
 	ExecClearTuple(heap->node->ss_ScanTupleSlot);
 	if (heap->batch != NULL)
 		heap_batch_clear(heap->batch);
+	if (heap->cached != NULL)
+		cached_scan_end(heap->cached,
+						heap->pages.finished && heap->lookups == NULL);
 	if (heap->lookups != NULL)
 		lookups_end(heap->lookups);
+	heap->cached = NULL;
 	heap->lookups = NULL;
 	MemoryContextDelete(heap->memory);
 	heap->memory = NULL;
@@ -115,10 +139,16 @@ consider_lookups(HeapSource *heap)
 	IndexWalk *walk;
 
 	if (heap->offers == NIL || heap->lookups != NULL || heap->pages.finished ||
-		heap->pages.next_tuple < heap->pages.page.ntuples)
+		heap->pages.next_tuple < heap->pages.page.ntuples ||
+		(goes_by_ranges(heap) && !cached_scan_is_between_pages(heap->cached)))
 		return;
-	heap->pages.choice = heap->shared != NULL ? heap->shared->choice : NULL;
-	walk = choose_access(&heap->pages, heap->offers, &chosen);
+	if (heap->cached_share < 0)
+		heap->cached_share =
+			heap->sieve != NULL
+				? cached_scan_share(&heap->pages, used_columns(heap->node))
+				: 0;
+	walk =
+		choose_access(&heap->pages, heap->cached_share, heap->offers, &chosen);
 	if (walk != NULL)
 		heap->lookups = lookups_begin(&heap->pages, chosen, walk);
 }
@@ -129,6 +159,7 @@ heap_next(Source *source, Demand demand)
 	HeapSource *heap = (HeapSource *) source;
 	MemoryContext caller;
 	int size;
+	int count;
 
 	if (heap->memory == NULL)
 		heap->memory =
@@ -140,18 +171,29 @@ heap_next(Source *source, Demand demand)
 	size = demand == DEMAND_ALL_ROWS ? MAX_BATCH_PINS : heap->nbatches;
 
 	caller = MemoryContextSwitchTo(heap->memory);
+	heap->pages.choice = heap->shared != NULL ? heap->shared->choice : NULL;
 	consider_lookups(heap);
 	if (heap->batch == NULL)
+	{
+		if (heap->sieve != NULL && heap->lookups == NULL &&
+			!heap->pages.finished)
+			heap->cached =
+				cached_scan_begin(&heap->pages, used_columns(heap->node),
+								  heap->sieve, heap->page_counts);
 		heap->batch = create_batch(heap);
+	}
 	heap_batch_clear(heap->batch);
 	if (heap->lookups != NULL)
 		lookups_fill(heap->lookups, heap->batch, 1 << size);
+	count = goes_by_ranges(heap)
+				? cached_scan_next(heap->cached, heap->batch, size, demand)
+				: 0;
 	MemoryContextSwitchTo(caller);
-	if (heap->lookups == NULL)
+	if (heap->lookups == NULL && !goes_by_ranges(heap))
 		page_scan_fill(&heap->pages, heap->batch, size);
 
-	if (heap->batch->tuples->count > 0)
-		return heap->batch->tuples->count;
+	if ((count = Max(count, heap->batch->tuples->count)) > 0)
+		return count;
 	heap->pages.finished = true;
 	free_batch(heap);
 	return 0;
@@ -163,9 +205,13 @@ heap_top_up(Source *source, const RowIndex *rows, int count)
 {
 	HeapSource *heap = (HeapSource *) source;
 
+	if (has_cached_batch(heap))
+		return cached_scan_top_up(heap->cached, rows, count);
 	heap_batch_keep(heap->batch, rows, count);
 	if (heap->lookups == NULL)
-		page_scan_fill(&heap->pages, heap->batch, MAX_BATCH_PINS);
+		page_scan_fill(goes_by_ranges(heap) ? cached_scan_heap(heap->cached)
+											: &heap->pages,
+					   heap->batch, MAX_BATCH_PINS);
 	return heap->batch->tuples->count;
 }
 
@@ -173,8 +219,23 @@ static void
 heap_read(Source *source, int column, const RowIndex *rows, int count,
 		  Vector *result)
 {
-	tuple_batch_read(((HeapSource *) source)->batch->tuples, column, rows,
-					 count, result);
+	HeapSource *heap = (HeapSource *) source;
+
+	if (has_cached_batch(heap))
+		cached_scan_read(heap->cached, column, rows, count, result);
+	else
+		tuple_batch_read(heap->batch->tuples, column, rows, count, result);
+}
+
+static Origin
+heap_trace(Source *source, int column, const RowIndex *rows, int count,
+		   uint32 *numbers)
+{
+	HeapSource *heap = (HeapSource *) source;
+
+	return has_cached_batch(heap)
+			   ? cached_scan_trace(heap->cached, column, rows, count, numbers)
+			   : (Origin){0};
 }
 
 static void
@@ -243,6 +304,8 @@ heap_row_slot(Source *source, RowIndex row)
 {
 	HeapSource *heap = (HeapSource *) source;
 
+	if (has_cached_batch(heap))
+		return cached_scan_row_slot(heap->cached, row);
 	heap_batch_get(heap->batch, row, &heap->tuple);
 	heap->tuple.t_tableOid = RelationGetRelid(heap->node->ss_currentRelation);
 	return slot_borrow_tuple(heap->node->ss_ScanTupleSlot, &heap->tuple);
@@ -262,6 +325,7 @@ static const SourceOps heap_ops = {.next = heap_next,
 								   .push_filter = heap_push_filter,
 								   .top_up = heap_top_up,
 								   .row_slot = heap_row_slot,
+								   .trace = heap_trace,
 								   .distance = heap_distance};
 
 /*
@@ -283,7 +347,8 @@ heap_source_can_read(const ScanState *node)
  * is for a parallel scan, and else NULL.
  */
 Source *
-heap_source_create(ScanState *node, const SharedScan *shared)
+heap_source_create(ScanState *node, const SharedScan *shared,
+				   PageCounts *page_counts)
 {
 	HeapSource *heap = palloc0(sizeof(HeapSource));
 	Plan *plan = node->ps.plan;
@@ -295,6 +360,11 @@ heap_source_create(ScanState *node, const SharedScan *shared)
 	heap->shared = shared;
 	heap_reset(&heap->source);
 	rows = row_identity_source_create(node, &heap->source, &targetlist);
-	return stand_in_bypass(stand_in_create(&node->ps, rows, plan->qual, true),
-						   targetlist);
+	rows = stand_in_create(&node->ps, rows, plan->qual, true);
+	heap->page_counts = page_counts;
+	heap->cached_share = -1;
+	if (bms_num_members(used_attributes(node)) ==
+		bms_num_members(used_columns(node)))
+		heap->sieve = stand_in_sieve(rows);
+	return stand_in_bypass(rows, targetlist);
 }

@@ -8,6 +8,7 @@
 #define HASHREL_SCAN_H
 
 #include "batch/source.h"
+#include "cache/directory.h"
 #include "scan/page_scan.h"
 
 /* A parallel scan's part of the shared memory of the node that reads it. */
@@ -29,7 +30,8 @@ extern Source *cte_source_create(CteScanState *node);
 
 /* heap.c */
 extern bool heap_source_can_read(const ScanState *node);
-extern Source *heap_source_create(ScanState *node, const SharedScan *shared);
+extern Source *heap_source_create(ScanState *node, const SharedScan *shared,
+								  PageCounts *page_counts);
 
 /* indexed.c */
 extern bool indexed_source_suits(const PlanState *node);

@@ -305,3 +305,11 @@ stand_in_row_slot(Source *stand_in, RowIndex row)
 	Assert(stand_in->ops == &stand_in_ops);
 	return self->input->ops->row_slot(self->input, self->batch[row]);
 }
+
+/* What applies the stand-in's conditions and runtime filters. */
+Sieve *
+stand_in_sieve(Source *stand_in)
+{
+	Assert(stand_in->ops == &stand_in_ops);
+	return ((StandIn *) stand_in)->sieve;
+}

@@ -69,8 +69,10 @@ merge_begin(const RecordOrder *order, const List *runs, const Arena *arena,
 	const int nruns = list_length(runs);
 	const Size record_bytes = average_record_bytes(runs);
 	Merge *self = palloc0(offsetof(Merge, readers) + nruns * sizeof(RunReader));
-	Size rows = Max(STRETCH_ROWS / nruns, 4 * (Size) BLCKSZ / record_bytes);
+	Size rows;
 
+	Assert(nruns > 0);
+	rows = Max(STRETCH_ROWS / nruns, 4 * (Size) BLCKSZ / record_bytes);
 	rows = Max(rows, MIN_ROWS_AT_HAND);
 	rows = Max(Min(rows, memory_limit / nruns / (record_bytes + BYTES_PER_ROW)),
 			   2);

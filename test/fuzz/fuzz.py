@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
+from churn import changes_before
 from datatypes import OPTIONAL_TYPES, DataType
 from kinds import KINDS
 from plans import Coverage, shares
@@ -33,7 +34,7 @@ MAX_SKIPPED_SHARE = 0.05
 MIN_QUERIES_FOR_SHARES = 50
 MIN_CHOSEN_SHARE = 0.5
 MIN_QUERIES_FOR_CHOICE = 1000
-MIN_RUN_SHARES = {"spilled": 0.15, "parallel": 0.15, "8 workers": 0.001}
+MIN_RUN_SHARES = {"spilled": 0.15, "parallel": 0.15, "8 workers": 0.001, "cached": 0.05}
 MIN_QUERIES_FOR_RUN_SHARES = 20_000
 
 
@@ -113,6 +114,8 @@ class Run:
         if options.show_skipped:
             shown |= {Verdict.SKIPPED, Verdict.EXCUSED}
         for case, schema in cases(options, runner.database):
+            for change in changes_before(options.seed, case.number, schema):
+                runner.session.require(change)
             outcome = runner.check(case)
             self.verdicts[outcome.verdict] += 1
             self.kinds[case.kind] += 1

@@ -31,6 +31,8 @@ EXECUTION_FEATURES = patterns(
     runtime_filter="Rows Removed by Runtime Filter: [1-9]",
     partitions_skipped="Partitions Skipped: [1-9]",
     hashed_searches="Hashed Searches: [1-9]",
+    cached="Cached Pages: [1-9]",
+    skipped="Skipped Pages: [1-9]",
     looked_up="Index Lookups: [1-9]",
     scanned_despite_index="(?s)Lookup Index: (?!.*Index Lookups: [1-9])",
 )

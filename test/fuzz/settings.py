@@ -28,6 +28,7 @@ COMMON: Settings = {
     # Away from UTC, so that comparing a timestamp with a timestamptz shifts it.
     "timezone": "EST5EDT,M4.1.0,M10.5.0",
     "jit": "off",
+    "hashrel.debug_check_cache": "on",
     "max_parallel_workers_per_gather": "0",
 }
 OFF: Settings = {"hashrel.enabled": "off"}
@@ -53,6 +54,8 @@ def random_settings(rng: Random, query: Query) -> Settings:
             settings[INFLATION] = rng.choice(("10", "30", "100", "100", "1000"))
         if rng.random() < 0.06:
             settings["hashrel.broadcast_threshold"] = rng.choice(("0", "16kB", "1GB"))
+    if rng.random() < 0.25:
+        settings["hashrel.enable_cache"] = "off"
     if not must_take_join and rng.random() < 0.005:
         settings["enable_hashjoin"] = "off"
     if query.largest_input <= MAX_ROWS_WITH_COLLISIONS and rng.random() < 0.12:

@@ -97,7 +97,7 @@ class TableBuilder:
         self.leave_dead_rows()
         self.create_indexes()
         if statistics == "fresh":
-            command = self.rng.choice(("ANALYZE", "VACUUM ANALYZE"))
+            command = self.rng.choice(("ANALYZE", *["VACUUM ANALYZE"] * 3))
             self.script.append(f"{command} {self.name};")
         columns = tuple(self.describe(a) for a in self.kept + self.added)
         return Table(self.name, columns, self.rows, is_partitioned=bool(self.scheme))

@@ -1,4 +1,4 @@
-# A database of version 0.1.0 works under this library before and after
+# A database of each released version works under this library before and after
 # ALTER EXTENSION UPDATE, and through a dump.  It then equals a fresh one.
 use strict;
 use warnings FATAL => 'all';
@@ -11,11 +11,15 @@ use Hashrel::Test;
 my $node = new_server('main');
 $node->start;
 create_tables($node);
-$node->safe_psql(
-	'postgres', qq{
-	CREATE EXTENSION hashrel VERSION '0.1.0';
-	CREATE VIEW status AS SELECT * FROM hashrel_status();
-	CREATE VIEW explained AS SELECT * FROM hashrel_explain('$JOIN')});
+
+my %views = (
+	'0.1.0' => qq{
+		CREATE VIEW status AS SELECT * FROM hashrel_status();
+		CREATE VIEW explained AS SELECT * FROM hashrel_explain('$JOIN')});
+$views{'0.2.0'} = qq{
+	$views{'0.1.0'};
+	CREATE VIEW later AS SELECT node_ran, same_rows, taken, joins >= 0 AS counts
+		FROM hashrel_compare('$JOIN', 1), hashrel_explain_aggregates('$JOIN'), pg_stat_hashrel};
 
 my $extension_version = "SELECT extversion FROM pg_extension WHERE extname = 'hashrel'";
 my $current = $node->safe_psql('postgres',
@@ -32,6 +36,8 @@ sub works
 	is($session->query('SELECT relations, join_type, method, taken FROM explained WHERE join_type IS NOT NULL'),
 		'fact f, dim d|Inner|BroadcastHashJoin|t',
 		"$name: the view of hashrel_explain() works");
+	is($session->query('TABLE later'), 't|t|t|t', "$name: the view of the other functions works")
+	  if $database !~ /0.1.0/;
 	joins_as_stock($session, $JOIN, $name);
 	$session->quit;
 	return;
@@ -39,11 +45,11 @@ sub works
 
 sub restore_as
 {
-	my ($database) = @_;
+	my ($original, $database) = @_;
 	my $dump = $node->basedir . "/$database.dump";
 
-	$node->safe_psql('postgres', "CREATE DATABASE $database");
-	$node->command_ok([ 'pg_dump', '--format=custom', '--file', $dump, 'postgres' ],
+	$node->safe_psql('postgres', qq{CREATE DATABASE "$database"});
+	$node->command_ok([ 'pg_dump', '--format=custom', '--file', $dump, $original ],
 		"$database: pg_dump succeeds");
 	$node->command_ok([ 'pg_restore', '--exit-on-error', '-d', $database, $dump ],
 		"$database: pg_restore succeeds");
@@ -65,24 +71,31 @@ sub objects_in
 		ORDER BY 1});
 }
 
-works('postgres', '0.1.0', 'before the update');
-my $released_objects = objects_in('postgres');
-restore_as('dumped_before');
-works('dumped_before', $current, 'dumped before the update');
-
-$node->safe_psql('postgres', 'ALTER EXTENSION hashrel UPDATE');
-works('postgres', $current, 'after the update');
-cmp_ok($node->safe_psql('postgres', 'SELECT joins FROM pg_stat_hashrel'),
-	'>', 0, 'the update adds the counters');
-restore_as('dumped_after');
-works('dumped_after', $current, 'dumped after the update');
-
 $node->safe_psql('postgres', 'CREATE DATABASE fresh');
 $node->safe_psql('fresh', 'CREATE EXTENSION hashrel');
 my $fresh_objects = objects_in('fresh');
-isnt($fresh_objects, $released_objects, 'a fresh install has new objects');
-is(objects_in($_), $fresh_objects, "$_ has the objects of a fresh install")
-  for qw(postgres dumped_before dumped_after);
+
+for my $version (sort keys %views)
+{
+	$node->safe_psql('postgres', qq{CREATE DATABASE "$version" TEMPLATE postgres});
+	$node->safe_psql($version, "CREATE EXTENSION hashrel VERSION '$version'; $views{$version}");
+	works($version, $version, "$version before the update");
+	isnt(objects_in($version), $fresh_objects, "$version lacks some objects");
+	restore_as($version, "${version}_before");
+	works("${version}_before", $current, "$version dumped before the update");
+
+	$node->safe_psql($version, 'ALTER EXTENSION hashrel UPDATE');
+	works($version, $current, "$version after the update");
+	is( $node->safe_psql(
+			$version,
+			'SELECT joins > 0, (SELECT count(*) FROM pg_stat_hashrel_cache, pg_stat_hashrel_statements)
+			 FROM pg_stat_hashrel'),
+		't|0', "the update of $version adds the views");
+	restore_as($version, "${version}_after");
+	works("${version}_after", $current, "$version dumped after the update");
+	is(objects_in($_), $fresh_objects, "$_ has the objects of a fresh install")
+	  for $version, "${version}_before", "${version}_after";
+}
 
 $node->stop;
 done_testing();

@@ -193,7 +193,7 @@ call_through_memo(PG_FUNCTION_ARGS)
 	const QuickCall *quick = quick_call_of(fcinfo);
 	Memo *memo = quick->memo;
 	const ColumnType type = memo->types[memo->nvarying];
-	NullableDatum values[MAX_VARYING_ARGUMENTS + 1];
+	NullableDatum values[MAX_VARYING_ARGUMENTS + 1] = {0};
 	NullableDatum result;
 	uint64 hash = 0;
 	Entry **slot;

@@ -135,6 +135,7 @@ Op *
 op_convert(Program *program, Op *op, KeyForm form, Lane lane)
 {
 	Op conversion = {.lane = lane, ARGS(op), .is_strict = true, .cost = 0.3};
+	Op *column;
 
 	if (op == NULL || lane == LANE_ANY || lane == op->lane)
 		return op;
@@ -142,6 +143,14 @@ op_convert(Program *program, Op *op, KeyForm form, Lane lane)
 	/* Do not go there and back. */
 	if (lane == LANE_DATUM && op->kernel == to_decimals)
 		return op->args[0];
+
+	/* A source may have numerics as decimals already. */
+	column = lane == LANE_DATUM ? op_column_as_datums(program, op)
+			 : lane == LANE_DECIMAL
+				 ? op_column_as_decimals(program, op, COST_TO_DECODE)
+				 : NULL;
+	if (column != NULL)
+		return column;
 
 	if (op->lane == LANE_DATUM || lane == LANE_DATUM)
 		conversion.form = form;

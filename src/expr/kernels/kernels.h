@@ -91,6 +91,8 @@ extern void decode_numerics(Frame *frame, const Values *datums, Values *result);
 
 /* leaf.c */
 extern Op *op_column(Program *program, const Var *var);
+extern Op *op_column_as_decimals(Program *program, const Op *op, double cost);
+extern Op *op_column_as_datums(Program *program, const Op *op);
 extern Op *op_operand(Program *program, Expr *expr);
 extern Op *op_integer(Program *program, int64 value);
 

@@ -58,6 +58,57 @@ op_column(Program *program, const Var *var)
 	return program_add(program, &column);
 }
 
+static void
+read_decimal_column(Op *op, Frame *frame, const Values *const *args,
+					Values *result)
+{
+	Vector *vector = scratch_alloc(&frame->program->scratch, sizeof(Vector));
+
+	source_read_numerics(frame->program->source, op->variant, frame->rows,
+						 frame->count, vector);
+	result->isnull = vector->has_nulls ? vector->isnull : NULL;
+	if (vector->type == VECTOR_DECIMAL)
+	{
+		result->longs = vector->int64s;
+		result->scale = vector->scale;
+		result->bits = vector->bits;
+		return;
+	}
+	result->longs = frame_array(frame, int64);
+	decode_numerics(frame,
+					&(Values){LANE_DATUM, .datums = vector->values,
+							  .isnull = result->isnull},
+					result);
+}
+
+/*
+ * If "op" reads a column of numerics, an op that reads it as decimals; else
+ * NULL.
+ */
+Op *
+op_column_as_decimals(Program *program, const Op *op, double cost)
+{
+	if (op->kernel != read_column)
+		return NULL;
+	return program_add(program, &(Op){.kernel = read_decimal_column,
+									  .lane = LANE_DECIMAL,
+									  .variant = op->variant,
+									  .cost = op->cost + cost});
+}
+
+/* The reverse, for an op that op_column_as_decimals() has made; else NULL. */
+Op *
+op_column_as_datums(Program *program, const Op *op)
+{
+	if (op->kernel != read_decimal_column)
+		return NULL;
+	return program_add(
+		program, &(Op){.kernel = read_column,
+					   .lane = LANE_DATUM,
+					   .variant = op->variant,
+					   .cost = program_column_cost(program, op->variant)});
+}
+
 /* Might evaluating the operand now raise an error? */
 static bool
 operand_can_fail(const Program *program, const Op *op)

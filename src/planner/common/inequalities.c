@@ -57,8 +57,8 @@ as_join_sees_it(Node *node, void *is_unfit)
 	if (node != NULL && IsA(node, PlaceHolderVar))
 		return (Node *) makeVar(OUTER_VAR, 1, exprType(node), exprTypmod(node),
 								exprCollation(node), 0);
-	if (node != NULL && !IsA(node, List) && !contain_var_clause(node) &&
-		!expression_is_infallible(node))
+	if (node != NULL && !IsA(node, List) && !IsA(node, CaseWhen) &&
+		!contain_var_clause(node) && !expression_is_infallible(node))
 		*(bool *) is_unfit = true;
 	return expression_tree_mutator(node, as_join_sees_it, is_unfit);
 }

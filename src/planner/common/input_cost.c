@@ -21,6 +21,7 @@
 #include "pg/node_traits.h"
 #include "plan/pipeline_member.h"
 #include "planner/common/input_cost.h"
+#include "rules/effects.h"
 
 /* Copying a row of any other child, in multiples of cpu_operator_cost. */
 #define COPIED_INPUT_OPS 0.1

@@ -35,6 +35,7 @@
 #include "planner/common/search_keys.h"
 #include "planner/finish/repeats.h"
 #include "planner/finish/whole_table.h"
+#include "rules/effects.h"
 #include "rules/equality.h"
 #include "rules/infallible.h"
 

@@ -21,6 +21,7 @@
 #include "planner/common/portals.h"
 #include "planner/finish/batches.h"
 #include "rules/demand.h"
+#include "rules/effects.h"
 #include "window/spec.h"
 
 static bool

@@ -76,6 +76,8 @@ my %shared_broadcast = (
 	shows => { 'Builds Reused' => 1 },
 	declines => {
 		'a LIMIT' => 'the second join is never reached',
+		'a cursor' => 'a setting may change between fetches',
+		'a portal' => 'a setting may change between fetches',
 		'pruned partitions' => 'it needs one table'
 	});
 

@@ -1,9 +1,9 @@
 /*
- * trial.c
+ * dry_run.c
  *	  Doing something with hashrel off or on, and then undoing it.
  *
- * A trial is a read-only subtransaction that is always rolled back.  That stops
- * any function which it calls from writing, and restores all settings.
+ * A dry run is a read-only subtransaction that is always rolled back.  That
+ * stops any function which it calls from writing, and restores all settings.
  */
 #include "postgres.h"
 
@@ -11,13 +11,13 @@
 #include "utils/guc.h"
 #include "utils/resowner.h"
 
-#include "inspect/trial.h"
+#include "inspect/dry_run.h"
 
 static void
-set_locally(const char *name, bool value)
+set_locally(const char *name, const char *value)
 {
-	(void) set_config_option(name, value ? "on" : "off", PGC_USERSET,
-							 PGC_S_SESSION, GUC_ACTION_LOCAL, true, 0, false);
+	(void) set_config_option(name, value, PGC_SUSET, PGC_S_SESSION,
+							 GUC_ACTION_LOCAL, true, 0, false);
 }
 
 /*
@@ -25,7 +25,7 @@ set_locally(const char *name, bool value)
  * error that it raised, for the caller to rethrow or to report, or NULL.
  */
 ErrorData *
-run_trial(bool with_hashrel, void (*action)(void *argument), void *argument)
+dry_run(bool with_hashrel, void (*action)(void *argument), void *argument)
 {
 	MemoryContext caller = CurrentMemoryContext;
 	ResourceOwner owner = CurrentResourceOwner;
@@ -34,8 +34,10 @@ run_trial(bool with_hashrel, void (*action)(void *argument), void *argument)
 	BeginInternalSubTransaction(NULL);
 	PG_TRY();
 	{
-		set_locally("transaction_read_only", true);
-		set_locally("hashrel.enabled", with_hashrel);
+		set_locally("transaction_read_only", "on");
+		set_locally("hashrel.enabled", with_hashrel ? "on" : "off");
+		set_locally("hashrel.trial_share", "1");
+		set_locally("hashrel.track", "off");
 		action(argument);
 	}
 	PG_CATCH();

@@ -1,0 +1,174 @@
+/*
+ * tracking.c
+ *	  Timing each statement, with hashrel or without, for a trial.
+ *
+ * A call's time is that of its planning, if it had any, and of all steps of its
+ * execution.  It counts for the side on which its plan was made, also if
+ * hashrel found nothing to do there.
+ */
+#include "postgres.h"
+
+#include "access/parallel.h"
+#include "executor/executor.h"
+#include "lib/ilist.h"
+#include "miscadmin.h"
+#include "nodes/nodeFuncs.h"
+
+#include "base/exclusion.h"
+#include "base/settings.h"
+#include "inspect/tracked_statements.h"
+#include "inspect/tracking.h"
+#include "pg/node_traits.h"
+#include "rules/demand.h"
+
+/*
+ * A plan has no field for extensions.  One that was made without hashrel
+ * depends on a system cache of this number, which does not exist.
+ */
+#define WITHOUT_HASHREL (-0x4852)
+
+/* A statement that is being executed.  It lives in the executor's memory. */
+typedef struct Execution
+{
+	const EState *estate;
+	TrackedCall call;
+	dlist_node link;
+	MemoryContextCallback freed;
+} Execution;
+
+static dlist_head executions = DLIST_STATIC_INIT(executions);
+
+/* The latest planning, until its statement is started. */
+static uint64 planned_id;
+static double planning_ms;
+
+/* Milliseconds since some moment, or zero if nothing is tracked. */
+double
+tracking_clock(void)
+{
+	instr_time now;
+
+	if (!hashrel_track)
+		return 0;
+	INSTR_TIME_SET_CURRENT(now);
+	return INSTR_TIME_GET_MILLISEC(now);
+}
+
+/* The statement itself may switch tracking on or off. */
+static double
+time_since(double began)
+{
+	return began > 0 && hashrel_track ? tracking_clock() - began : 0;
+}
+
+/* Call this while hashrel_enabled still says how the plan was made. */
+void
+tracking_note_plan(PlannedStmt *statement, double began)
+{
+	PlanInvalItem *mark;
+
+	if (!hashrel_track)
+		return;
+	planned_id = statement->queryId;
+	planning_ms = time_since(began);
+	if (hashrel_enabled)
+		return;
+	mark = makeNode(PlanInvalItem);
+	mark->cacheId = WITHOUT_HASHREL;
+	statement->invalItems = lcons(mark, statement->invalItems);
+}
+
+static bool
+is_made_with_hashrel(const PlannedStmt *statement)
+{
+	ListCell *cell;
+
+	foreach(cell, statement->invalItems)
+		if (lfirst_node(PlanInvalItem, cell)->cacheId == WITHOUT_HASHREL)
+			return false;
+	return true;
+}
+
+static bool
+collect_kinds(PlanState *node, void *kinds)
+{
+	if (IsA(node, CustomScanState) && plan_kind(node->plan) != NODE_NOT_OURS)
+		*(uint32 *) kinds |= 1 << plan_kind(node->plan);
+	return planstate_tree_walker(node, collect_kinds, kinds);
+}
+
+static void
+forget_execution(void *execution)
+{
+	dlist_delete(&((Execution *) execution)->link);
+}
+
+/* Call this when the executor has been started. */
+void
+tracking_note_start(const QueryDesc *query, int flags, double began)
+{
+	const PlannedStmt *statement = query->plannedstmt;
+	StatementKey key = {MyDatabaseId, GetUserId(),
+						.is_top_level = !current_call.runs_functions};
+	Execution *execution;
+
+	if (!hashrel_track || IsParallelWorker() ||
+		(flags & EXEC_FLAG_EXPLAIN_ONLY))
+		return;
+	key.id = key.is_top_level ? id_of_command(query->sourceText) : 0;
+	if (key.id == 0 && (key.id = (int64) statement->queryId) == 0)
+		return;
+
+	execution =
+		MemoryContextAlloc(query->estate->es_query_cxt, sizeof(Execution));
+	*execution =
+		(Execution){query->estate,
+					{key, is_made_with_hashrel(statement), time_since(began)},
+					.freed = {forget_execution, execution}};
+	if ((uint64) statement->queryId == planned_id)
+		execution->call.milliseconds += planning_ms;
+	planning_ms = 0;
+	collect_kinds(query->planstate, &execution->call.node_kinds);
+	dlist_push_head(&executions, &execution->link);
+	MemoryContextRegisterResetCallback(query->estate->es_query_cxt,
+									   &execution->freed);
+}
+
+static TrackedCall *
+find_call(const QueryDesc *query)
+{
+	dlist_iter iterator;
+
+	dlist_foreach(iterator, &executions)
+	{
+		Execution *execution = dlist_container(Execution, link, iterator.cur);
+
+		if (execution->estate == query->estate)
+			return &execution->call;
+	}
+	return NULL;
+}
+
+/* Call this when the executor has run, or has finished. */
+void
+tracking_note_work(const QueryDesc *query, double began)
+{
+	TrackedCall *call = find_call(query);
+
+	if (call != NULL)
+		call->milliseconds += time_since(began);
+}
+
+/* Have "end" end the executor, and then count the call. */
+void
+tracking_end_executor(QueryDesc *query, void (*end)(QueryDesc *))
+{
+	const TrackedCall *found = find_call(query);
+	TrackedCall call = found != NULL ? *found : (TrackedCall){0};
+	double began = tracking_clock();
+
+	end(query);
+	call.milliseconds += time_since(began);
+	if (call.key.id != 0 && hashrel_track)
+		tracked_statements_add(&call);
+}
