@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import median
 
+from column_cache import warm_by_running
 from memo import Memo, digest
 from plans import uses_hashrel
 from psql import BenchError, Session, Settings, StatementTimeoutError
@@ -145,6 +146,7 @@ class Timer:
         if query.rewritten and not uses_hashrel(session, query.sql):
             raise BenchError("not run: without the node it can take quadratic time")
 
+        warm_by_running(session, query.sql)
         stock = Side(session, query.stock_sql, OFF)
         key = self.memo_key("time", session, query.stock_sql, settings)
         if remembered := self.memo.recall(key):

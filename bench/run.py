@@ -11,9 +11,11 @@ import argparse
 import subprocess
 import sys
 import time
+from contextlib import nullcontext
 from pathlib import Path
 
 from chart import write_dot_chart
+from column_cache import cache_of
 from datasets import BUILD_DIR, FULL_ROWS, load_if_absent
 from duck import DuckDBMissingError
 from harness import Harness
@@ -21,6 +23,7 @@ from measure import DEFAULT_RUNS, SLOW_MS, Timer
 from memo import Memo
 from psql import BenchError, Session
 from suites import (
+    cache,
     costs,
     footprint,
     grouping,
@@ -52,6 +55,7 @@ SUITES = {
     "grouping": grouping,
     "ordering": ordering,
     "ranges": ranges,
+    "cache": cache,
     "nulls": nulls,
     "sweep": sweep,
     "pitfalls": pitfalls,
@@ -101,6 +105,11 @@ def parse_arguments() -> argparse.Namespace:
         help="rows of a fact table; most data sets scale with it (default: %(default)s)",
     )
     add("--quick", action="store_true", help="reuse stock's figures from earlier runs")
+    add(
+        "--cache",
+        metavar="SIZE",
+        help="give hashrel a column cache, and warm it with each query",
+    )
     add("--jit", action="store_true", help="turn jit on, on both sides")
     add(
         "--set",
@@ -194,7 +203,8 @@ def main() -> int:
     if arguments.quick:
         print("Stock's figures come from earlier runs where there are any.")
     for name in arguments.suites or SUITES:
-        run_suite(name, harness, load_only=arguments.load_only)
+        with cache_of(arguments.cache) if arguments.cache else nullcontext():
+            run_suite(name, harness, load_only=arguments.load_only)
 
     if (arguments.only or arguments.table) and not harness.matched:
         harness.fail("--only and --table select no query")

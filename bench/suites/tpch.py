@@ -1,5 +1,6 @@
 """The 22 queries of TPC-H."""
 
+from column_cache import cached_bytes
 from datasets import Dataset, connect
 from harness import ONE_WORKER, Harness
 from report import summary
@@ -22,3 +23,8 @@ def run(harness: Harness) -> None:
             results = publish_with_yardsticks(harness, title, session, queries, mode)
             if joins := [r for r in results.values() if r.name not in WITHOUT_A_JOIN]:
                 print(f"Those with a join: {summary(joins)}")
+        if size := cached_bytes(session):
+            heap = session.value(
+                "SELECT sum(pg_relation_size(relation)) FROM pg_stat_hashrel_cache"
+            )
+            print(f"The cache has {size >> 20} MB for {int(heap) >> 20} MB of heap.")
