@@ -7,6 +7,7 @@
  */
 #include "postgres.h"
 
+#include "base/types.h"
 #include "filter/code_memo.h"
 
 #define MAX_CODES 4096
@@ -21,8 +22,8 @@ enum
 typedef struct CodeMemo
 {
 	uint64 origin;
-	uint64 epoch; /* of the program's operands */
-	uint32 nunknown;
+	uint64 epoch;	 /* of the program's operands */
+	bool is_useless; /* for this origin and epoch */
 	uint8 verdicts[MAX_CODES];
 } CodeMemo;
 
@@ -40,25 +41,46 @@ learn_codes(const Step *step, Frame *frame, const uint32 *codes)
 
 	for (int i = 0; i < frame->count; i++)
 	{
-		if (unlikely(memo->verdicts[codes[i]] == CODE_UNKNOWN))
+		if (memo->verdicts[codes[i]] == CODE_UNKNOWN)
 		{
 			memo->verdicts[codes[i]] = CODE_FAILS;
 			positions[count++] = i;
 		}
 	}
-	if (count == 0)
-		return true;
 	values = op_evaluate(step->op, frame_narrow(frame, positions, count));
 	for (int n = 0; n < count; n++)
 		memo->verdicts[codes[positions[n]]] =
-			flagged(values->unsettled, n)
-				? CODE_UNKNOWN
-				: !flagged(values->isnull, n) && values->bools[n];
-	if (flags_if_any(values->unsettled, count) != NULL)
-		memo->nunknown = PG_UINT32_MAX;
-	else
-		memo->nunknown -= count;
-	return memo->nunknown != PG_UINT32_MAX;
+			!flagged(values->isnull, n) && values->bools[n];
+	memo->is_useless = flags_if_any(values->unsettled, count) != NULL;
+	return !memo->is_useless;
+}
+
+/* Returns whether all the codes have a verdict. */
+static bool
+recall_verdicts(const uint8 *restrict verdicts, const uint32 *restrict codes,
+				int count, uint8 *restrict passes)
+{
+	uint8 seen = 0;
+
+	for (int i = 0; i < count; i++)
+		seen |= passes[i] = verdicts[codes[i]];
+	return (seen & CODE_UNKNOWN) == 0;
+}
+
+/* A comparison of integers or decimals is as quick to make as to remember. */
+bool
+condition_gains_from_codes(const Expr *condition)
+{
+	const OpExpr *test = (const OpExpr *) condition;
+	Comparison known;
+
+	if (!IsA(test, OpExpr))
+		return !IsA(test, Var) && !IsA(test, NullTest);
+	known = comparison_info(test->opfuncid, test->inputcollid);
+	return known.strategy == InvalidStrategy ||
+		   known.left->class == CLASS_STRING ||
+		   !(IsA(strip_relabel(linitial(test->args)), Var) ||
+			 IsA(strip_relabel(lsecond(test->args)), Var));
 }
 
 /*
@@ -74,7 +96,7 @@ select_by_codes(Step *step, Frame *frame, RowIndex *positions)
 		source_trace(source, step->column, all_rows, all_rows, 0, NULL);
 	CodeMemo *memo = step->memo;
 	uint32 codes[BATCH_ROWS];
-	bool *passes;
+	uint8 *passes;
 
 	if (origin.nrows == 0 || origin.nrows > MAX_CODES)
 		return -1;
@@ -85,17 +107,16 @@ select_by_codes(Step *step, Frame *frame, RowIndex *positions)
 	{
 		memo->origin = origin.id;
 		memo->epoch = program->epoch;
-		memo->nunknown = origin.nrows;
+		memo->is_useless = false;
 		memset(memo->verdicts, CODE_UNKNOWN, origin.nrows);
 	}
-	if (memo->nunknown == PG_UINT32_MAX)
+	if (memo->is_useless)
 		return -1;
 	source_trace(source, step->column, all_rows, frame->rows, frame->count,
 				 codes);
-	if (memo->nunknown > 0 && !learn_codes(step, frame, codes))
-		return -1;
-	passes = frame_array(frame, bool);
-	for (int i = 0; i < frame->count; i++)
-		passes[i] = memo->verdicts[codes[i]];
-	return flags_select(passes, frame->count, positions);
+	passes = frame_array(frame, uint8);
+	while (!recall_verdicts(memo->verdicts, codes, frame->count, passes))
+		if (!learn_codes(step, frame, codes))
+			return -1;
+	return flags_select((bool *) passes, frame->count, positions);
 }

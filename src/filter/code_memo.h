@@ -7,6 +7,7 @@
 
 #include "filter/steps.h"
 
+extern bool condition_gains_from_codes(const Expr *condition);
 extern int select_by_codes(Step *step, Frame *frame, RowIndex *positions);
 
 #endif

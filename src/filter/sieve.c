@@ -32,9 +32,6 @@
 #define COST_PER_LONG_KEY 2.5
 #define COST_PER_BYTE_KEY 10.0
 
-/* A cheaper condition is as quick to test as to remember. */
-#define COST_WORTH_CODES 4.0
-
 /* Conditions for core's interpreter. */
 typedef struct Interpreted
 {
@@ -105,6 +102,8 @@ add_condition(Sieve *sieve, Node *condition)
 				expression_columns(condition, 0, MaxTupleAttributeNumber),
 				&step->column))
 			step->column = -1;
+		step->uses_codes =
+			step->column >= 0 && condition_gains_from_codes(step->condition);
 		sieve->nconditions++;
 		effects = condition_can_fail_midway(condition) ? EFFECTS_MAY_FAIL
 													   : EFFECTS_NONE;
@@ -200,9 +199,7 @@ mark_unsettled(Sieve *sieve, const RowIndex *rows, int count, const bool *flags)
 static int
 run_condition(Sieve *sieve, Step *step, Frame *frame, RowIndex *positions)
 {
-	int kept = step->column >= 0 && step->cost >= COST_WORTH_CODES
-				   ? select_by_codes(step, frame, positions)
-				   : -1;
+	int kept = step->uses_codes ? select_by_codes(step, frame, positions) : -1;
 	const Values *values;
 
 	if (kept >= 0)

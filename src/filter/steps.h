@@ -15,10 +15,11 @@ typedef struct Step
 	RuntimeFilter *filter; /* ... or these */
 	const int *columns;
 
-	int column;			   /* the one that a condition uses, or -1 */
-	List *bounding_ops;	   /* see extremes.c */
-	bool is_bounded;	   /* those have been made */
-	struct CodeMemo *memo; /* see code_memo.c */
+	int column;			/* the one that a condition uses, or -1 */
+	List *bounding_ops; /* see extremes.c */
+	bool is_bounded;	/* those have been made */
+	bool uses_codes;	/* see code_memo.c */
+	struct CodeMemo *memo;
 
 	int position; /* in the plan's order, which runtime filters follow */
 	double cost;  /* rough nanoseconds a row */

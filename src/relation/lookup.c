@@ -8,6 +8,8 @@
  */
 #include "postgres.h"
 
+#include "compat.h"
+#include "expr/program.h"
 #include "relation/builder.h"
 #include "relation/index.h"
 
@@ -73,43 +75,57 @@ stream_words(const RelationView *view, const Vector *keys, int count,
 	return count;
 }
 
-/* Keep the rows whose word is in the bitmap; "distances" are its positions. */
-static int
-dense_select(const RelationView *view, const uint64 *words, int count,
-			 RowIndex *rows, uint32 *distances)
+static VECTORIZED void
+dense_test(const RelationView *view, const uint64 *restrict words, int count,
+		   uint8 *restrict present)
 {
 	const uint64 base = view->relation.base;
 	const uint64 span = view->relation.span;
-	const uint64 *bitmap = view->bitmap;
-	const bool gapless = view->relation.nkeys > span;
-	int kept = 0;
+	const uint64 *restrict bitmap = view->bitmap;
 
-	for (int i = 0; i < count; i++)
+	if (view->relation.nkeys > span)
+		for (int i = 0; i < count; i++)
+			present[i] = words[i] - base <= span;
+	else
+		for (int i = 0; i < count; i++)
+		{
+			uint64 distance = words[i] - base;
+			uint64 within = distance <= span;
+
+			present[i] =
+				within & bitmap[(distance & -within) / 64] >> distance % 64;
+		}
+}
+
+/* Keep the rows whose word is in the bitmap, and those words. */
+static int
+dense_select(const RelationView *view, uint64 *words, int count, RowIndex *rows)
+{
+	bool present[BATCH_ROWS];
+	RowIndex positions[BATCH_ROWS];
+	int kept;
+
+	dense_test(view, words, count, (uint8 *) present);
+	kept = flags_select(present, count, positions);
+	for (int i = 0; i < kept && kept < count; i++)
 	{
-		uint64 distance = words[i] - base;
-		bool present = distance <= span;
-
-		distance &= -(uint64) present;
-		if (!gapless)
-			present &= bitset_test(bitmap, distance);
-		rows[kept] = rows[i];
-		distances[kept] = distance;
-		kept += present;
+		rows[i] = rows[positions[i]];
+		words[i] = words[positions[i]];
 	}
 	return kept;
 }
 
 static int
-dense_lookup(const RelationView *view, const uint64 *words, int count,
+dense_lookup(const RelationView *view, uint64 *words, int count,
 			 Candidates *found)
 {
+	const uint64 base = view->relation.base;
 	const uint64 *bitmap = view->bitmap;
 	const uint32 *ranks = view->ranks;
 
-	count = dense_select(view, words, count, found->rows, found->first);
-	if (ranks != NULL)
-		for (int i = 0; i < count; i++)
-			found->first[i] = dense_rank(bitmap, ranks, found->first[i]);
+	count = dense_select(view, words, count, found->rows);
+	for (int i = 0; i < count; i++)
+		found->first[i] = dense_rank(bitmap, ranks, words[i] - base);
 	return count;
 }
 
@@ -226,11 +242,10 @@ relation_filter(const RelationView *view, const Vector *keys, int count,
 				RowIndex *rows)
 {
 	uint64 words[BATCH_ROWS];
-	uint32 distances[BATCH_ROWS];
 
 	count = stream_words(view, keys, count, rows, words);
 	if (view->relation.kind == RELATION_DENSE)
-		return dense_select(view, words, count, rows, distances);
+		return dense_select(view, words, count, rows);
 	return bloom_select(view, words, count, rows);
 }
 

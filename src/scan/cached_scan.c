@@ -81,25 +81,22 @@ agree_on_ranges(AccessChoice *choice, bool wanted)
 }
 
 static bool
-may_use_cache(const PageScan *pages, const Bitmapset *attributes)
+may_use_cache(Relation table, Snapshot snapshot, const Bitmapset *attributes)
 {
-	Relation table = pages->node->ss_currentRelation;
-
 	return hashrel_enable_cache &&
 		   (hashrel_force || table->rd_rel->relpages >= MIN_CACHED_PAGES) &&
 		   cache_area_problem() == NULL &&
 		   bms_num_members(attributes) <= MAX_CACHED_COLUMNS &&
-		   (pages->choice != NULL || !page_scan_is_parallel(pages)) &&
-		   table_is_cacheable(table, pages->node->ps.state->es_snapshot);
+		   table_is_cacheable(table, snapshot);
 }
 
 /* About what share of a scan's pages would come from the cache. */
 double
-cached_scan_share(const PageScan *pages, const Bitmapset *attributes)
+cached_scan_share(Relation table, Snapshot snapshot,
+				  const Bitmapset *attributes)
 {
-	Relation table = pages->node->ss_currentRelation;
 	CacheUser *user =
-		may_use_cache(pages, attributes) ? cache_enter(table) : NULL;
+		may_use_cache(table, snapshot, attributes) ? cache_enter(table) : NULL;
 	double share;
 
 	if (user == NULL)
@@ -122,7 +119,10 @@ cached_scan_begin(PageScan *pages, const Bitmapset *attributes, Sieve *sieve,
 	ScanState *node = pages->node;
 	Relation table = node->ss_currentRelation;
 	CacheUser *user =
-		may_use_cache(pages, attributes) ? cache_enter(table) : NULL;
+		(pages->choice != NULL || !page_scan_is_parallel(pages)) &&
+				may_use_cache(table, node->ps.state->es_snapshot, attributes)
+			? cache_enter(table)
+			: NULL;
 	bool goes_by_ranges = agree_on_ranges(
 		pages->choice, user != NULL && cache_admits(user, attributes));
 	CachedScan *self;

@@ -38,6 +38,7 @@ typedef struct StatementFacts
 	StateUse state;
 	const PlannerInfo *joining; /* whose "level" it is */
 	JoinLevel level;
+	List *cached_shares; /* see cached_share.c */
 } StatementFacts;
 
 extern StatementFacts statement_facts;
