@@ -58,6 +58,7 @@ SELECT compared('DELETE FROM small');
 SELECT compared('SELECT * INTO copy FROM small');
 SELECT compared('CREATE TABLE copy AS SELECT count(*) FROM small'), to_regclass('copy');
 SELECT compared('CREATE TABLE copy AS WITH gone AS (DELETE FROM small RETURNING id) TABLE gone');
+SELECT compared('CREATE TABLE copy AS SELECT 1 / (id - id) FROM small WITH NO DATA');
 SELECT compared('SELECT * FROM small FOR UPDATE');
 SELECT compared('SELECT * FROM (SELECT * FROM small FOR SHARE) s');
 SELECT compared('WITH gone AS (DELETE FROM small RETURNING id) TABLE gone');

@@ -316,4 +316,10 @@ uncount_heap_scan(Relation relation)
 #endif
 }
 
+#if PG_VERSION_NUM >= 160000
+#define jumble_query(query, text) JumbleQuery(query)
+#else
+#define jumble_query(query, text) JumbleQuery(query, text)
+#endif
+
 #endif

@@ -16,6 +16,7 @@
 
 #include "base/activation.h"
 #include "base/exclusion.h"
+#include "base/nesting.h"
 #include "base/settings.h"
 #include "compat.h"
 #include "hooks.h"
@@ -52,6 +53,7 @@ run_utility(PlannedStmt *statement, const char *text, bool read_only_tree,
 			QueryCompletion *completion)
 {
 	const Node *utility = statement->utilityStmt;
+	const Nesting outer_nesting = current_nesting;
 	bool is_load = IsA(utility, LoadStmt);
 	bool ran_functions = current_call.runs_functions;
 
@@ -60,12 +62,14 @@ run_utility(PlannedStmt *statement, const char *text, bool read_only_tree,
 		IsA(utility, DoStmt) || IsA(utility, CallStmt);
 	PG_TRY();
 	{
+		nesting_enter_command(statement, text);
 		next_utility(statement, text, read_only_tree, context, parameters,
 					 environment, receiver, completion);
 	}
 	PG_FINALLY();
 	{
 		current_call.runs_functions = ran_functions;
+		current_nesting = outer_nesting;
 	}
 	PG_END_TRY();
 
@@ -75,13 +79,11 @@ run_utility(PlannedStmt *statement, const char *text, bool read_only_tree,
 	isolation_check_plans();
 }
 
-/*
- * hashrel_explain() says what hashrel would do, so it takes no part in a trial.
- */
+/* In a trial, each planning draws its lot. */
 static bool
 is_held_back(void)
 {
-	return hashrel_trial_share < 1 && verdict_listener == NULL &&
+	return hashrel_trial_share < 1 &&
 		   pg_prng_double(&pg_global_prng_state) >= hashrel_trial_share;
 }
 
@@ -90,17 +92,20 @@ static PlannedStmt *
 plan_statement(Query *query, const char *text, int options,
 			   ParamListInfo parameters)
 {
+	const Nesting outer_nesting = current_nesting;
 	const PortalUse outer_use = portal_use;
 	const StatementFacts outer_facts = statement_facts;
 	const bool planned_cursor = current_call.plans_cursor;
 	const double began = tracking_clock();
-	bool was_suspended =
-		settings_suspend(statement_is_excluded(query, text) || is_held_back());
+	bool was_suspended;
 	PlannedStmt *statement;
 
 	activation_note_statement(NULL);
+	was_suspended =
+		settings_suspend(statement_is_excluded(query) || is_held_back());
 	PG_TRY();
 	{
+		nesting_enter();
 		statement_facts = (StatementFacts){0};
 		current_call.plans_cursor =
 			(options & CURSOR_OPT_FAST_PLAN) != 0 && cursor_tuple_fraction < 1;
@@ -114,6 +119,7 @@ plan_statement(Query *query, const char *text, int options,
 	PG_FINALLY();
 	{
 		settings_suspend(was_suspended);
+		current_nesting = outer_nesting;
 		portal_use = outer_use;
 		statement_facts = outer_facts;
 		current_call.plans_cursor = planned_cursor;
@@ -183,17 +189,20 @@ start_executor(QueryDesc *query, int flags)
 static void
 run_executor(EXECUTOR_RUN_PARAMETERS)
 {
+	const Nesting outer_nesting = current_nesting;
 	const ExecutorCall outer = current_call;
 	const double began = tracking_clock();
 
 	demand_begin_call(query, direction, count);
 	PG_TRY();
 	{
+		nesting_enter();
 		next_run(EXECUTOR_RUN_ARGUMENTS);
 	}
 	PG_FINALLY();
 	{
 		current_call = outer;
+		current_nesting = outer_nesting;
 	}
 	PG_END_TRY();
 	isolation_check_plans();
@@ -204,17 +213,20 @@ run_executor(EXECUTOR_RUN_PARAMETERS)
 static void
 finish_executor(QueryDesc *query)
 {
+	const Nesting outer_nesting = current_nesting;
 	const bool ran_functions = current_call.runs_functions;
 	const double began = tracking_clock();
 
 	current_call.runs_functions = true;
 	PG_TRY();
 	{
+		nesting_enter();
 		next_finish(query);
 	}
 	PG_FINALLY();
 	{
 		current_call.runs_functions = ran_functions;
+		current_nesting = outer_nesting;
 	}
 	PG_END_TRY();
 	tracking_note_work(query, began);

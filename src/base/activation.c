@@ -19,6 +19,8 @@
 #include "utils/guc.h"
 
 #include "base/activation.h"
+#include "base/settings.h"
+#include "compat.h"
 
 #define LIBRARY "hashrel"
 
@@ -55,6 +57,12 @@ activation_note_statement(const Node *utility)
 	if (dormant && utility != NULL && IsA(utility, LoadStmt) &&
 		is_our_library(((const LoadStmt *) utility)->filename))
 		set_dormant(false);
+
+	/* Core forgets our default when a line is taken out of its settings' files.
+	 */
+	if (dormant && hashrel_enabled &&
+		find_setting("hashrel.enabled")->source == PGC_S_DEFAULT)
+		set_dormant(true);
 }
 
 /* Core is about to use one of our functions. */

@@ -9,11 +9,11 @@
  */
 #include "postgres.h"
 
-#include "tcop/pquery.h"
 #include "utils/guc.h"
 #include "utils/plancache.h"
 
 #include "base/exclusion.h"
+#include "base/nesting.h"
 #include "compat.h"
 
 typedef struct QueryIds
@@ -159,25 +159,10 @@ count_exclusions(void)
 	return excluded != NULL ? excluded->count : 0;
 }
 
-/*
- * The id of the client's command if "text" is that command's, or else zero.  A
- * command such as CREATE TABLE AS has an id other than that of the query which
- * it plans.  It passes on the very text that the client sent, whereas a
- * function that it calls passes its own.
- */
-int64
-id_of_command(const char *text)
-{
-	return ActivePortal != NULL && ActivePortal->sourceText == text &&
-				   ActivePortal->strategy >= PORTAL_UTIL_SELECT
-			   ? (int64) pgstat_get_my_query_id()
-			   : 0;
-}
-
 /* Must the query that is about to be planned be left to core? */
 bool
-statement_is_excluded(const Query *query, const char *text)
+statement_is_excluded(const Query *query)
 {
 	return excluded != NULL &&
-		   (query_is_excluded(query) || is_listed(id_of_command(text)));
+		   (query_is_excluded(query) || is_listed(current_nesting.command_id));
 }

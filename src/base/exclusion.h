@@ -8,9 +8,8 @@
 #include "nodes/parsenodes.h"
 
 extern void exclusion_define_setting(void);
-extern bool statement_is_excluded(const Query *query, const char *text);
+extern bool statement_is_excluded(const Query *query);
 extern bool query_is_excluded(const Query *query);
 extern int count_exclusions(void);
-extern int64 id_of_command(const char *text);
 
 #endif

@@ -70,6 +70,8 @@ plan_read_only(const Statement *statement)
 {
 	PlannedStmt *plan;
 
+	if (is_reading_command(statement->command) && statement->queries == NIL)
+		refuse("a command WITH NO DATA");
 	if (!is_reading_command(statement->command) ||
 		list_length(statement->queries) != 1 ||
 		linitial_node(Query, statement->queries)->commandType != CMD_SELECT)

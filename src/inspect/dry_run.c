@@ -36,7 +36,7 @@ dry_run(bool with_hashrel, void (*action)(void *argument), void *argument)
 	{
 		set_locally("transaction_read_only", "on");
 		set_locally("hashrel.enabled", with_hashrel ? "on" : "off");
-		set_locally("hashrel.trial_share", "1");
+
 		set_locally("hashrel.track", "off");
 		action(argument);
 	}

@@ -224,8 +224,13 @@ describe_role_settings(StringInfo text)
 		const char *preloads = value_in_row(catalog, row, SETTING);
 		const char *enabled = value_in_row(catalog, row, "hashrel.enabled");
 
-		if (role == NULL ||
-			(OidIsValid(key->setdatabase) && key->setdatabase != MyDatabaseId))
+		if (OidIsValid(key->setdatabase) && key->setdatabase != MyDatabaseId)
+			continue;
+		if (role == NULL && enabled != NULL)
+			appendStringInfo(text,
+							 " All roles%s start with hashrel.enabled = %s.",
+							 scope, quote_literal_cstr(enabled));
+		if (role == NULL)
 			continue;
 		if (preloads != NULL && !lists_us(shared_preload_libraries_string))
 			appendStringInfo(text,

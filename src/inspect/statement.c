@@ -136,7 +136,6 @@ act_as_owner(Statement *statement, Oid owner)
 	GetUserIdAndSecContext(&statement->caller, &statement->caller_context);
 	SetUserIdAndSecContext(owner, statement->caller_context |
 									  SECURITY_RESTRICTED_OPERATION);
-	statement->guc_level = NewGUCNestLevel();
 	RestrictSearchPath();
 }
 
@@ -177,6 +176,9 @@ find_queries(Statement *statement, Query *query)
 		statement->command = CreateCommandTag((Node *) query);
 	if (utility == NULL)
 		statement->queries = QueryRewrite(query);
+	else if (IsA(utility, CreateTableAsStmt) &&
+			 ((CreateTableAsStmt *) utility)->into->skipData)
+		statement->queries = NIL;
 	else if (IsA(utility, CreateTableAsStmt))
 		find_queries(statement,
 					 castNode(Query, ((CreateTableAsStmt *) utility)->query));
@@ -234,6 +236,11 @@ statement_open(Statement *statement, const char *text, bool allow_parameters)
 	/* Plan as for a client, and not for the function that we are. */
 	current_call = (ExecutorCall){0};
 
+	/* The caller wants to know what hashrel would do, so no lot is drawn. */
+	statement->guc_level = NewGUCNestLevel();
+	(void) set_config_option("hashrel.trial_share", "1", PGC_USERSET,
+							 PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);
+
 	parsed = pg_parse_query(text);
 	if (list_length(parsed) != 1)
 		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
@@ -251,11 +258,9 @@ statement_open(Statement *statement, const char *text, bool allow_parameters)
 void
 statement_close(Statement *statement)
 {
-	if (statement->guc_level > 0)
-	{
-		AtEOXact_GUC(false, statement->guc_level);
+	AtEOXact_GUC(false, statement->guc_level);
+	if (OidIsValid(statement->caller))
 		SetUserIdAndSecContext(statement->caller, statement->caller_context);
-	}
 	error_context_stack = statement->error_callback.previous;
 	current_call = statement->outer_call;
 }

@@ -26,8 +26,8 @@ typedef struct Statement
 	/* The rest is private to statement.c. */
 	ErrorContextCallback error_callback;
 	ExecutorCall outer_call;
-	int guc_level; /* above zero while we act as a view's owner */
-	Oid caller;
+	int guc_level;
+	Oid caller; /* set while we act as a view's owner */
 	int caller_context;
 } Statement;
 

@@ -14,12 +14,11 @@
 #include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
 
-#include "base/exclusion.h"
+#include "base/nesting.h"
 #include "base/settings.h"
 #include "inspect/tracked_statements.h"
 #include "inspect/tracking.h"
 #include "pg/node_traits.h"
-#include "rules/demand.h"
 
 /*
  * A plan has no field for extensions.  One that was made without hashrel
@@ -69,8 +68,11 @@ tracking_note_plan(PlannedStmt *statement, double began)
 
 	if (!hashrel_track)
 		return;
+	/* The plan cache may make a generic plan, and then prefer a custom one. */
+	planning_ms =
+		((uint64) statement->queryId == planned_id ? planning_ms : 0) +
+		time_since(began);
 	planned_id = statement->queryId;
-	planning_ms = time_since(began);
 	if (hashrel_enabled)
 		return;
 	mark = makeNode(PlanInvalItem);
@@ -103,32 +105,42 @@ forget_execution(void *execution)
 	dlist_delete(&((Execution *) execution)->link);
 }
 
+static StatementKey
+claim_key(const PlannedStmt *statement)
+{
+	Nesting *nesting = &current_nesting;
+
+	if (nesting->command_id == 0 || nesting->query_has_run)
+		return (StatementKey){MyDatabaseId, GetUserId(),
+							  (int64) statement->queryId, nesting->level == 0};
+	nesting->query_has_run = true;
+	return (StatementKey){MyDatabaseId, nesting->command_role,
+						  nesting->command_id, nesting->level == 1};
+}
+
 /* Call this when the executor has been started. */
 void
 tracking_note_start(const QueryDesc *query, int flags, double began)
 {
 	const PlannedStmt *statement = query->plannedstmt;
-	StatementKey key = {MyDatabaseId, GetUserId(),
-						.is_top_level = !current_call.runs_functions};
+	TrackedCall call;
 	Execution *execution;
 
-	if (!hashrel_track || IsParallelWorker() ||
-		(flags & EXEC_FLAG_EXPLAIN_ONLY))
+	if (!hashrel_track || IsParallelWorker())
 		return;
-	key.id = key.is_top_level ? id_of_command(query->sourceText) : 0;
-	if (key.id == 0 && (key.id = (int64) statement->queryId) == 0)
+	call = (TrackedCall){claim_key(statement), is_made_with_hashrel(statement),
+						 time_since(began)};
+	if ((uint64) statement->queryId == planned_id)
+		call.milliseconds += planning_ms;
+	planning_ms = 0;
+	if (call.key.id == 0 || (flags & EXEC_FLAG_EXPLAIN_ONLY))
 		return;
+	collect_kinds(query->planstate, &call.node_kinds);
 
 	execution =
 		MemoryContextAlloc(query->estate->es_query_cxt, sizeof(Execution));
-	*execution =
-		(Execution){query->estate,
-					{key, is_made_with_hashrel(statement), time_since(began)},
-					.freed = {forget_execution, execution}};
-	if ((uint64) statement->queryId == planned_id)
-		execution->call.milliseconds += planning_ms;
-	planning_ms = 0;
-	collect_kinds(query->planstate, &execution->call.node_kinds);
+	*execution = (Execution){query->estate, call,
+							 .freed = {forget_execution, execution}};
 	dlist_push_head(&executions, &execution->link);
 	MemoryContextRegisterResetCallback(query->estate->es_query_cxt,
 									   &execution->freed);

@@ -71,6 +71,16 @@ is(tracked('calls_with, calls_without, enough_calls', 'FROM fact') =~ s/\n.*//sr
 is(tracked('calls_with, calls_without', '^REFRESH') =~ s/\n.*//sr, '1|2', 'a command has its own id');
 is(tracked('toplevel, calls_with, calls_without', 'FROM dim a'), 'f|1|2', 'so has a statement in a function');
 
+reset_all();
+$session->query(
+	qq{PREPARE addition (int) AS INSERT INTO dim SELECT \$1 WHERE false; EXECUTE addition(1); EXECUTE addition(2);
+	DO 'BEGIN CREATE TABLE nested AS $JOIN; END';
+	ALTER MATERIALIZED VIEW stored OWNER TO visitor; GRANT SELECT ON fact, dim TO visitor;
+	SET track_activities = off; REFRESH MATERIALIZED VIEW stored});
+is(tracked('toplevel, calls_with', 'INSERT INTO dim'), 't|2', 'an EXECUTE counts as its statement');
+is(tracked('toplevel, calls_with', '^CREATE TABLE nested'), 'f|1', 'a command in a function is not at the top');
+is(tracked('calls_with', '^REFRESH'), 1, 'a refresh counts for its caller');
+
 # This statement sleeps only where hashrel plans it.
 $session->query(
 	q{CREATE FUNCTION slower() RETURNS void LANGUAGE sql
