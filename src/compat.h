@@ -322,4 +322,11 @@ uncount_heap_scan(Relation relation)
 #define jumble_query(query, text) JumbleQuery(query, text)
 #endif
 
+/* From 16 on, core may sort an aggregate's whole input by one ORDER BY. */
+#if PG_VERSION_NUM >= 160000
+#define aggregate_is_presorted(aggref) ((aggref)->aggpresorted)
+#else
+#define aggregate_is_presorted(aggref) false
+#endif
+
 #endif

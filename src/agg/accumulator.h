@@ -108,6 +108,7 @@ typedef struct Feed
 } Feed;
 
 /* aggregates.c */
+extern int next_states_limit(int limit, MemoryContext memory);
 extern HeapTuple find_aggregate(Oid aggregate);
 extern bool aggregate_has_kernel(const Aggref *aggref);
 extern AggregateTraits aggregate_traits(const Aggref *aggref);
@@ -144,6 +145,7 @@ extern const AccumulatorOps decimal_extreme_ops;
 
 /* spread.c */
 extern int exact_spread_of(const Aggref *aggref);
+extern bool spread_lacks_rights(Oid aggregate);
 extern Expr *spread_argument(const Aggref *aggref, bool squared);
 extern void spread_finish(const Aggregate *aggregate, const Targets *targets,
 						  Vector *result);

@@ -16,6 +16,7 @@
 #include "utils/fmgroids.h"
 #include "utils/fmgrprotos.h"
 #include "utils/lsyscache.h"
+#include "utils/memutils.h"
 #include "utils/numeric.h"
 #include "utils/syscache.h"
 
@@ -395,4 +396,17 @@ aggregate_finish(const Aggregate *aggregate, const Targets *targets,
 		result->values[i] = DirectFunctionCall2(
 			numeric_div, sum, NumericGetDatum(int64_to_numeric(count)));
 	}
+}
+
+/*
+ * How many states of any size to work on next, if up to "limit" of them and
+ * their results have taken this memory.
+ */
+int
+next_states_limit(int limit, MemoryContext memory)
+{
+	double share =
+		(double) MemoryContextMemAllocated(memory, true) / (work_mem * 1024.0);
+
+	return (int) Min(Max(limit / Max(share, 0.25), 1), BATCH_ROWS);
 }

@@ -14,11 +14,13 @@
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
+#include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
 #include "agg/given.h"
 #include "agg/ordered.h"
 #include "agg/percentiles.h"
+#include "base/privileges.h"
 
 /* One of the aggregates.  It either picks its result, or is given the rows. */
 typedef struct OrderedCall
@@ -192,6 +194,9 @@ describe_sort(Ordered *self, const Aggref *aggref, KeySpec *keys)
 		Expr *key = sorted_expression(aggref, foreach_current_index(cell));
 		Oid collation = exprCollation((Node *) key);
 
+		/* Core compares a single column without asking for the right to. */
+		if (list_length(aggref->aggdistinct) > 1)
+			check_equality_permission(get_opcode(clause->eqop));
 		keys[sort->nkeys] =
 			(KeySpec){column_of(self, key), clause->eqop, collation};
 		sort->keys[sort->nkeys++] =
@@ -341,18 +346,18 @@ ordered_add_rows(Ordered *self, int count)
 }
 
 /*
- * Take in hand the groups that end in the batch where the first one starts, or
- * else that one alone.  Sets their ends, and returns their number.
+ * Take in hand up to "limit" groups that end in the batch where the first one
+ * starts, or else that one alone.  Sets their ends, and returns their number.
  */
 static int
-take_groups(Ordered *self, int64 start, int64 *ends)
+take_groups(Ordered *self, int64 start, int limit, int64 *ends)
 {
 	BufferCursor *cursor = self->first_rows;
 	int row = buffer_cursor_seek(cursor, start);
 	int ngroups = 0;
 
 	self->firsts[0] = row;
-	while (++row < cursor->count)
+	while (ngroups < limit && ++row < cursor->count)
 		if (buffer_cursor_break(cursor, row) == BREAK_GROUP)
 		{
 			ends[ngroups++] = cursor->first + row;
@@ -437,16 +442,20 @@ ordered_pass_on(Ordered *self, Grouper *totals)
 {
 	int64 ends[BATCH_ROWS];
 	int64 start = 0;
+	int limit = self->layout.has_unbounded_states ? 1 : BATCH_ROWS;
 
 	while (group_buffer_reach(self->buffer, start, DEMAND_ALL_ROWS))
 	{
-		int ngroups = take_groups(self, start, ends);
+		int ngroups = take_groups(self, start, limit, ends);
 		MemoryContext caller =
 			MemoryContextSwitchTo(self->memory->ecxt_per_tuple_memory);
 
 		finish_groups(self, start, ends, ngroups);
 		MemoryContextSwitchTo(caller);
 		grouper_add_rows(totals, self->to_totals, all_rows, ngroups);
+		if (self->layout.has_unbounded_states)
+			limit =
+				next_states_limit(limit, self->memory->ecxt_per_tuple_memory);
 		ReScanExprContext(self->memory);
 		group_buffer_release(self->buffer, start = ends[ngroups - 1]);
 	}

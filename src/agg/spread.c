@@ -15,6 +15,7 @@
 #include "utils/numeric.h"
 
 #include "agg/accumulator.h"
+#include "base/privileges.h"
 
 /* With more digits, a square or a root might reach numeric's own limits. */
 #define MAX_PRECISION 100
@@ -66,8 +67,21 @@ exact_spread_of(const Aggref *aggref)
 {
 	int flags = flags_of(aggref->aggfnoid);
 
-	return flags >= 0 && has_few_digits((Node *) argument_of(aggref)) ? flags
-																	  : -1;
+	/* Without kernels, the argument would be computed again for the square. */
+	return flags >= 0 && has_few_digits((Node *) argument_of(aggref)) &&
+				   (IsA(argument_of(aggref), Var) ||
+					expression_has_kernels(argument_of(aggref)))
+			   ? flags
+			   : -1;
+}
+
+/* Might we call functions for this aggregate that the user may not? */
+bool
+spread_lacks_rights(Oid aggregate)
+{
+	return flags_of(aggregate) >= 0 &&
+		   !(may_execute(F_NUMERIC_MUL) && may_execute(F_NUMERIC_INT2) &&
+			 may_execute(F_NUMERIC_INT4) && may_execute(F_NUMERIC_INT8));
 }
 
 static Expr *

@@ -58,7 +58,8 @@ activation_note_statement(const Node *utility)
 		is_our_library(((const LoadStmt *) utility)->filename))
 		set_dormant(false);
 
-	/* Core forgets our default when a line is taken out of its settings' files.
+	/*
+	 * Core forgets our default when a line is taken out of its settings' files.
 	 */
 	if (dormant && hashrel_enabled &&
 		find_setting("hashrel.enabled")->source == PGC_S_DEFAULT)

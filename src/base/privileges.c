@@ -38,3 +38,11 @@ check_equality_permission(Oid function)
 {
 	check_execute(function, GetUserId(), OBJECT_FUNCTION);
 }
+
+/* For a function that we would call where core calls none. */
+bool
+may_execute(Oid function)
+{
+	return object_aclcheck(ProcedureRelationId, function, GetUserId(),
+						   ACL_EXECUTE) == ACLCHECK_OK;
+}

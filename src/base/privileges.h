@@ -9,5 +9,6 @@
 
 extern void check_execute(Oid function, Oid role, ObjectType type);
 extern void check_equality_permission(Oid function);
+extern bool may_execute(Oid function);
 
 #endif

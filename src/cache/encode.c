@@ -119,9 +119,17 @@ encoder_add(Encoder *self, const Vector *values, int count)
 	memcpy(self->isnull + self->nrows, values->isnull, count);
 	self->nrows += count;
 	for (int i = 0; i < count; i++)
-		numbers[i] = self->type.by_value || values->isnull[i]
-						 ? (int64) (intptr_t) values->values[i]
-						 : find_entry(self, values->values[i]);
+	{
+		const Datum value = values->values[i];
+
+		if (self->type.by_value || values->isnull[i])
+			numbers[i] = (int64) (intptr_t) value;
+		else if (i > 0 && !values->isnull[i - 1] &&
+				 value == values->values[i - 1])
+			numbers[i] = numbers[i - 1]; /* a column's default, of any size */
+		else
+			numbers[i] = find_entry(self, value);
+	}
 }
 
 /*

@@ -173,6 +173,11 @@ find_loan(void *owner)
 	{
 		const JoinNode *twin = lfirst(cell);
 
+		/* Without workers, a parallel join builds anew for each rescan. */
+		if (twin->node.shared == NULL &&
+			twin->node.css.ss.ps.plan->parallel_aware)
+			continue;
+
 		/* A setting may have changed since an earlier FETCH. */
 		if (loan == NULL &&
 			(join->node.shared != NULL ? twin->node.shared != NULL

@@ -313,7 +313,8 @@ range_search_begin(RangeSearch *search)
 	RowRange range;
 
 	ResetExprContext(search->context);
-	range = single_probe_search(search->probe);
+	if (!single_probe_search(search->probe, &range))
+		return false;
 	search->nlisted = search->next = 0;
 	search->range = (RowRange){0};
 	if (search->desc.nearest > 0)

@@ -9,6 +9,7 @@
 
 #include "base/types.h"
 #include "filter/code_memo.h"
+#include "rules/state.h"
 
 #define MAX_CODES 4096
 
@@ -100,6 +101,12 @@ select_by_codes(Step *step, Frame *frame, RowIndex *positions)
 
 	if (origin.nrows == 0 || origin.nrows > MAX_CODES)
 		return -1;
+	/* A setting may change long before the origin does. */
+	if (memo == NULL && expression_state_use(step->condition, NIL).reads != 0)
+	{
+		step->uses_codes = false;
+		return -1;
+	}
 	if (memo == NULL)
 		memo = step->memo = MemoryContextAllocZero(GetMemoryChunkContext(step),
 												   sizeof(CodeMemo));

@@ -46,6 +46,8 @@ make_bounding_ops(Program *program, const Step *step)
 	is_left = IsA(strip_relabel(linitial(test->args)), Var);
 	if (known.strategy == InvalidStrategy ||
 		known.strategy == NOT_EQUAL_STRATEGY ||
+		(known.left->class != CLASS_INTEGER &&
+		 known.left->class != CLASS_NUMERIC) ||
 		!IsA(strip_relabel(list_nth(test->args, !is_left)), Var) ||
 		contain_var_clause(list_nth(test->args, is_left)))
 		return NIL;

@@ -468,7 +468,11 @@ sieve_rejects_extremes(Sieve *sieve, ExtremesTest has_extremes, void *context,
 										   has_extremes, context);
 
 	if (step != NULL && step->filter != NULL)
+	{
 		*step->filter->rows_removed += nrows;
+		if (sieve->all.conditions == NIL)
+			sieve->counts.qualified_but_filtered += (double) nrows;
+	}
 	else if (step != NULL)
 		sieve->counts.rejected += (double) nrows;
 	return step != NULL;

@@ -67,7 +67,7 @@ name_columns(Oid table, const Bitmapset *attributes)
 	{
 		char *name = get_attname(table, (AttrNumber) (a + 1), true);
 
-		if (name != NULL)
+		if (name != NULL && get_attnum(table, name) != InvalidAttrNumber)
 			accumArrayResult(names, CStringGetTextDatum(name), false, TEXTOID,
 							 CurrentMemoryContext);
 	}

@@ -97,26 +97,33 @@ single_probe_build(SingleProbe *self)
 	return self->view;
 }
 
-/* The rows that may match the stream's row.  Their keys may yet differ. */
-RowRange
-single_probe_search(SingleProbe *self)
+/*
+ * Set *range to the rows that may match the stream's row.  Their keys may yet
+ * differ.  Returns false if computing one of its values may fail.
+ */
+bool
+single_probe_search(SingleProbe *self, RowRange *range)
 {
 	const JoinInput *stream = &self->spec->input[STREAM];
 	const RelationView *view = self->view;
 	Candidates *found = &self->found;
 
+	*range = (RowRange){0};
+	if (!comparands_read(self->spec->comparands[STREAM], stream->source, 1,
+						 self->words))
+		return false;
 	if (view->relation.nrows == 0)
-		return (RowRange){0};
+		return true;
 	source_read_columns(stream->source, stream->key_columns,
 						self->spec->keys->count, all_rows, 1, self->keys);
 	if (relation_lookup(view, self->keys, 1, found) == 0)
-		return (RowRange){0};
+		return true;
 	if (view->order == NULL)
-		return (RowRange){found->first[0], found->first[0] + 1};
-	comparands_read(self->spec->comparands[STREAM], stream->source, 1,
-					self->words);
-	relation_narrow(view, self->words, found, 1);
-	return (RowRange){found->first[0], found->end[0]};
+		found->end[0] = found->first[0] + 1;
+	else
+		relation_narrow(view, self->words, found, 1);
+	*range = (RowRange){found->first[0], found->end[0]};
+	return true;
 }
 
 /*

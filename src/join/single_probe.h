@@ -21,7 +21,7 @@ typedef struct RowRange
 
 extern SingleProbe *single_probe_create(JoinSpec *spec);
 extern const RelationView *single_probe_build(SingleProbe *self);
-extern RowRange single_probe_search(SingleProbe *self);
+extern bool single_probe_search(SingleProbe *self, RowRange *range);
 extern uint32 single_probe_skip(const SingleProbe *self, RowRange range);
 extern double single_probe_estimate(const SingleProbe *self, RowRange range);
 extern void single_probe_discard(SingleProbe *self);

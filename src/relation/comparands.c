@@ -41,6 +41,8 @@ struct Comparands
 	bool has_doubted;
 	int count;
 	WordMaker makers[MAX_INEQUALITIES];
+	int ndoubted; /* rows of the current batch */
+	RowIndex doubted[MAX_INEQUALITIES * BATCH_ROWS];
 };
 
 static void
@@ -216,7 +218,7 @@ read_stretch(Comparands *self, const WordMaker *maker, int first, int count,
 		values = evaluator_vector(maker->evaluator, 0);
 	else
 	{
-		words[first] = extreme_word(maker, true);
+		self->doubted[self->ndoubted++] = first;
 		self->has_doubted = true;
 		return 1;
 	}
@@ -227,21 +229,31 @@ read_stretch(Comparands *self, const WordMaker *maker, int first, int count,
 	return count;
 }
 
-/* Make the words of the source's current batch, which has "count" rows. */
-void
+/*
+ * Make the words of the source's current batch, which has "count" rows.
+ * Returns false if any of them is in doubt.
+ */
+bool
 comparands_read(Comparands *comparands, Source *source, int count,
 				ComparandWords words)
 {
 	comparands->input = source;
+	comparands->ndoubted = 0;
+	for (int n = 0; n < comparands->count; n++)
+		for (int done = 0; done < count;)
+			done += read_stretch(comparands, &comparands->makers[n], done,
+								 count - done, words[n]);
+
 	for (int n = 0; n < comparands->count; n++)
 	{
 		const WordMaker *maker = &comparands->makers[n];
 
-		for (int done = 0; done < count;)
-			done +=
-				read_stretch(comparands, maker, done, count - done, words[n]);
+		/* Core may meet the error before it tests the other inequality. */
+		for (int d = 0; d < comparands->ndoubted; d++)
+			words[n][comparands->doubted[d]] = extreme_word(maker, true);
 		if (maker->inequality->lesser == STREAM)
 			for (int i = 0; i < count; i++)
 				words[n][i] = ~words[n][i];
 	}
+	return comparands->ndoubted == 0;
 }

@@ -22,7 +22,7 @@ extern Comparands *comparands_create(PlanState *node, const List *inequalities,
 									 Side side, int first_column);
 extern int comparands_count(const Comparands *comparands);
 extern bool comparands_have_doubts(const Comparands *comparands);
-extern void comparands_read(Comparands *comparands, Source *source, int count,
+extern bool comparands_read(Comparands *comparands, Source *source, int count,
 							ComparandWords words);
 
 #endif

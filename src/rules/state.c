@@ -50,6 +50,7 @@ note_function(Oid function, void *context)
 	StateUse *use = context;
 	char volatility = func_volatile(function);
 
+	use->calls_set_config |= function == F_SET_CONFIG;
 	if (volatility == PROVOLATILE_VOLATILE)
 		use->changes |= changed_by_volatile(function);
 	else if (function == F_CURRENT_SETTING_TEXT ||

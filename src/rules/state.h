@@ -22,6 +22,8 @@ typedef struct StateUse
 {
 	int reads;
 	int changes;
+	bool calls_set_config; /* so a change of settings is more than a possibility
+							*/
 } StateUse;
 
 extern StateUse expression_state_use(const void *expression, List *subplans);

@@ -59,6 +59,8 @@ tuple_batch_create(TupleDesc descriptor, const Bitmapset *attributes,
 								  -1, end};
 		if (bms_is_member(a, attributes))
 		{
+			shape->missing.value =
+				getmissingattr(descriptor, a + 1, &shape->missing.isnull);
 			shape->stop = batch->nstops;
 			batch->stop_attributes[batch->nstops++] = a;
 		}
@@ -465,10 +467,14 @@ static void
 fill_in_default(const TupleBatch *batch, int attribute, const RowIndex *rows,
 				int count, Vector *result)
 {
+	const NullableDatum missing = batch->attributes[attribute].missing;
+
 	for (int i = 0; i < count; i++)
 		if (attribute >= HeapTupleHeaderGetNatts(batch->tuples[rows[i]]))
-			result->values[i] = getmissingattr(batch->descriptor, attribute + 1,
-											   &result->isnull[i]);
+		{
+			result->values[i] = missing.value;
+			result->isnull[i] = missing.isnull;
+		}
 }
 
 /* Source.read() for one of the attributes named to tuple_batch_create(). */

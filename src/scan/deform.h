@@ -18,6 +18,7 @@ typedef struct AttributeShape
 
 	/* Where the attribute before ends, if all so far are fixed and present. */
 	int32 previous_end;
+	NullableDatum missing; /* core takes long to look it up */
 } AttributeShape;
 
 typedef struct TupleBatch

@@ -26,6 +26,8 @@
 /* No sum of such floats overflows, nor of their squares. */
 #define MAX_TAME_FLOAT 1e15
 
+#define FIRST_BATCH_ROWS 64
+
 /* The rows that the sliding frames of a batch cover. */
 #define MAX_COVERED_ROWS (BATCH_ROWS + MAX_SLIDING_ROWS)
 
@@ -37,6 +39,7 @@ struct FrameTotals
 	GroupLayout layout;
 	Aggregate *aggregates; /* by call; only those of aggregates are set */
 	bool merges_single_rows;
+	int most_rows; /* for the next batch; a sum of long numerics is large */
 
 	/* What states refer to.  Each batch turns to the other. */
 	ExprContext *memory;
@@ -66,6 +69,7 @@ frame_totals_create(PlanState *node, const WindowSpec *spec,
 	FrameTotals *self = palloc0(sizeof(FrameTotals));
 
 	self->spec = spec;
+	self->most_rows = FIRST_BATCH_ROWS;
 	self->cursor = buffer_cursor_create(buffer);
 	self->feed = feed_create(node, &self->cursor->source);
 	self->aggregates = palloc0(spec->ncalls * sizeof(Aggregate));
@@ -327,6 +331,16 @@ frame_totals_compute(FrameTotals *self, const Places *places, Vector *results)
 	for (int c = 0; c < self->spec->ncalls; c++)
 		if (self->aggregates[c].accumulator != NULL)
 			results[c].has_nulls = true;
+	self->most_rows = Min(
+		next_states_limit(self->most_rows, self->memory->ecxt_per_tuple_memory),
+		next_states_limit(self->most_rows, CurrentMemoryContext));
+}
+
+/* The most rows that the next batch should have. */
+int
+frame_totals_most_rows(const FrameTotals *self)
+{
+	return self->most_rows;
 }
 
 /* Can the arguments of the evaluator's last run be added without overflow? */

@@ -20,5 +20,6 @@ extern void frame_totals_compute(FrameTotals *self, const Places *places,
 extern bool frame_totals_are_tame(FrameTotals *self, int64 first, int64 end);
 extern int64 frame_totals_first_needed(const FrameTotals *self);
 extern void frame_totals_reset(FrameTotals *self);
+extern int frame_totals_most_rows(const FrameTotals *self);
 
 #endif

@@ -340,6 +340,9 @@ window_next(Source *source, Demand demand)
 	places = self->places;
 	places->first = self->next;
 	places->count = self->current->count - self->first_row;
+	if (self->totals != NULL)
+		places->count =
+			Min(places->count, frame_totals_most_rows(self->totals));
 	if (demand == DEMAND_NEXT_ROW && !may_compute_ahead(self))
 		places->count = 1;
 	find_starts(self, places);

@@ -98,6 +98,21 @@ fill($reader, $query);
 $writer->query('UPDATE t SET n = -5 WHERE id = 1000; VACUUM t');
 reads_as_stock($reader, $query, 'an unlogged table');
 
+start_over();
+reads_as_stock($reader, 'SELECT count(*) FROM t WHERE n::oid = 5', 'an integer read as an oid', all_but(0));
+
+# A verdict on each code would outlast the setting.
+$reader->query(q{
+	CREATE TABLE times AS SELECT g AS id, timestamptz '2020-01-01 23:00+00' AS at FROM generate_series(1, 20000) g;
+	VACUUM times; SET timezone = 'UTC'});
+my $by_zone = "SELECT id FROM times WHERE at::date IN ('2020-01-01', '2019-01-01') OR at IS NULL";
+fill($reader, $by_zone);
+cmp_ok(
+	$reader->query(
+		"BEGIN; DECLARE c NO SCROLL CURSOR FOR SELECT * FROM ($by_zone) q JOIN t USING (id); MOVE 1 c;
+		 SET LOCAL timezone = 'Asia/Tokyo'; MOVE ALL c;\n\\echo :ROW_COUNT\nCOMMIT"),
+	'<', 1024, 'a change of time zone takes effect within a batch');
+
 # The type changes without a rewrite, and the values get another order.
 start_over();
 $writer->query('UPDATE t SET n = -n WHERE id % 100 < 5; VACUUM t');

@@ -20,6 +20,7 @@
 #include "rules/infallible.h"
 
 #define MAX_ARGUMENT_BYTES 2048
+#define MAX_REPLACED_BYTES (4 << 20)
 #define PREFETCH_ROWS 8
 
 /* Rough nanoseconds a row. */
@@ -50,6 +51,7 @@ call_for_each_row(Op *op, Frame *frame, const Values *const *args,
 	const bool *absent = values_absent(frame, result);
 	bool *isnull = frame_flags(frame, false);
 	bool *too_large = frame_flags(frame, false);
+	Size replaced_bytes = 0;
 	MemoryContext caller =
 		MemoryContextSwitchTo(program_batch_memory(frame->program));
 
@@ -75,11 +77,17 @@ call_for_each_row(Op *op, Frame *frame, const Values *const *args,
 					datum_is_toasted(value) ||
 					VARSIZE_ANY(DatumGetPointer(value)) > MAX_ARGUMENT_BYTES;
 		}
-		if (unlikely(too_large[i]))
+		if (unlikely(too_large[i] |= replaced_bytes > MAX_REPLACED_BYTES))
 			continue;
 		call->isnull = false;
 		result->datums[i] = FunctionCallInvoke(call);
 		isnull[i] = call->isnull;
+
+		/*
+		 * This result can be as long as the product of the arguments' lengths.
+		 */
+		if (op->low == F_REPLACE)
+			replaced_bytes += VARSIZE_ANY(DatumGetPointer(result->datums[i]));
 	}
 	MemoryContextSwitchTo(caller);
 	values_unsettle(frame, result, too_large);

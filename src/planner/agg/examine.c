@@ -19,6 +19,7 @@
 #include "agg/percentiles.h"
 #include "base/settings.h"
 #include "base/types.h"
+#include "compat.h"
 #include "pg/node_traits.h"
 #include "planner/agg/candidate.h"
 #include "planner/common/input_cost.h"
@@ -216,6 +217,8 @@ examine_aggregate(AggCandidate *candidate, const Aggref *aggref,
 		return OUTCOME_VOLATILE;
 	if (contain_subplans(inputs))
 		return OUTCOME_SUBQUERY;
+	if (spread_lacks_rights(aggref->aggfnoid))
+		return OUTCOME_FUNCTION;
 	if (traits.needs_sort)
 		return examine_ordered(candidate, aggref);
 	if (aggref->aggdistinct != NIL)
@@ -329,6 +332,12 @@ examine_aggregates(AggCandidate *candidate, const Path *input)
 		if (outcome != OUTCOME_OFFERED)
 			return blame(candidate, lfirst(cell), outcome);
 	}
+	/* Core would give that order to the keys and the other aggregates too. */
+	foreach(cell, candidate->desc.aggregates)
+		if (candidate->heeds_row_order &&
+			lfirst_node(Aggref, cell)->aggorder != NIL &&
+			aggregate_is_presorted(lfirst_node(Aggref, cell)))
+			return blame(candidate, lfirst(cell), OUTCOME_ORDERED);
 	if ((merging < MERGING_EXACT && list_length(candidate->desc.sets) > 1) ||
 		(merging <
 			 (candidate->nordered > 0 ? MERGING_INEXACT : MERGING_IN_ORDER) &&

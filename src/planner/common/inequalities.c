@@ -13,6 +13,7 @@
 #include "utils/lsyscache.h"
 #include "utils/typcache.h"
 
+#include "base/privileges.h"
 #include "base/types.h"
 #include "expr/expr.h"
 #include "keys/order_key.h"
@@ -114,8 +115,11 @@ comparand_of(const InequalitySearch *search, Expr *expr, ComparedPart part,
 					   list_member(search->may_be_null, strip_relabel(expr))};
 }
 
-/* Core compares two kinds of time as the finer one. */
-static void
+/*
+ * Core compares two kinds of time as the finer one.  Returns false if we may
+ * not.
+ */
+static bool
 convert_time(Comparand *comparand, Oid from, Oid to)
 {
 	Oid cast = from == DATEOID ? (to == TIMESTAMPOID ? F_TIMESTAMP_DATE
@@ -123,11 +127,14 @@ convert_time(Comparand *comparand, Oid from, Oid to)
 							   : F_TIMESTAMPTZ_TIMESTAMP;
 
 	if (from != DATEOID && to != TIMESTAMPTZOID)
-		return;
+		return true;
+	if (!may_execute(cast))
+		return false;
 	comparand->expr =
 		(Expr *) makeFuncExpr(cast, to, list_make1(comparand->expr), InvalidOid,
 							  InvalidOid, COERCE_IMPLICIT_CAST);
 	comparand->ordering = ordering_of(to, InvalidOid);
+	return true;
 }
 
 static StrategyNumber
@@ -163,8 +170,9 @@ read_comparison(InequalitySearch *search, const OpExpr *test)
 								ordering_of(types[n], test->inputcollid));
 		if (!OidIsValid(sides[n].ordering))
 			return;
-		if (comparison_mixes_units(known))
-			convert_time(&sides[n], types[n], types[!n]);
+		if (comparison_mixes_units(known) &&
+			!convert_time(&sides[n], types[n], types[!n]))
+			return;
 	}
 	descends = strategy > BTEqualStrategyNumber;
 	add_inequality(search, sides[descends], sides[!descends],

@@ -49,14 +49,17 @@ static bool
 rows_set_variables(const PlannerInfo *root)
 {
 	StateUse use;
+	int at_risk;
 
-	if (root->parse->hasAggs ||
-		root->glob->maxParallelHazard == PROPARALLEL_SAFE)
+	if (root->glob->maxParallelHazard == PROPARALLEL_SAFE)
 		return false;
 	use = statement_state_use(root);
-	return (use.reads & use.changes & STATE_VARIABLES) != 0 &&
-		   (expression_state_use(root->parse->jointree, NIL).reads &
-			STATE_VARIABLES) != 0;
+	at_risk = use.calls_set_config	 ? STATE_SETTINGS | STATE_VARIABLES
+			  : root->parse->hasAggs ? 0
+									 : STATE_VARIABLES;
+	return (use.reads & use.changes & at_risk) != 0 &&
+		   (expression_state_use(root->parse->jointree, NIL).reads & at_risk) !=
+			   0;
 }
 
 /*

@@ -11,6 +11,7 @@
 #include "miscadmin.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
+#include "utils/fmgroids.h"
 
 #include "agg/accumulator.h"
 #include "base/settings.h"
@@ -22,6 +23,7 @@
 #include "planner/finish/batches.h"
 #include "rules/demand.h"
 #include "rules/effects.h"
+#include "rules/equality.h"
 #include "window/spec.h"
 
 static bool
@@ -29,6 +31,12 @@ is_order_dependent(Node *node, void *context)
 {
 	if (node == NULL || !IsA(node, Aggref))
 		return expression_tree_walker(node, is_order_dependent, NULL);
+	/* DISTINCT keeps the first of 1.0 and 1.00. */
+	if (((Aggref *) node)->aggdistinct != NIL &&
+		((Aggref *) node)->aggfnoid != F_COUNT_ANY &&
+		!equal_values_are_identical(
+			(Node *) linitial_node(TargetEntry, ((Aggref *) node)->args)->expr))
+		return true;
 	return aggregate_traits((Aggref *) node).heeds_row_order;
 }
 

@@ -11,6 +11,7 @@
 #include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
 
+#include "agg/accumulator.h"
 #include "base/settings.h"
 #include "pg/node_traits.h"
 #include "plan/registry.h"
@@ -123,6 +124,10 @@ check_window(PlanEdit *edit, const WindowAgg *window, List *functions, Use use)
 	if (!is_sorted_by_us(plan->lefttree) &&
 		plan_kind(plan->lefttree) != NODE_WINDOW)
 		return OUTCOME_NOT_SORTED;
+	for (int f = 0; f < list_length(functions); f++)
+		if (spread_lacks_rights(
+				list_nth_node(WindowFunc, functions, f)->winfnoid))
+			return OUTCOME_FUNCTION;
 	switch (functions != NIL ? window_examine(window, functions, &spec)
 							 : WINDOW_HAS_FUNCTION)
 	{
