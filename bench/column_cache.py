@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from psql import Session, literal
 
-MOST_WARMING_RUNS = 40
+MOST_WARMING_RUNS = 60
 RELOAD_SECONDS = 0.2
 
 
@@ -43,5 +43,5 @@ def warm_by_running(session: Session, sql: str) -> None:
     for _ in range(MOST_WARMING_RUNS):
         session.rows(sql)
         sizes.append(cached_bytes(session))
-        if len(sizes) > 2 and sizes[-1] == sizes[-3]:
+        if len(sizes) > 3 and sizes[-1] == sizes[-4]:
             return

@@ -7,7 +7,7 @@ CREATE TABLE product AS
 SELECT g AS id, (ARRAY['books', 'garden', 'toys'])[1 + g % 3] AS department,
        (1 + g % 9900 / 100.0)::numeric(8, 2) AS price
 FROM generate_series(1, 50000) g;
-CREATE UNLOGGED TABLE sale AS
+CREATE TABLE sale AS
 SELECT 1 + abs(hashint4(g) % 50000) AS product_id, date '2024-01-01' + g % 731 AS day,
        1 + g % 5 AS quantity
 FROM generate_series(1, 3000000) g;
@@ -38,4 +38,11 @@ EXPLAIN (COSTS OFF) :report;
 
 \echo 'SELECT * FROM hashrel_compare(''...'') times both, as it can for any query of yours:'
 \echo
+SET hashrel.enable_cache = off;
+SELECT * FROM hashrel_compare(:'report');
+
+\echo And with the column cache, which repeated reports would fill by themselves:
+\echo
+SET hashrel.enable_cache = on;
+SELECT hashrel_cache_warm('sale') + hashrel_cache_warm('product') AS pages \gset
 SELECT * FROM hashrel_compare(:'report');

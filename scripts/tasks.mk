@@ -21,6 +21,7 @@ setup:
 
 demo: setup
 	@$(scripts)/with-server -c shared_buffers=512MB \
+		-c shared_preload_libraries=hashrel -c hashrel.cache_size=64MB \
 		psql -X -q -v ON_ERROR_STOP=1 -f $(scripts)/demo.sql
 
 # TESTS: any of regress, isolation, tap, cases, fuzz.  REGRESS: some of sql/.

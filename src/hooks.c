@@ -191,8 +191,8 @@ run_executor(EXECUTOR_RUN_PARAMETERS)
 {
 	const Nesting outer_nesting = current_nesting;
 	const ExecutorCall outer = current_call;
-	const double began = tracking_clock();
 
+	tracking_resume(query);
 	demand_begin_call(query, direction, count);
 	PG_TRY();
 	{
@@ -206,7 +206,7 @@ run_executor(EXECUTOR_RUN_PARAMETERS)
 	}
 	PG_END_TRY();
 	isolation_check_plans();
-	tracking_note_work(query, began);
+	tracking_pause(query);
 }
 
 /* This runs the AFTER triggers. */
@@ -215,8 +215,8 @@ finish_executor(QueryDesc *query)
 {
 	const Nesting outer_nesting = current_nesting;
 	const bool ran_functions = current_call.runs_functions;
-	const double began = tracking_clock();
 
+	tracking_resume(query);
 	current_call.runs_functions = true;
 	PG_TRY();
 	{
@@ -229,7 +229,7 @@ finish_executor(QueryDesc *query)
 		current_nesting = outer_nesting;
 	}
 	PG_END_TRY();
-	tracking_note_work(query, began);
+	tracking_pause(query);
 }
 
 static void

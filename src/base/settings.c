@@ -27,7 +27,17 @@ int hashrel_cache_size = 0;
 bool hashrel_enable_cache = true;
 bool hashrel_check_cache = false;
 double hashrel_trial_share = 1;
-bool hashrel_track = false;
+int hashrel_track = TRACK_NOTHING;
+
+static const struct config_enum_entry track_options[] = {
+	{"off", TRACK_NOTHING},
+	{"on", TRACK_TOP_LEVEL},
+	{"all", TRACK_ALL},
+	{"false", TRACK_NOTHING, true},
+	{"none", TRACK_NOTHING, true},
+	{"true", TRACK_TOP_LEVEL, true},
+	{"top", TRACK_TOP_LEVEL, true},
+	{NULL}};
 
 static bool enabled_setting = true;
 static bool suspended = false;
@@ -53,9 +63,9 @@ assign_trial_share(double value, void *extra)
 
 /* Only a plan that is made while we track says which side it is on. */
 static void
-assign_track(bool value, void *extra)
+assign_track(int value, void *extra)
 {
-	if (!value || hashrel_track)
+	if (value <= hashrel_track)
 		return;
 	ResetPlanCache();
 	EnableQueryId();
@@ -157,10 +167,11 @@ settings_define(void)
 		"Sets the share of plannings that may use hashrel.",
 		"Changing it also replans prepared statements.", &hashrel_trial_share,
 		1, 0, 1, PGC_USERSET, GUC_EXPLAIN, NULL, assign_trial_share, NULL);
-	DefineCustomBoolVariable(
+	DefineCustomEnumVariable(
 		"hashrel.track",
 		"Collects the times of statements with hashrel and without.", NULL,
-		&hashrel_track, false, PGC_SUSET, 0, NULL, assign_track, NULL);
+		&hashrel_track, TRACK_NOTHING, track_options, PGC_SUSET, 0, NULL,
+		assign_track, NULL);
 
 	MarkGUCPrefixReserved("hashrel");
 }

@@ -5,6 +5,13 @@
 #ifndef HASHREL_SETTINGS_H
 #define HASHREL_SETTINGS_H
 
+typedef enum Tracking
+{
+	TRACK_NOTHING,
+	TRACK_TOP_LEVEL,
+	TRACK_ALL
+} Tracking;
+
 /*
  * May we take part in planning the current statement?  Every planner hook asks
  * this.  It is hashrel.enabled, but false while an excluded query is planned.
@@ -25,7 +32,7 @@ extern int hashrel_cache_size; /* kB */
 extern bool hashrel_enable_cache;
 extern bool hashrel_check_cache;
 extern double hashrel_trial_share;
-extern bool hashrel_track;
+extern int hashrel_track; /* a Tracking */
 
 extern void settings_define(void);
 extern bool settings_suspend(bool suspend);

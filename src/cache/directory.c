@@ -26,6 +26,9 @@
 
 #define SEEN_COLUMNS 256
 
+/* In nanoseconds. */
+#define MAX_FUND 1e8
+
 typedef struct SeenTable
 {
 	TableKey key;
@@ -44,6 +47,7 @@ typedef struct Bucket
 typedef struct Directory
 {
 	uint64 clock; /* advances with each scan */
+	double fund;  /* see scan/fill_budget.c */
 	uint32 nbuckets;
 	uint32 hand; /* the bucket in which eviction goes on */
 	Bucket buckets[FLEXIBLE_ARRAY_MEMBER];
@@ -263,6 +267,28 @@ cache_count_pages(CacheUser *user, PageCounts counts)
 	LWLockRelease(&user->area->lock);
 }
 
+/* Add to the time that may be spent on filling. */
+void
+cache_deposit(CacheUser *user, double time)
+{
+	Directory *directory = lock_directory(user->area);
+
+	directory->fund = Min(directory->fund + time, MAX_FUND);
+	LWLockRelease(&user->area->lock);
+}
+
+/* Take some of that time, or return false if there is too little. */
+bool
+cache_withdraw(CacheUser *user, double time)
+{
+	Directory *directory = lock_directory(user->area);
+	bool has_enough = directory->fund >= Min(time, MAX_FUND);
+
+	directory->fund -= has_enough ? time : 0;
+	LWLockRelease(&user->area->lock);
+	return has_enough;
+}
+
 /*
  * Pin a range in the place of the user's last one.  Returns false if it is not
  * cached.
@@ -336,6 +362,21 @@ allocate(const CacheUser *user, Directory *directory, Size bytes)
 		   evict_a_range(user, directory))
 		;
 	return unit;
+}
+
+/*
+ * Evict what must go for so many bytes to fit.  Returns false if they cannot.
+ */
+bool
+cache_make_room(CacheUser *user, Size bytes)
+{
+	Unit unit = allocate(user, lock_directory(user->area),
+						 bytes += sizeof(CachedRange));
+
+	if (unit != 0)
+		cache_area_free(user->area, unit, bytes);
+	LWLockRelease(&user->area->lock);
+	return unit != 0;
 }
 
 /* A range with room for the segments, which is in no bucket yet; or NULL. */

@@ -74,6 +74,9 @@ extern void cache_leave(CacheUser *user);
 extern bool cache_admits(CacheUser *user, const Bitmapset *attributes);
 extern void cache_note_full_scan(CacheUser *user, const Bitmapset *attributes);
 extern void cache_count_pages(CacheUser *user, PageCounts counts);
+extern void cache_deposit(CacheUser *user, double time);
+extern bool cache_withdraw(CacheUser *user, double time);
+extern bool cache_make_room(CacheUser *user, Size bytes);
 extern bool cache_pin(CacheUser *user, uint32 range);
 extern void cache_note_state(CacheUser *user);
 extern bool cache_publish(CacheUser *user, uint32 range,

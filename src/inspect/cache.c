@@ -4,8 +4,6 @@
  */
 #include "postgres.h"
 
-#include <math.h>
-
 #include "access/htup_details.h"
 #include "access/table.h"
 #include "catalog/pg_inherits.h"
@@ -190,10 +188,10 @@ warm_table(Relation table, const Bitmapset *attributes)
 				 errmsg("there is no column cache: %s", cache_area_problem())));
 	reader = range_reader_create(table, RelationGetNumberOfBlocks(table), user,
 								 attributes);
-	reader->credit = INFINITY;
+	reader->budget.is_unlimited = true;
 	for (uint32 range = 0; range_length(range, reader->nblocks) > 0; range++)
 	{
-		range_reader_open(reader, range, true);
+		range_reader_open(reader, range, EFFORT_FILL);
 		npages += page_set_count(reader->usable);
 	}
 	cache_note_full_scan(user, attributes);

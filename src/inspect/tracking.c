@@ -41,23 +41,29 @@ static dlist_head executions = DLIST_STATIC_INIT(executions);
 static uint64 planned_id;
 static double planning_ms;
 
-/* Milliseconds since some moment, or zero if nothing is tracked. */
-double
-tracking_clock(void)
+static double
+read_clock(void)
 {
 	instr_time now;
 
-	if (!hashrel_track)
-		return 0;
 	INSTR_TIME_SET_CURRENT(now);
 	return INSTR_TIME_GET_MILLISEC(now);
 }
 
-/* The statement itself may switch tracking on or off. */
-static double
-time_since(double began)
+/*
+ * Milliseconds since some moment, or zero if a statement here is not tracked.
+ */
+double
+tracking_clock(void)
 {
-	return began > 0 && hashrel_track ? tracking_clock() - began : 0;
+	const Nesting *nesting = &current_nesting;
+	bool is_top_level = nesting->level == 0 ||
+						(nesting->level == 1 && nesting->command_id != 0 &&
+						 !nesting->query_has_run);
+
+	return hashrel_track >= (is_top_level ? TRACK_TOP_LEVEL : TRACK_ALL)
+			   ? read_clock()
+			   : 0;
 }
 
 /* Call this while hashrel_enabled still says how the plan was made. */
@@ -66,12 +72,13 @@ tracking_note_plan(PlannedStmt *statement, double began)
 {
 	PlanInvalItem *mark;
 
-	if (!hashrel_track)
+	if (began == 0)
 		return;
+
 	/* The plan cache may make a generic plan, and then prefer a custom one. */
 	planning_ms =
 		((uint64) statement->queryId == planned_id ? planning_ms : 0) +
-		time_since(began);
+		read_clock() - began;
 	planned_id = statement->queryId;
 	if (hashrel_enabled)
 		return;
@@ -126,10 +133,10 @@ tracking_note_start(const QueryDesc *query, int flags, double began)
 	TrackedCall call;
 	Execution *execution;
 
-	if (!hashrel_track || IsParallelWorker())
+	if (began == 0 || IsParallelWorker())
 		return;
 	call = (TrackedCall){claim_key(statement), is_made_with_hashrel(statement),
-						 time_since(began)};
+						 read_clock() - began};
 	if ((uint64) statement->queryId == planned_id)
 		call.milliseconds += planning_ms;
 	planning_ms = 0;
@@ -161,26 +168,37 @@ find_call(const QueryDesc *query)
 	return NULL;
 }
 
-/* Call this when the executor has run, or has finished. */
+/* Call these two around a later step of the executor. */
 void
-tracking_note_work(const QueryDesc *query, double began)
+tracking_resume(const QueryDesc *query)
 {
 	TrackedCall *call = find_call(query);
 
 	if (call != NULL)
-		call->milliseconds += time_since(began);
+		call->milliseconds -= read_clock();
+}
+
+void
+tracking_pause(const QueryDesc *query)
+{
+	TrackedCall *call = find_call(query);
+
+	if (call != NULL)
+		call->milliseconds += read_clock();
 }
 
 /* Have "end" end the executor, and then count the call. */
 void
 tracking_end_executor(QueryDesc *query, void (*end)(QueryDesc *))
 {
-	const TrackedCall *found = find_call(query);
+	const TrackedCall *found =
+		hashrel_track != TRACK_NOTHING ? find_call(query) : NULL;
 	TrackedCall call = found != NULL ? *found : (TrackedCall){0};
-	double began = tracking_clock();
+	double began = found != NULL ? read_clock() : 0;
 
 	end(query);
-	call.milliseconds += time_since(began);
-	if (call.key.id != 0 && hashrel_track)
-		tracked_statements_add(&call);
+	if (began == 0)
+		return;
+	call.milliseconds += read_clock() - began;
+	tracked_statements_add(&call);
 }

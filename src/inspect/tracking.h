@@ -16,7 +16,8 @@ extern double tracking_clock(void);
 extern void tracking_note_plan(PlannedStmt *statement, double began);
 extern void tracking_note_start(const QueryDesc *query, int flags,
 								double began);
-extern void tracking_note_work(const QueryDesc *query, double began);
+extern void tracking_resume(const QueryDesc *query);
+extern void tracking_pause(const QueryDesc *query);
 extern void tracking_end_executor(QueryDesc *query, void (*end)(QueryDesc *));
 
 #endif

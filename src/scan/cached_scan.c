@@ -23,6 +23,12 @@
 /* A smaller table is read in less time than it takes to ask. */
 #define MIN_CACHED_PAGES 64
 
+/*
+ * Participants would share so few ranges unevenly, so those are cut in parts.
+ */
+#define FEW_RANGES 16
+#define PARTS_PER_RANGE 8
+
 /* Sets our origins apart from those of joins. */
 #define SEGMENT_ORIGIN (UINT64CONST(1) << 63)
 
@@ -46,10 +52,12 @@ struct CachedScan
 	RangeReader *reader;
 	Sieve *sieve; /* NULL if ranges must not be skipped */
 	PageScan heap;
-	uint32 next_range; /* unless participants share them */
+	int parts_per_range; /* that participants claim one at a time */
+	uint32 nclaimed;	 /* by this one */
 	uint32 range;
 	uint64 origin;
-	int page; /* the first of the range that is in no stretch yet */
+	int page; /* the first of our part that is in no stretch yet */
+	int end_page;
 	bool shows_extremes;
 
 	/* What is left of a cached stretch. */
@@ -81,22 +89,24 @@ agree_on_ranges(AccessChoice *choice, bool wanted)
 }
 
 static bool
-may_use_cache(Relation table, Snapshot snapshot, const Bitmapset *attributes)
+may_use_cache(const ScanState *node, const Bitmapset *attributes)
 {
+	Relation table = node->ss_currentRelation;
+
 	return hashrel_enable_cache &&
 		   (hashrel_force || table->rd_rel->relpages >= MIN_CACHED_PAGES) &&
 		   cache_area_problem() == NULL &&
 		   bms_num_members(attributes) <= MAX_CACHED_COLUMNS &&
-		   table_is_cacheable(table, snapshot);
+		   table_is_cacheable(table, node->ps.state->es_snapshot);
 }
 
 /* About what share of a scan's pages would come from the cache. */
 double
-cached_scan_share(Relation table, Snapshot snapshot,
-				  const Bitmapset *attributes)
+cached_scan_share(const ScanState *node, const Bitmapset *attributes)
 {
+	Relation table = node->ss_currentRelation;
 	CacheUser *user =
-		may_use_cache(table, snapshot, attributes) ? cache_enter(table) : NULL;
+		may_use_cache(node, attributes) ? cache_enter(table) : NULL;
 	double share;
 
 	if (user == NULL)
@@ -120,7 +130,7 @@ cached_scan_begin(PageScan *pages, const Bitmapset *attributes, Sieve *sieve,
 	Relation table = node->ss_currentRelation;
 	CacheUser *user =
 		(pages->choice != NULL || !page_scan_is_parallel(pages)) &&
-				may_use_cache(table, node->ps.state->es_snapshot, attributes)
+				may_use_cache(node, attributes)
 			? cache_enter(table)
 			: NULL;
 	bool goes_by_ranges = agree_on_ranges(
@@ -143,7 +153,13 @@ cached_scan_begin(PageScan *pages, const Bitmapset *attributes, Sieve *sieve,
 					  : sieve;
 	self->numerics =
 		palloc0(RelationGetNumberOfAttributes(table) * sizeof(ShortNumeric *));
-	self->page = RANGE_PAGES;
+	self->reader->budget =
+		fill_budget_for_scan(node, attributes, pages->choice != NULL);
+	self->parts_per_range =
+		pages->choice != NULL &&
+				self->reader->nblocks < FEW_RANGES * RANGE_PAGES
+			? PARTS_PER_RANGE
+			: 1;
 	return self;
 }
 
@@ -154,21 +170,35 @@ cached_scan_has_ranges(const CachedScan *self)
 	return self->reader != NULL;
 }
 
+/* Claim the next part of a range.  Returns false at the table's end. */
 static bool
-next_range(CachedScan *self, Demand demand)
+next_part(CachedScan *self, Demand demand)
 {
 	static uint64 last_origin = SEGMENT_ORIGIN;
 	AccessChoice *choice = self->pages->choice;
+	const uint32 part = choice != NULL
+							? pg_atomic_fetch_add_u32(&choice->next_stretch, 1)
+							: self->nclaimed;
+	const uint32 range = part / self->parts_per_range;
+	const int npages = range_length(range, self->reader->nblocks);
+	const int place = (int) (part % self->parts_per_range);
 
-	self->range = choice != NULL
-					  ? pg_atomic_fetch_add_u32(&choice->next_stretch, 1)
-					  : self->next_range++;
-	if (range_length(self->range, self->reader->nblocks) == 0)
+	if (npages == 0)
 		return false;
-	if (self->user != NULL)
-		range_reader_open(self->reader, self->range, demand == DEMAND_ALL_ROWS);
+	self->page = npages * place / self->parts_per_range;
+	self->end_page = npages * (place + 1) / self->parts_per_range;
+	if (self->nclaimed++ > 0 && range == self->range)
+		return true;
+	self->range = range;
 	self->origin = last_origin += MaxHeapAttributeNumber;
-	self->page = 0;
+
+	/* A reader that may stop early must first have read a range in earnest. */
+	if (self->user != NULL)
+		range_reader_open(self->reader, range,
+						  demand == DEMAND_ALL_ROWS && place == 0 ? EFFORT_FILL
+						  : demand == DEMAND_ALL_ROWS || self->nclaimed > 1
+							  ? EFFORT_TEST
+							  : EFFORT_NONE);
 	return true;
 }
 
@@ -222,16 +252,18 @@ next_stretch(CachedScan *self, Demand demand)
 {
 	const uint64 *usable = self->reader->usable.words;
 	int first;
+	int nsaved;
 	bool is_cached;
 
-	if (self->page >= range_length(self->range, self->reader->nblocks) &&
-		!next_range(self, demand))
-		return false;
+	while (self->page == self->end_page)
+		if (!next_part(self, demand))
+			return false;
 	first = self->page;
 	is_cached = bitset_test(usable, first);
-	self->page =
-		(int) bitset_find(usable, !is_cached, first,
-						  range_length(self->range, self->reader->nblocks));
+	self->page = (int) bitset_find(usable, !is_cached, first, self->end_page);
+	nsaved = is_cached && !self->reader->is_new ? self->page - first : 0;
+	fill_budget_earn(&self->reader->budget, self->page - first - nsaved,
+					 nsaved);
 	if (is_cached)
 		begin_cached_stretch(self, first, self->page);
 	else
@@ -343,6 +375,8 @@ cached_scan_end(CachedScan *self, bool is_complete)
 		return;
 	if (is_complete)
 		cache_note_full_scan(self->user, self->attributes);
+	if (self->reader != NULL)
+		cache_deposit(self->user, self->reader->budget.earned);
 	cache_count_pages(self->user, self->counts);
 	page_counts_add(self->total, self->counts);
 	cache_leave(self->user);

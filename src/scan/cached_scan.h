@@ -12,7 +12,7 @@
 
 typedef struct CachedScan CachedScan;
 
-extern double cached_scan_share(Relation table, Snapshot snapshot,
+extern double cached_scan_share(const ScanState *node,
 								const Bitmapset *attributes);
 extern CachedScan *cached_scan_begin(PageScan *pages,
 									 const Bitmapset *attributes, Sieve *sieve,

@@ -145,9 +145,7 @@ consider_lookups(HeapSource *heap)
 	if (heap->cached_share < 0)
 		heap->cached_share =
 			heap->sieve != NULL
-				? cached_scan_share(heap->node->ss_currentRelation,
-									heap->node->ps.state->es_snapshot,
-									used_columns(heap->node))
+				? cached_scan_share(heap->node, used_columns(heap->node))
 				: 0;
 	walk =
 		choose_access(&heap->pages, heap->cached_share, heap->offers, &chosen);

@@ -4,8 +4,6 @@
  */
 #include "postgres.h"
 
-#include <math.h>
-
 #include "access/heapam.h"
 #include "access/htup_details.h"
 #include "utils/memutils.h"
@@ -15,13 +13,6 @@
 #include "keys/image.h"
 #include "scan/deform.h"
 #include "scan/range_reader.h"
-
-/*
- * Filling a range takes about as long as reading it twice.  That is paid for by
- * a little of the time for other ranges, and by most of what cached ones save.
- */
-#define CREDIT_FOR_HEAP_RANGE 0.08
-#define CREDIT_FOR_CACHED_RANGE 0.5
 
 /* A range is filled if that would gain this share of its pages. */
 #define SHARE_WORTH_FILLING 0.25
@@ -66,7 +57,7 @@ range_reader_create(Relation table, BlockNumber nblocks, CacheUser *user,
 	/* As for core's scans. */
 	if (nblocks > (BlockNumber) NBuffers / 4)
 		reader->strategy = GetAccessStrategy(BAS_BULKREAD);
-	reader->credit = 1 - CREDIT_FOR_HEAP_RANGE;
+
 	return reader;
 }
 
@@ -135,29 +126,23 @@ encode_pages(const RangeReader *reader, uint32 range, PageSet visible,
 }
 
 /*
- * Ours that the pinned range lacks or, if it is to be replaced, ours and its
- * own.
+ * Those of our columns that the pinned range lacks, or all if it must be
+ * replaced.
  */
 static Bitmapset *
-attributes_to_fill(const RangeReader *reader, bool replaces)
+attributes_to_fill(const RangeReader *reader, PageSet visible)
 {
 	const CacheUser *user = reader->user;
-	TupleDesc columns = RelationGetDescr(reader->table);
 	Bitmapset *attributes = bms_copy(reader->attributes);
 
-	for (int c = 0; c < user->ncolumns; c++)
-	{
-		int attribute = user->keys[c].attribute;
-
-		if (attribute >= columns->natts ||
-			find_column_key(&user->keys[c], 1, column_key(columns, attribute)) <
-				0)
-			continue;
-		if (!replaces)
-			attributes = bms_del_member(attributes, attribute);
-		else if (bms_num_members(attributes) < MAX_CACHED_COLUMNS)
-			attributes = bms_add_member(attributes, attribute);
-	}
+	if (user->range == NULL ||
+		memcmp(&visible, &user->pages->filled, sizeof(PageSet)) != 0 ||
+		page_set_count(page_set_minus(visible, user->state.stale)) <
+			page_set_count(visible))
+		return attributes;
+	for (int a = -1; (a = bms_next_member(reader->attributes, a)) >= 0;)
+		if (find_column_key(user->keys, user->ncolumns, reader->keys[a]) >= 0)
+			attributes = bms_del_member(attributes, a);
 	return attributes;
 }
 
@@ -177,25 +162,30 @@ test_pages(RangeReader *reader, uint32 range)
 static void
 fill_range(RangeReader *reader, uint32 range, PageSet visible)
 {
-	const CacheUser *user = reader->user;
 	MemoryContext memory = AllocSetContextCreate(
 		CurrentMemoryContext, "hashrel cache fill", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(memory);
 	FilledRange *filled = palloc0(sizeof(FilledRange));
-	bool replaces =
-		user->range == NULL ||
-		memcmp(&visible, &user->pages->filled, sizeof(PageSet)) != 0 ||
-		page_set_count(page_set_minus(visible, user->state.stale)) <
-			page_set_count(visible);
 
-	encode_pages(reader, range, visible, attributes_to_fill(reader, replaces),
+	test_pages(reader, range);
+	encode_pages(reader, range, visible, attributes_to_fill(reader, visible),
 				 filled);
 	filled->stamp = reader->map.lsn;
-	reader->credit = cache_publish(reader->user, range, filled)
-						 ? reader->credit - 1
-						 : -INFINITY;
+	reader->budget.is_exhausted = !cache_publish(reader->user, range, filled);
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(memory);
+}
+
+static bool
+can_afford(RangeReader *reader, PageSet visible)
+{
+	Bitmapset *attributes = attributes_to_fill(reader, visible);
+	bool is_paid =
+		fill_budget_spend(&reader->budget, reader->user, reader->table,
+						  attributes, page_set_count(visible));
+
+	bms_free(attributes);
+	return is_paid;
 }
 
 /* Leave out the stretches that are too short to pay. */
@@ -237,61 +227,61 @@ pin_columns(RangeReader *reader, uint32 range)
 
 /*
  * Pin the range, and return those of its "visible" pages that have all our
- * columns and are unchanged.
+ * columns, are unchanged, and are worth using.
  */
 static PageSet
-prove_pages(RangeReader *reader, uint32 range, PageSet visible)
+prove_pages(RangeReader *reader, uint32 range, PageSet visible,
+			RangeEffort effort)
 {
-	if (!pin_columns(reader, range))
+	if (!pin_columns(reader, range) ||
+		(effort == EFFORT_NONE &&
+		 !passes_map_test(&reader->user->state, &reader->map)))
 		return (PageSet){0};
 	test_pages(reader, range);
-	return page_set_minus(visible, reader->user->state.stale);
+	return long_stretches(page_set_minus(visible, reader->user->state.stale),
+						  range_length(range, reader->nblocks));
 }
 
 /* Move to a range.  Its segments last until the next call. */
 void
-range_reader_open(RangeReader *reader, uint32 range, bool may_fill)
+range_reader_open(RangeReader *reader, uint32 range, RangeEffort effort)
 {
 	const int npages = range_length(range, reader->nblocks);
 	const PageSet visible =
 		find_visible_pages(&reader->map, reader->table, range, npages);
 	const int npossible = page_set_count(long_stretches(visible, npages));
-	int nusable;
 
-	reader->usable =
-		npossible > 0
-			? long_stretches(prove_pages(reader, range, visible), npages)
-			: (PageSet){0};
-	nusable = page_set_count(reader->usable);
-	reader->credit +=
-		CREDIT_FOR_HEAP_RANGE + CREDIT_FOR_CACHED_RANGE * nusable / RANGE_PAGES;
-	if (may_fill &&
-		(reader->credit >= 1 ||
-		 (hashrel_force && reader->credit > -INFINITY)) &&
-		npossible - nusable >= npages * SHARE_WORTH_FILLING &&
-		!XLogRecPtrIsInvalid(reader->map.lsn))
+	reader->usable = npossible > 0 ? prove_pages(reader, range, visible, effort)
+								   : (PageSet){0};
+	if (effort == EFFORT_FILL &&
+		npossible - page_set_count(reader->usable) >=
+			npages * SHARE_WORTH_FILLING &&
+		!XLogRecPtrIsInvalid(reader->map.lsn) && can_afford(reader, visible))
 	{
-		test_pages(reader, range);
 		fill_range(reader, range, visible);
-		reader->usable =
-			long_stretches(prove_pages(reader, range, visible), npages);
+		reader->usable = prove_pages(reader, range, visible, effort);
+		reader->is_new = true;
 	}
+	else
+		reader->is_new = false;
 }
 
-/* About what share of the table's pages is cached, going by a few ranges. */
+/*
+ * About what share of the table's pages would not be touched, going by a few
+ * ranges.
+ */
 double
 range_reader_sample(RangeReader *reader)
 {
-	const uint32 nranges = reader->nblocks / RANGE_PAGES + 1;
 	int npages = 0;
 	int ncached = 0;
 
-	for (uint32 range = 0; range < nranges;
-		 range += nranges / SAMPLED_RANGES + 1)
+	for (uint32 range = 0; range_length(range, reader->nblocks) > 0;
+		 range += reader->nblocks / RANGE_PAGES / SAMPLED_RANGES + 1)
 	{
+		range_reader_open(reader, range, EFFORT_NONE);
 		npages += range_length(range, reader->nblocks);
-		if (pin_columns(reader, range))
-			ncached += RANGE_PAGES - page_set_count(reader->user->state.stale);
+		ncached += page_set_count(reader->usable);
 	}
-	return Min((double) ncached / Max(npages, 1), 1);
+	return (double) ncached / Max(npages, 1);
 }

@@ -52,7 +52,7 @@ $other->quit;
 $session->query('SET hashrel.force = off');
 fill($session, digest('large'));
 cmp_ok(cached_pages('large'), '<', pages_of($session, 'large') / 4, 'a scan fills only a little');
-$session->query(digest('large')) for 1 .. 10;
+$session->query(digest('large')) for 1 .. 40;
 is(cached_pages('large'), pages_of($session, 'large'), 'further scans fill the rest');
 is(pages_read($session, 'SELECT count(*) FROM large WHERE id = 5')->{cached}, 256,
 	'a condition skips all ranges but one');

@@ -109,7 +109,7 @@ my $by_zone = "SELECT id FROM times WHERE at::date IN ('2020-01-01', '2019-01-01
 fill($reader, $by_zone);
 cmp_ok(
 	$reader->query(
-		"BEGIN; DECLARE c NO SCROLL CURSOR FOR SELECT * FROM ($by_zone) q JOIN t USING (id); MOVE 1 c;
+		"BEGIN; DECLARE c NO SCROLL CURSOR FOR SELECT * FROM ($by_zone) q JOIN generate_series(0, 9) d ON d = id % 10; MOVE 1 c;
 		 SET LOCAL timezone = 'Asia/Tokyo'; MOVE ALL c;\n\\echo :ROW_COUNT\nCOMMIT"),
 	'<', 1024, 'a change of time zone takes effect within a batch');
 

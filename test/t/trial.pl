@@ -60,7 +60,9 @@ is($session->query("SELECT node_ran FROM hashrel_compare('$JOIN', 1)"), 't', 'a 
 is($session->query("SELECT bool_and(taken) FROM hashrel_explain('$JOIN')"), 't', 'nor is an explanation');
 
 reset_all();
-$session->query("PREPARE prepared AS $JOIN");
+$session->query("SELECT counted(); PREPARE prepared AS $JOIN");
+is(tracked('count(*)', 'FROM dim a'), 0, 'statements in functions are tracked only on request');
+$session->query('SET hashrel.track = "all"');
 for my $share (0, 0, 1)
 {
 	$session->query(

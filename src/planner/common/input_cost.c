@@ -20,7 +20,6 @@
 #include "compat.h"
 #include "pg/node_traits.h"
 #include "plan/pipeline_member.h"
-#include "planner/common/cached_share.h"
 #include "planner/common/input_cost.h"
 #include "rules/effects.h"
 
@@ -208,20 +207,16 @@ cheapest_input(PlannerInfo *root, Path *path)
 		IsA(path, ProjectionPath) ? ((ProjectionPath *) path)->subpath : path;
 	const RelOptInfo *table = index->parent;
 	Path *scan;
-	double cached;
 
 	if (index->pathtype != T_IndexOnlyScan || path->param_info != NULL ||
-		!enable_seqscan || ((const IndexPath *) index)->indexclauses != NIL)
-		return path;
-	cached = cached_share_of_rel(root, table);
-	if (table->pages * (1 - cached) >
-		MAX_PAGE_RATIO * (((const IndexPath *) index)->indexinfo->pages +
-						  table->pages * (1 - table->allvisfrac)))
+		!enable_seqscan || ((const IndexPath *) index)->indexclauses != NIL ||
+		table->pages >
+			MAX_PAGE_RATIO * (((const IndexPath *) index)->indexinfo->pages +
+							  table->pages * (1 - table->allvisfrac)))
 		return path;
 	scan =
 		create_seqscan_path(root, path->parent, NULL, path->parallel_workers);
-	scan->total_cost -= Min(table->pages * cached * seq_page_cost,
-							scan->total_cost - scan->startup_cost);
+
 	return cost_of_input(root, scan) <
 				   INDEX_ONLY_MARGIN * cost_of_input(root, path)
 			   ? scan

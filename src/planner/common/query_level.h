@@ -38,7 +38,6 @@ typedef struct StatementFacts
 	StateUse state;
 	const PlannerInfo *joining; /* whose "level" it is */
 	JoinLevel level;
-	List *cached_shares; /* see cached_share.c */
 } StatementFacts;
 
 extern StatementFacts statement_facts;
