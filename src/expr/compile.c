@@ -41,6 +41,11 @@ find_input(Node *node, void *program)
 		return false;
 	if (IsA(node, Var) || IsA(node, CurrentOfExpr))
 		return true;
+	/* These are not yet columns when the planner asks about kernels. */
+	if (IsA(node, Aggref) || IsA(node, GroupingFunc) || IsA(node, WindowFunc) ||
+		IsA(node, PlaceHolderVar) || IsA(node, SubPlan) ||
+		IsA(node, AlternativeSubPlan))
+		return true;
 	if (IsA(node, CaseTestExpr))
 		return ((Program *) program)->case_test != NULL;
 	return expression_tree_walker(node, find_input, program);

@@ -141,6 +141,7 @@ const Step *
 find_rejecting_step(Program *program, const List *steps,
 					ExtremesTest has_extremes, void *context)
 {
+	bool may_overtake = true;
 	ListCell *cell;
 
 	foreach(cell, steps)
@@ -148,10 +149,14 @@ find_rejecting_step(Program *program, const List *steps,
 		Step *step = lfirst(cell);
 		const RuntimeFilter *filter = step->filter;
 
-		if (filter == NULL && step->column >= 0 &&
+		if (filter == NULL && may_overtake && step->column >= 0 &&
 			has_extremes(context, step->column) &&
 			condition_rejects(program, step))
 			return step;
+		/* An operand's error belongs to no row, so it must not be skipped. */
+		if (filter == NULL && step->op->is_lazy &&
+			program->nready < program->noperands)
+			may_overtake = false;
 		if (filter != NULL && filter->threshold != NULL &&
 			has_extremes(context, step->columns[0]) &&
 			threshold_rejects(program->source, filter->threshold,

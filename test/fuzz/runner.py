@@ -1,6 +1,7 @@
 """Runs one query with and without hashrel, and judges the outcome."""
 
 import json
+import re
 import time
 from collections import Counter
 from dataclasses import dataclass
@@ -29,6 +30,7 @@ ANALYZED_SHARE = 0.6
 RECOVERY_SECONDS = 120
 VERBOSE = "VERBOSE, COSTS off"
 FULL_JOIN_ERROR = "FULL JOIN is only supported with"
+UNREAD_SECRET = re.compile(r"Scan on (by_|behind_)\w+ .*never executed")
 # Bad data, a second row, a missing privilege, and what a cursor cannot do.
 INTENDED_ERRORS = ("22", "21000", "42501", "24000", "55000")
 
@@ -250,6 +252,9 @@ class Runner:
         same = self.settings_for_same_shape(case)
         if not same or shows_hidden_rows(same | OFF) or not shows_hidden_rows(same):
             return Verdict.EXCUSED, "stock may count hidden rows too"
+        stock = self.execute(case.query.tested, same | OFF | case.explain_settings)
+        if UNREAD_SECRET.search(stock.plans):
+            return Verdict.EXCUSED, "stock does not get as far as the hidden rows"
         return Verdict.FAILED, f"hidden rows show\ncompare with {OTHER_SECRETS}"
 
 

@@ -101,6 +101,9 @@ reads_as_stock($reader, $query, 'an unlogged table');
 start_over();
 reads_as_stock($reader, 'SELECT count(*) FROM t WHERE n::oid = 5', 'an integer read as an oid', all_but(0));
 
+like($reader->attempt('SELECT count(*) FROM t WHERE id > (VALUES (1), (2)) AND n < -5'),
+	qr/more than one row/, "skipping does not hide a subquery's error");
+
 # A verdict on each code would outlast the setting.
 $reader->query(q{
 	CREATE TABLE times AS SELECT g AS id, timestamptz '2020-01-01 23:00+00' AS at FROM generate_series(1, 20000) g;

@@ -264,6 +264,8 @@ offer_paths(const AggCandidate *candidate)
 	const Path *rival = linitial(output->pathlist);
 	Path *path;
 	Path *ordered;
+	Path *serial = NULL;
+	Path *partial = NULL;
 	Cost cost;
 	List *read_order;
 	PathTarget *columns = target_before_select_list(candidate, &read_order);
@@ -289,6 +291,15 @@ offer_paths(const AggCandidate *candidate)
 		if (at_worst > rival->total_cost)
 			return at_worst;
 	}
+	/* What contains a Gather cannot run in a worker of an outer query. */
+	if (!path->parallel_safe && whole->parallel_safe &&
+		!must_keep_workers(candidate) && output->consider_parallel &&
+		(root->query_level > 1 || IS_OTHER_REL(output)))
+		serial = complete_path(candidate, whole, false, NIL);
+	if (part != NULL && candidate->desc.nkeys > 0 && !may_stop_early(root))
+		partial = agg_candidate_path(candidate, part, true);
+
+	/* Our paths are priced by core's, of which none may be left after this. */
 	if (hashrel_force)
 		remove_rivals(output);
 	else if (!output->consider_startup || !may_stop_early(root))
@@ -304,14 +315,11 @@ offer_paths(const AggCandidate *candidate)
 	if (ordered != NULL)
 		add_path(output, ordered);
 
-	/* What contains a Gather cannot run in a worker of an outer query. */
-	if (!path->parallel_safe && whole->parallel_safe &&
-		!must_keep_workers(candidate) && output->consider_parallel &&
-		(root->query_level > 1 || IS_OTHER_REL(output)))
-		add_path(output, complete_path(candidate, whole, false, NIL));
+	if (serial != NULL)
+		add_path(output, serial);
 	add_path(output, path);
-	if (part != NULL && candidate->desc.nkeys > 0 && !may_stop_early(root))
-		insert_partial_path(output, agg_candidate_path(candidate, part, true));
+	if (partial != NULL)
+		insert_partial_path(output, partial);
 	return cost;
 }
 

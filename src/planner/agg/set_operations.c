@@ -7,6 +7,7 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_type.h"
 #include "miscadmin.h"
 #include "nodes/extensible.h"
 #include "nodes/nodeFuncs.h"
@@ -14,6 +15,7 @@
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
 #include "parser/parse_oper.h"
+#include "utils/lsyscache.h"
 
 #include "base/settings.h"
 #include "compat.h"
@@ -102,6 +104,30 @@ read_operation(SetCandidate *candidate, Path *theirs)
 	return candidate->desc.nkeys > 0;
 }
 
+/* Do all inputs spell equal values of a column alike?  1.0 may meet 1.000. */
+static bool
+inputs_agree(const SetCandidate *candidate, int column)
+{
+	const Node *key = list_nth(candidate->grouping.target->exprs, column);
+	ListCell *cell;
+
+	if (!equal_values_are_identical(key))
+		return false;
+	if (getBaseType(exprType(key)) != NUMERICOID &&
+		getBaseType(exprType(key)) != BPCHAROID)
+		return true;
+	foreach(cell, candidate->inputs)
+	{
+		const Node *theirs =
+			list_nth(lfirst_node(RelOptInfo, cell)->reltarget->exprs, column);
+
+		if (exprType(theirs) != exprType(key) ||
+			exprTypmod(theirs) != exprTypmod(key))
+			return false;
+	}
+	return true;
+}
+
 static Outcome
 examine_keys(SetCandidate *candidate)
 {
@@ -123,7 +149,7 @@ examine_keys(SetCandidate *candidate)
 			return OUTCOME_UNHASHABLE;
 		desc->keys[k] = (KeySpec){k, clause.eqop, exprCollation(key)};
 		grouping->key_exprs = lappend(grouping->key_exprs, key);
-		grouping->heeds_row_order |= !equal_values_are_identical(key);
+		grouping->heeds_row_order |= !inputs_agree(candidate, k);
 	}
 	return OUTCOME_OFFERED;
 }
