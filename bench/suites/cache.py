@@ -52,7 +52,7 @@ def appending(session: Session) -> Iterator[None]:
     with tempfile.NamedTemporaryFile("w") as script:
         script.write(APPEND)
         script.flush()
-        pgbench = server_programs(session) / "pgbench"
+        pgbench = str(server_programs(session) / "pgbench")
         options = ["-n", "-R500", "-T3600", "-f", script.name, str(session.database)]
         with subprocess.Popen([pgbench, *options]) as writer:
             try:
@@ -69,7 +69,7 @@ def transaction_ms(session: Session, *, with_cache: bool) -> float:
         while not done.is_set():
             session.rows(REPORT.format("still"))
 
-    command = [server_programs(session) / "pgbench", f"-T{PGBENCH_SECONDS}"]
+    command = [str(server_programs(session) / "pgbench"), f"-T{PGBENCH_SECONDS}"]
     session.set(switch(on=with_cache))
     loop = threading.Thread(target=report)
     loop.start()
@@ -84,7 +84,7 @@ def transaction_ms(session: Session, *, with_cache: bool) -> float:
 
 
 def beside_pgbench(session: Session) -> Comparison:
-    initialize = [server_programs(session) / "pgbench", "-iq", "-s5"]
+    initialize = [str(server_programs(session) / "pgbench"), "-iq", "-s5"]
     subprocess.run(
         [*initialize, str(session.database)], check=True, capture_output=True
     )
@@ -92,7 +92,9 @@ def beside_pgbench(session: Session) -> Comparison:
     for _ in range(TURNS):
         for with_cache, samples in sides.items():
             samples.times.append(transaction_ms(session, with_cache=with_cache))
-    return Comparison("pgbench beside a report", *sides.values(), node_used=True)
+    return Comparison(
+        "pgbench beside a report", sides[False], sides[True], node_used=True
+    )
 
 
 def run(harness: Harness) -> None:

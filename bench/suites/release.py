@@ -1,4 +1,4 @@
-"""This checkout against the previous release, on the kernels and the star schema.
+"""This checkout against the previous release, on the kernels, the star schema and TPC-DS.
 
 The release's library is built from git and loaded by path, in a session of its own.
 """
@@ -18,6 +18,7 @@ from measure import ON, Side
 from psql import BenchError, Session, Settings
 from queries import Query, read_queries
 from report import print_comparisons
+from tpc_data import TPCDS
 
 from suites import kernels, star
 
@@ -26,7 +27,7 @@ COMMIT = "e31c997"
 
 
 def datasets(rows: int) -> list[Dataset]:
-    return [*kernels.datasets(rows), *star.datasets(rows)]
+    return [*kernels.datasets(rows), *star.datasets(rows), TPCDS.dataset(rows)]
 
 
 def build_library(session: Session) -> Path:
@@ -89,7 +90,7 @@ def print_against_release(
 
 
 def run(harness: Harness) -> None:
-    single, plain, partitioned = datasets(harness.rows)
+    single, plain, partitioned, tpcds = datasets(harness.rows)
     joins = read_queries("kernel_queries.sql")
     reports = read_queries("star_queries.sql")
     with released_library() as library:
@@ -98,3 +99,6 @@ def run(harness: Harness) -> None:
             table(f"Kernels, {label}", single, joins, mode)
         table("Star, plain", plain, reports, star.SETTINGS)
         table("Star, partitioned", partitioned, reports, star.SETTINGS)
+        with Session(tpcds.database) as session:
+            queries = TPCDS.queries(session)
+        table("TPC-DS", tpcds, queries, star.SETTINGS)

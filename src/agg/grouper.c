@@ -196,7 +196,7 @@ begin_writer(Grouper *self, Contents contents, const GroupLayout *layout,
 	self->writer = bucket_writer_begin(
 		&(BucketSpec){.buckets = self->overflow,
 					  .part = contents,
-					  .hash_mask = layout->hash_mask,
+					  .hash_mask = self->layout->hash_mask,
 					  .buffer_bytes = bytes,
 					  .arena = self->spec->arena,
 					  .squeeze = layout->has_sparse_states ||

@@ -42,6 +42,7 @@ struct Ordered
 	int filter;
 	bool drops_nulls;
 	bool is_distinct;
+	bool may_be_large; /* a group's results */
 
 	SortSpec sort;
 	Sorter *sorter;
@@ -165,6 +166,13 @@ column_of(Ordered *self, Expr *argument)
 	return self->spec->columns->natts + n;
 }
 
+/* A constant, such as a delimiter, need not be stored with each row. */
+static bool
+is_stored(const TargetEntry *argument)
+{
+	return !IsA(argument->expr, Const) || argument->ressortgroupref != 0;
+}
+
 static void
 describe_sort(Ordered *self, const Aggref *aggref, KeySpec *keys)
 {
@@ -227,8 +235,9 @@ without_order(Ordered *self, const Aggref *aggref)
 	{
 		TargetEntry *argument = flatCopyTargetEntry(lfirst(cell));
 
-		argument->expr = (Expr *) column_like(column_of(self, argument->expr),
-											  argument->expr);
+		if (is_stored(argument))
+			argument->expr = (Expr *) column_like(
+				column_of(self, argument->expr), argument->expr);
 		if (!argument->resjunk)
 			plain->args = lappend(plain->args, argument);
 	}
@@ -262,7 +271,8 @@ ordered_create(const AggSpec *spec, List *aggrefs, Size memory_limit)
 		needs_peers |= self->drops_nulls &&
 					   lfirst_node(Aggref, cell)->aggdirectargs == NIL;
 		foreach(argument, lfirst_node(Aggref, cell)->args)
-			column_of(self, lfirst_node(TargetEntry, argument)->expr);
+			if (is_stored(lfirst(argument)))
+				column_of(self, lfirst_node(TargetEntry, argument)->expr);
 	}
 
 	describe_sort(self, first, keys);
@@ -290,6 +300,7 @@ ordered_add_aggregate(Ordered *self, GroupLayout *layout, const Aggref *aggref)
 	OrderedCall *call = &self->calls[self->ncalls++];
 
 	call->selection = NULL;
+	self->may_be_large |= !get_typbyval(aggref->aggtype);
 	if (self->drops_nulls)
 	{
 		call->selection =
@@ -407,7 +418,7 @@ static void
 finish_groups(Ordered *self, int64 start, const int64 *ends, int ngroups)
 {
 	char *memory = palloc0((Size) ngroups * self->layout.size);
-	char *states[BATCH_ROWS];
+	char *states[BATCH_ROWS] = {0};
 
 	for (int g = 0; g < ngroups; g++)
 		states[g] = memory + (Size) g * self->layout.size;
@@ -442,7 +453,9 @@ ordered_pass_on(Ordered *self, Grouper *totals)
 {
 	int64 ends[BATCH_ROWS];
 	int64 start = 0;
-	int limit = self->layout.has_unbounded_states ? 1 : BATCH_ROWS;
+	const bool may_be_large =
+		self->may_be_large || self->layout.has_unbounded_states;
+	int limit = may_be_large ? 1 : BATCH_ROWS;
 
 	while (group_buffer_reach(self->buffer, start, DEMAND_ALL_ROWS))
 	{
@@ -453,7 +466,7 @@ ordered_pass_on(Ordered *self, Grouper *totals)
 		finish_groups(self, start, ends, ngroups);
 		MemoryContextSwitchTo(caller);
 		grouper_add_rows(totals, self->to_totals, all_rows, ngroups);
-		if (self->layout.has_unbounded_states)
+		if (may_be_large)
 			limit =
 				next_states_limit(limit, self->memory->ecxt_per_tuple_memory);
 		ReScanExprContext(self->memory);

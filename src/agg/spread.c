@@ -75,7 +75,7 @@ exact_spread_of(const Aggref *aggref)
 			   : -1;
 }
 
-/* Might we call functions for this aggregate that the user may not? */
+/* Might we call functions for this aggregate that a user may not? */
 bool
 spread_lacks_rights(Oid aggregate)
 {

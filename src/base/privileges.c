@@ -39,10 +39,13 @@ check_equality_permission(Oid function)
 	check_execute(function, GetUserId(), OBJECT_FUNCTION);
 }
 
-/* For a function that we would call where core calls none. */
+/*
+ * For a function that we would call where core calls none.  A plan may be run
+ * by another role, so all must have the right.
+ */
 bool
 may_execute(Oid function)
 {
-	return object_aclcheck(ProcedureRelationId, function, GetUserId(),
+	return object_aclcheck(ProcedureRelationId, function, ACL_ID_PUBLIC,
 						   ACL_EXECUTE) == ACLCHECK_OK;
 }

@@ -77,9 +77,9 @@ extern void cache_count_pages(CacheUser *user, PageCounts counts);
 extern void cache_deposit(CacheUser *user, double time);
 extern bool cache_withdraw(CacheUser *user, double time);
 extern bool cache_make_room(CacheUser *user, Size bytes);
-extern bool cache_pin(CacheUser *user, uint32 range);
+extern bool cache_pin(CacheUser *user, uint32 number);
 extern void cache_note_state(CacheUser *user);
-extern bool cache_publish(CacheUser *user, uint32 range,
+extern bool cache_publish(CacheUser *user, uint32 number,
 						  const FilledRange *filled);
 extern void cache_clear(CacheArea *area);
 extern List *cache_list_ranges(CacheArea *area);

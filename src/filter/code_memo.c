@@ -96,7 +96,7 @@ select_by_codes(Step *step, Frame *frame, RowIndex *positions)
 	Origin origin =
 		source_trace(source, step->column, all_rows, all_rows, 0, NULL);
 	CodeMemo *memo = step->memo;
-	uint32 codes[BATCH_ROWS];
+	uint32 *codes;
 	uint8 *passes;
 
 	if (origin.nrows == 0 || origin.nrows > MAX_CODES)
@@ -119,6 +119,7 @@ select_by_codes(Step *step, Frame *frame, RowIndex *positions)
 	}
 	if (memo->is_useless)
 		return -1;
+	codes = frame_array(frame, uint32);
 	source_trace(source, step->column, all_rows, frame->rows, frame->count,
 				 codes);
 	passes = frame_array(frame, uint8);

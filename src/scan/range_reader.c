@@ -70,8 +70,8 @@ list_tuples(TupleBatch *tuples, Page page)
 	int count = 0;
 
 	tuple_batch_clear(tuples);
-	for (OffsetNumber item = FirstOffsetNumber;
-		 item <= PageGetMaxOffsetNumber(page); item++)
+	for (Size item = FirstOffsetNumber; item <= PageGetMaxOffsetNumber(page);
+		 item++)
 		if (ItemIdIsNormal(PageGetItemId(page, item)))
 			tuples->tuples[count++] =
 				(HeapTupleHeader) PageGetItem(page, PageGetItemId(page, item));
@@ -85,7 +85,7 @@ encode_pages(const RangeReader *reader, uint32 range, PageSet visible,
 	TupleDesc columns = RelationGetDescr(reader->table);
 	TupleBatch *tuples = tuple_batch_create(columns, attributes, BATCH_ROWS);
 	RangePages *pages = &filled->pages;
-	Encoder *encoders[MAX_CACHED_COLUMNS];
+	Encoder *encoders[MAX_CACHED_COLUMNS] = {0};
 	Vector values = {0};
 
 	Assert(tuples->capacity >= MaxHeapTuplesPerPage);

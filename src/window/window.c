@@ -203,7 +203,12 @@ copy_values(Evaluator *evaluator, ColumnType type, const RowIndex *rows,
 			NullableDatum *value = &values[done + i];
 
 			*value = (NullableDatum){vector->values[i], vector->isnull[i]};
-			if (!type.by_value && !value->isnull)
+			if (type.by_value || value->isnull)
+				continue;
+			if (i > 0 && !vector->isnull[i - 1] &&
+				vector->values[i - 1] == value->value)
+				*value = value[-1]; /* a constant, of any size */
+			else
 				value->value = datumCopy(value->value, false, type.length);
 		}
 	}

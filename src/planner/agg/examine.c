@@ -12,7 +12,9 @@
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/tlist.h"
+#include "utils/datum.h"
 #include "utils/guc.h"
+#include "utils/lsyscache.h"
 #include "utils/selfuncs.h"
 
 #include "agg/accumulator.h"
@@ -175,6 +177,20 @@ is_sorted_by_comparing(const Aggref *aggref)
 	return !ordering_has_words(exprType(key), exprCollation(key));
 }
 
+/* Might a value be far wider than the input's columns let us expect? */
+static bool
+may_outgrow_columns(const Expr *value)
+{
+	const Const *constant = (const Const *) strip_relabel(value);
+
+	if (IsA(constant, Var) || get_typlen(exprType((const Node *) value)) > 0)
+		return false;
+	return !IsA(constant, Const) ||
+		   (!constant->constisnull &&
+			datumGetSize(constant->constvalue, false, constant->constlen) >
+				SORTED_ROW_OVERHEAD);
+}
+
 /* Its result is computed in one place, so there is nothing to merge. */
 static Outcome
 examine_ordered(AggCandidate *candidate, const Aggref *aggref)
@@ -197,6 +213,12 @@ examine_ordered(AggCandidate *candidate, const Aggref *aggref)
 			!equal_values_are_identical(
 				(Node *) lfirst_node(TargetEntry, cell)->expr))
 			return OUTCOME_ORDERED;
+	/* We store the arguments and results of all groups, and core those of one.
+	 */
+	foreach(cell, aggref->args)
+		if (temp_file_limit >= 0 &&
+			may_outgrow_columns(lfirst_node(TargetEntry, cell)->expr))
+			return OUTCOME_TEMP_FILE_LIMIT;
 	if (!hashrel_force && candidate->input_target->width > MAX_SORTED_WIDTH)
 		return OUTCOME_MANY_COLUMNS;
 	if (!hashrel_force && candidate->clauses == NIL &&
