@@ -213,7 +213,8 @@ examine_ordered(AggCandidate *candidate, const Aggref *aggref)
 			!equal_values_are_identical(
 				(Node *) lfirst_node(TargetEntry, cell)->expr))
 			return OUTCOME_ORDERED;
-	/* We store the arguments and results of all groups, and core those of one.
+	/*
+	 * We store the arguments and results of all groups, and core those of one.
 	 */
 	foreach(cell, aggref->args)
 		if (temp_file_limit >= 0 &&

@@ -18,6 +18,7 @@
 #include "optimizer/paths.h"
 #include "optimizer/tlist.h"
 
+#include "compat.h"
 #include "pg/node_traits.h"
 #include "planner/agg/candidate.h"
 #include "planner/common/query_level.h"
@@ -234,5 +235,13 @@ target_before_select_list(const AggCandidate *candidate, List **order)
 			add_column_to_pathtarget(search.found, list_nth(target->exprs, c),
 									 get_pathtarget_sortgroupref(target, c));
 	add_group_columns((Node *) target->exprs, &search);
+
+	/* With grouping sets, the order may name keys as they were before grouping.
+	 */
+	for (int k = 0; k < list_length(*order); k++)
+		if (find_computable_ec_member(
+				candidate->root, list_nth_node(PathKey, *order, k)->pk_eclass,
+				search.found->exprs, candidate->output->relids, false) == NULL)
+			*order = list_copy_head(*order, k);
 	return set_pathtarget_cost_width(candidate->root, search.found);
 }
