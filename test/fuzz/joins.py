@@ -295,8 +295,8 @@ class JoinBuilder:
         """EXISTS, IN or a negation.  If is_value, it will not stand alone in an AND."""
         rng = self.rng
         form = rng.choices(
-            ("EXISTS", "NOT EXISTS", "IN", "NOT IN", "NOT (IN)", "<> ALL"),
-            (20, 20, 15, 27, 9, 9),
+            ("EXISTS", "NOT EXISTS", "IN", "NOT IN", "NOT (IN)", "<> ALL", "= ALL"),
+            (20, 20, 15, 27, 9, 9, 2),
         )[0]
         if is_value:
             self.traits.add("existence as a value")
@@ -305,7 +305,7 @@ class JoinBuilder:
         max_pairs = min(max_rows * PAIRS_PER_ROW, MAX_PAIRS)
 
         # Here stock runs the subquery again, or rereads it, for each outer row.
-        if is_correlated or is_value or form == "<> ALL":
+        if is_correlated or is_value or form.endswith(" ALL"):
             inner_rows = min(max_pairs // (outer.rows + 1), 4000)
             inputs = rng.choice((1, 1, 2)) if outer.rows < 100 else 1
             depth = 0

@@ -236,7 +236,8 @@ target_before_select_list(const AggCandidate *candidate, List **order)
 									 get_pathtarget_sortgroupref(target, c));
 	add_group_columns((Node *) target->exprs, &search);
 
-	/* With grouping sets, the order may name keys as they were before grouping.
+	/*
+	 * With grouping sets, the order may name keys as they were before grouping.
 	 */
 	for (int k = 0; k < list_length(*order); k++)
 		if (find_computable_ec_member(

@@ -167,10 +167,8 @@ sublink_equality(const SubPlan *subplan, const Node *comparison)
 		return NULL;
 	if (type == ALL_SUBLINK)
 		equality->opno = get_negator(equality->opno);
-	if (!clause_is_hashable(equality))
-		return NULL;
 	equality->opfuncid = get_opcode(equality->opno);
-	return equality;
+	return clause_is_hashable(equality) ? equality : NULL;
 }
 
 /*

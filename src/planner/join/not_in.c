@@ -188,7 +188,10 @@ check_stream(const NotIn *not_in)
 								   subplans, NULL);
 
 	/* If the list has a NULL, the join need not read its stream at all. */
-	if (of_stream == EFFECTS_VOLATILE || conditions_read_changing_state(not_in))
+	if (of_stream == EFFECTS_VOLATILE ||
+		conditions_read_changing_state(not_in) ||
+		(not_in->rel->rtekind != RTE_RELATION &&
+		 inputs_may_be_volatile(not_in->root)))
 		return OUTCOME_MUST_REPEAT;
 	if (later_conditions_narrow_scan(not_in) &&
 		(of_stream == EFFECTS_MAY_FAIL || reads_take_predicate_locks()))
