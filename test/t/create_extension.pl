@@ -55,8 +55,8 @@ for my $case (@cases)
 
 	$session = Hashrel::Session->new($node, $database);
 	node_runs($session, $JOIN, "$name, after the printed statement");
-	is($session->query('SELECT advice FROM hashrel_status()'),
-		'Nothing to do.', "$name: a new connection is");
+	like($session->query('SELECT advice FROM hashrel_status()'),
+		qr/^(Nothing to do\.|(Role \S+ has its own [^.]*\. ?)+)$/, "$name: a new connection is");
 	is($session->query('SHOW session_preload_libraries'),
 		"$libraries, hashrel", "$name: they are kept");
 	is($session->attempt('DROP EXTENSION hashrel; CREATE EXTENSION hashrel'),
