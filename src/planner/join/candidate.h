@@ -68,6 +68,7 @@ extern double most_rows(PlannerInfo *root, Path *path);
 /* fast_start.c */
 extern bool would_join_single_rows(const Candidate *candidate,
 								   const Path *stream);
+extern void undercut_twin(Path *path);
 extern void offer_for_hash_joins(const Candidate *candidate);
 
 /* join_cost.c */

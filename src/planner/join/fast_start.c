@@ -7,7 +7,9 @@
  * be fetched.  If that guess is too high, the building plan is slower by any
  * factor.  A cheaper build would tip more such queries the wrong way, so here
  * our join changes nothing about the choice: it only takes the place of a hash
- * join that core has kept, at that join's cost.
+ * join that core has kept, at that join's cost.  The same goes for a nested
+ * loop whose rows are not in order, where only ordered rows can end the query
+ * early.
  *
  * So too in a function, which may take just one row, and in a correlated
  * subquery, where one run's cost says little about which side to build.
@@ -26,7 +28,7 @@
 #define ROWS_WORTH_SETUP 500
 
 /* Just enough for add_path() to prefer our path. */
-#define AHEAD_OF_RIVAL (1 - 1e-6)
+#define AHEAD_OF_TWIN (1 - 1e-6)
 
 /* Would this path give one row at a time, if the next may not be wanted? */
 static bool
@@ -67,16 +69,35 @@ would_join_single_rows(const Candidate *candidate, const Path *stream)
 			inputs_may_be_volatile(candidate->root));
 }
 
-/* Is there enough work in each run for setting up our join to be lost in it? */
+/* The rows that a path is expected to look at, if it is run to its end. */
+static double
+rows_read(const Path *path)
+{
+	return path->pathtype == T_SeqScan ? path->parent->tuples : path->rows;
+}
+
+/*
+ * Is there enough work in each run for setting up our join to be lost in it?
+ * Starting workers is.
+ */
 static bool
 is_worth_setup(const Candidate *candidate, const JoinPath *join)
 {
 	JoinLevel level = join_level(candidate->root);
-	double rows = join->innerjoinpath->rows;
+	double rows = rows_read(join->innerjoinpath);
 
 	if (!level.stops_early)
 		rows = join->outerjoinpath->rows + (level.is_correlated ? 0 : rows);
-	return hashrel_force || rows >= ROWS_WORTH_SETUP;
+	return hashrel_force || rows >= ROWS_WORTH_SETUP ||
+		   join->path.parallel_workers > 0;
+}
+
+/* Turn the costs of core's path into those of ours that takes its place. */
+void
+undercut_twin(Path *path)
+{
+	path->startup_cost *= AHEAD_OF_TWIN;
+	path->total_cost *= AHEAD_OF_TWIN;
 }
 
 static Path *
@@ -85,8 +106,7 @@ replace_hash_join(const Candidate *candidate, const JoinPath *join)
 	Path path = join->path;
 
 	path.parallel_aware = path.parallel_workers > 0;
-	path.startup_cost *= AHEAD_OF_RIVAL;
-	path.total_cost *= AHEAD_OF_RIVAL;
+	undercut_twin(&path);
 	return &candidate_path(candidate, &path, join->outerjoinpath,
 						   join->innerjoinpath, join->path.parallel_aware)
 				->path;

@@ -312,6 +312,9 @@ replace_loop(Candidate candidate, const JoinPath *loop)
 	Path path = loop->path;
 	Path *shared = NULL;
 
+	if (candidate.keeps_cores_choice &&
+		(candidate.root->query_pathkeys == NIL || loop->path.pathkeys != NIL))
+		return NULL;
 	if (!hashrel_force &&
 		(is_surely_short(candidate.root, outer, inner) ||
 		 (looks_up && outer->pathtarget->width > MAX_COPIED_WIDTH)))
@@ -343,11 +346,16 @@ replace_loop(Candidate candidate, const JoinPath *loop)
 
 	path.parallel_aware = path.parallel_workers > 0;
 	path.pathkeys = NIL;
-	path.startup_cost = cost_of_input(candidate.root, outer);
-	path.total_cost =
-		Min(loop->path.total_cost * AHEAD_OF_RIVAL,
-			path.startup_cost + loop_cost * (looks_up ? LOOKUP_SHARE : 1));
-	path.startup_cost = Min(path.startup_cost, path.total_cost);
+	if (candidate.keeps_cores_choice)
+		undercut_twin(&path);
+	else
+	{
+		path.startup_cost = cost_of_input(candidate.root, outer);
+		path.total_cost =
+			Min(loop->path.total_cost * AHEAD_OF_RIVAL,
+				path.startup_cost + loop_cost * (looks_up ? LOOKUP_SHARE : 1));
+		path.startup_cost = Min(path.startup_cost, path.total_cost);
+	}
 	return &candidate_path(&candidate, &path, stream, outer, shared != NULL)
 				->path;
 }

@@ -62,7 +62,7 @@ exceeds_threshold(const Candidate *candidate)
 /*
  * A merge join ends with the shorter of its inputs, which core can foresee only
  * from their whole columns.  Is one that needs no sort nearly as cheap as
- * "ours"?
+ * "ours", with much of its cost still to come after the first row?
  */
 static bool
 merge_may_be_quicker(const RelOptInfo *joinrel, const Path *ours)
@@ -76,7 +76,8 @@ merge_may_be_quicker(const RelOptInfo *joinrel, const Path *ours)
 		if (IsA(rival, MergePath) && rival->outersortkeys == NIL &&
 			rival->innersortkeys == NIL &&
 			rival->jpath.path.param_info == NULL &&
-			rival->jpath.path.total_cost * MERGE_MARGIN < ours->total_cost)
+			rival->jpath.path.total_cost * MERGE_MARGIN < ours->total_cost &&
+			rival->jpath.path.startup_cost < ours->total_cost * MERGE_MARGIN)
 			return true;
 	}
 	return false;
@@ -361,8 +362,7 @@ consider_join(Candidate candidate, RelOptInfo *outer, RelOptInfo *inner,
 
 	candidate.core_has_workers = candidate.joinrel->partial_pathlist != NIL;
 	candidate.keeps_cores_choice = !hashrel_force && level.stops_early;
-	if (!candidate.keeps_cores_choice)
-		offer_for_loops(&candidate, outer, inner);
+	offer_for_loops(&candidate, outer, inner);
 	candidate.keeps_cores_choice |=
 		level.scans_add_conflicts || (!hashrel_force && level.is_correlated);
 
