@@ -20,3 +20,15 @@ SELECT planned(format('SELECT array(SELECT code FROM (%s) c) LIMIT 1', :'loop'))
 -- The LIMIT may be in any query that reads the CTE.
 SELECT planned(format('WITH c AS MATERIALIZED (%s) SELECT count(*) FROM (TABLE c LIMIT 1) s',
                       :'loop')) NOT LIKE '%Inner%';
+
+-- Where an index could give the order, only a loop that keeps it can end the query early.
+CREATE INDEX ON item (code);
+CREATE INDEX ON large (k);
+\set ordered 'SELECT b.k, s.code FROM large b JOIN item s USING (id) WHERE b.v + 0 = b.v ORDER BY '
+SELECT planned(:'ordered' || 'b.k LIMIT 1');
+SELECT verify(:'ordered' || 's.code LIMIT 50');
+
+-- A build side of few rows is worth our join's set-up if it takes a long scan to find.
+SELECT build, verify(format('SELECT l.id FROM large l JOIN %I s ON s.id = l.id
+                             WHERE s.id < 9 LIMIT 5000', build))
+FROM unnest(ARRAY['small', 'large']) build;
