@@ -20,6 +20,8 @@ SHAPES = {
         FROM sale s LEFT JOIN customer c ON c.id = s.customer WHERE {where}""",
     "exists": """SELECT id AS k, region AS v FROM customer c
         WHERE EXISTS (SELECT FROM sale s WHERE s.customer = c.id AND {where})""",
+    "few exist": """SELECT id AS k, region AS v FROM customer c
+        WHERE id <= 2 AND EXISTS (SELECT FROM sale s WHERE s.shop = c.id AND {where})""",
     "not exists": """SELECT id AS k, shop AS v FROM sale s
         WHERE {where} AND NOT EXISTS (SELECT FROM customer c WHERE c.id = s.customer)""",
     "not in": """SELECT id AS k, shop AS v FROM sale s

@@ -24,7 +24,7 @@ SELECT planned(format('WITH c AS MATERIALIZED (%s) SELECT count(*) FROM (TABLE c
 -- Where an index could give the order, only a loop that keeps it can end the query early.
 CREATE INDEX ON item (code);
 CREATE INDEX ON large (k);
-\set ordered 'SELECT b.k, s.code FROM large b JOIN item s USING (id) WHERE b.v + 0 = b.v ORDER BY '
+\set ordered 'SELECT b.k, s.code FROM large b JOIN item s ON s.id = b.id * 3 WHERE b.v + 0 = b.v ORDER BY '
 SELECT planned(:'ordered' || 'b.k LIMIT 1');
 SELECT verify(:'ordered' || 's.code LIMIT 50');
 

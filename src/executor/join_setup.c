@@ -19,6 +19,7 @@
 #include "executor/join_node.h"
 #include "expr/computed.h"
 #include "join/nulls/partial_match.h"
+#include "pg/node_traits.h"
 #include "rules/effects.h"
 #include "rules/infallible.h"
 #include "rules/isolation.h"
@@ -223,6 +224,22 @@ child_is_harmless(const JoinNode *join, Side side)
 						NULL) == EFFECTS_NONE;
 }
 
+/*
+ * Workers that each build the whole side skip that in core if the stream is
+ * empty.  Would skipping it be noticed?  Then we must try the stream first, and
+ * a parallel scan that has begun can no longer turn to lookups.
+ */
+static bool
+must_forgo_lookups(const JoinNode *join)
+{
+	const JoinDesc *desc = join->desc;
+
+	return desc->lookup_indexes != NIL &&
+		   join->node.css.ss.ps.plan->parallel_aware && !desc->partial_build &&
+		   !desc->builds_first && !kind_keeps_unmatched(desc->kind, BUILD) &&
+		   !child_is_harmless(join, BUILD);
+}
+
 /* Fill in a JoinNode whose description has been loaded. */
 void
 join_set_up(JoinNode *join)
@@ -247,7 +264,7 @@ join_set_up(JoinNode *join)
 		.has_residual = desc->join_quals != NIL,
 		.partial_build = desc->partial_build,
 		.replaces_loop = desc->replaces_loop,
-
+		.stops_at_matches = (join->node.css.flags & FLAG_STOPS_AT_MATCHES) != 0,
 		.timed = (node->state->es_instrument & INSTRUMENT_TIMER) != 0,
 		.effects = lookup_can_fail(desc) ? EFFECTS_MAY_FAIL : EFFECTS_NONE,
 		.memory_limit = get_hash_memory_limit(),
@@ -286,12 +303,11 @@ join_set_up(JoinNode *join)
 			child_is_harmless(join, STREAM) && !reads_take_predicate_locks());
 		spec->input[BUILD].source = &join->rounds->source;
 	}
+	if (must_forgo_lookups(join))
+		join->desc->lookup_indexes = NIL;
 	spec->stats->has_filter = lend_keys_to_stream(join);
 	spec->stream_first = should_try_stream_first(join);
-
-	/* A parallel scan that has begun can no longer turn to lookups. */
 	spec->shared_stream_first =
 		spec->stream_first && node->plan->parallel_aware &&
-
 		desc->lookup_indexes == NIL && !child_is_harmless(join, BUILD);
 }

@@ -189,7 +189,8 @@ next_batch(Joiner *joiner, Demand demand)
 		probe_is_saturated(probe))
 		return STATE_STREAM_DONE;
 	if (count == 0)
-		count = source_next(probe->stream, demand);
+		count = source_next(probe->stream,
+							spec->stops_at_matches ? DEMAND_NEXT_ROW : demand);
 	joiner->rows_in_hand = 0;
 	spec->stats->stream_rows += count;
 	if (count == 0)

@@ -32,7 +32,8 @@ typedef struct JoinSpec
 	/* As stream_first, in a shared build.  The stream must never wait. */
 	bool shared_stream_first;
 
-	bool replaces_loop; /* see JoinDesc */
+	bool replaces_loop;	   /* see JoinDesc */
+	bool stops_at_matches; /* see FLAG_STOPS_AT_MATCHES */
 	bool timed;
 	Effects effects;   /* of joining a stream row ahead of its turn */
 	Size memory_limit; /* for one participant */

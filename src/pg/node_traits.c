@@ -175,6 +175,9 @@ plan_reading(const Plan *plan, int child)
 
 	if (IsA(plan, WindowAgg) && ((const WindowAgg *) plan)->runCondition == NIL)
 		return READS_ALONG;
+	if (plan_kind(plan) == NODE_JOIN && child == 0 &&
+		(((const CustomScan *) plan)->flags & FLAG_STOPS_AT_MATCHES) != 0)
+		return READS_SOME;
 
 	/* SPI can stop a statement's own RETURNING, but not one in a CTE. */
 	if (IsA(plan, ModifyTable) &&

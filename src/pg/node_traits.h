@@ -51,6 +51,9 @@ typedef enum Reading
 /* In a CustomScan's flags, above any of core's: an aggregate without keys. */
 #define FLAG_ONE_GROUP 0x40000000
 
+/* Likewise: a join whose stream a loop would read only up to its matches. */
+#define FLAG_STOPS_AT_MATCHES 0x20000000
+
 extern const char *node_kind_name(NodeKind kind);
 extern NodeKind plan_kind(const Plan *plan);
 extern NodeKind path_kind(const Path *path);

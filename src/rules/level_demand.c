@@ -218,14 +218,44 @@ sorted_rows_may_be_read_in_part(const PlannerInfo *root)
 	return may_be_read_in_part(root) || sorted_reader_may_stop(root, true);
 }
 
+/*
+ * Does this level itself sort or group its joined rows?  The order that a set
+ * operation would like does not count: that is made above the level's LIMIT.
+ */
+static bool
+level_needs_order(const PlannerInfo *root)
+{
+	return root->group_pathkeys != NIL || root->window_pathkeys != NIL ||
+		   root->distinct_pathkeys != NIL || root->sort_pathkeys != NIL;
+}
+
 /* Might this query level end long before its joins have? */
 bool
 may_stop_early(const PlannerInfo *root)
 {
 	if (makes_all_groups_first(root))
 		return false;
-	if (root->query_pathkeys == NIL)
+	if (!level_needs_order(root))
 		return may_be_read_in_part(root);
 	return (may_be_read_in_part(root) || sorted_reader_may_stop_early(root)) &&
 		   order_is_available(root);
+}
+
+/*
+ * Must all of this join's rows be sorted before the level returns any?  Not if
+ * they are in order already, or if a relation outside the join could give the
+ * order: a loop over that one would read them only as far as it needs.
+ */
+bool
+is_sorted_later(const PlannerInfo *root, const Path *join)
+{
+	ListCell *cell;
+
+	if (!level_needs_order(root) || join->pathkeys != NIL)
+		return false;
+	foreach(cell, root->query_pathkeys)
+		if (!bms_is_subset(lfirst_node(PathKey, cell)->pk_eclass->ec_relids,
+						   join->parent->relids))
+			return false;
+	return true;
 }

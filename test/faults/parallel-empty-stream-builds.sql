@@ -10,3 +10,10 @@ CREATE TABLE s2 AS SELECT generate_series(0,20) AS id;
 ANALYZE e, p, s, s2;
 SELECT count(*) FROM e JOIN s USING (id) WHERE e.f % 200 > 150 AND 1 / s.d > 0;
 SELECT count(*) FROM p JOIN s2 ON s2.id = p.f LEFT JOIN s ON s.id = p.id + s2.id AND 1 / s.d > 0 WHERE p.f % 200 > 150;
+
+-- And here the join could look its keys up in the empty side.
+CREATE INDEX ON p (f);
+CREATE TABLE few AS SELECT * FROM s WHERE id BETWEEN 480 AND 520;
+ANALYZE few;
+RESET hashrel.force; RESET min_parallel_table_scan_size; RESET parallel_setup_cost; RESET parallel_tuple_cost;
+SELECT * FROM p JOIN few ON few.id = p.f WHERE p.id < p.f AND p.id > p.f AND 1 / few.d > 0 LIMIT 100000;

@@ -64,6 +64,7 @@ extern void offer_for_grouped_stream(const Candidate *candidate, Path *build);
 /* guesses.c */
 extern IndexPath *index_path_of(Path *path);
 extern double most_rows(PlannerInfo *root, Path *path);
+extern bool has_range_of_parameters(PlannerInfo *root, const RelOptInfo *rel);
 
 /* fast_start.c */
 extern bool would_join_single_rows(const Candidate *candidate,

@@ -124,6 +124,23 @@ most_joined_rows(PlannerInfo *root, const Path *join, Path *a, Path *b)
 }
 
 /*
+ * Core merges a few rows with a whole index where it could as well look them
+ * up.
+ */
+static double
+most_merged_rows(PlannerInfo *root, const JoinPath *join)
+{
+	bool inner_is_few = join->innerjoinpath->rows < join->outerjoinpath->rows;
+	Path *few = inner_is_few ? join->innerjoinpath : join->outerjoinpath;
+	Path *many = inner_is_few ? join->outerjoinpath : join->innerjoinpath;
+
+	if (!IS_SIMPLE_REL(many->parent) || many->parent->rtekind != RTE_RELATION ||
+		many->parent->baserestrictinfo != NIL)
+		return most_joined_rows(root, &join->path, few, many);
+	return most_rows(root, few) * Max(join->path.rows / Max(few->rows, 1), 1);
+}
+
+/*
  * The most rows that a path can be expected to return, or infinity if its
  * estimate is a mere guess.
  */
@@ -142,6 +159,8 @@ most_rows(PlannerInfo *root, Path *path)
 		return most_joined_rows(root, path,
 								linitial(((CustomPath *) path)->custom_paths),
 								lsecond(((CustomPath *) path)->custom_paths));
+	if (IsA(path, MergePath))
+		return most_merged_rows(root, join);
 	if (IsA(path, HashPath))
 		return most_joined_rows(root, path, join->outerjoinpath,
 								join->innerjoinpath);
@@ -153,4 +172,31 @@ most_rows(PlannerInfo *root, Path *path)
 		join->jointype == JOIN_ANTI)
 		return rows;
 	return rows * Max(most_rows(root, join->innerjoinpath), 1);
+}
+
+/*
+ * Does a table of the relation compare with an outer row by more than equality?
+ * Core takes a fixed share of the table for that.
+ */
+bool
+has_range_of_parameters(PlannerInfo *root, const RelOptInfo *rel)
+{
+	for (int id = -1; (id = bms_next_member(rel->relids, id)) >= 0;)
+	{
+		const RelOptInfo *table = root->simple_rel_array[id];
+		ListCell *cell;
+
+		/* An outer join has a number too. */
+		if (table == NULL)
+			continue;
+		foreach(cell, table->baserestrictinfo)
+		{
+			const RestrictInfo *condition = lfirst(cell);
+
+			if (!is_plain_equality(condition) &&
+				exec_params_in(condition->clause) != NULL)
+				return true;
+		}
+	}
+	return false;
 }

@@ -33,12 +33,14 @@
 
 #include "base/settings.h"
 #include "base/types.h"
+#include "pg/node_traits.h"
 #include "plan/pipeline_member.h"
 #include "planner/common/input_cost.h"
 #include "planner/common/query_level.h"
 #include "planner/common/statistics.h"
 #include "planner/join/candidate.h"
 #include "planner/join/lookup_indexes.h"
+#include "rules/demand.h"
 #include "rules/effects.h"
 #include "rules/hidden_rows.h"
 #include "rules/infallible.h"
@@ -269,7 +271,8 @@ is_surely_short(PlannerInfo *root, Path *outer, Path *inner)
 
 	/* In a correlated subquery we would build anew for each outer row. */
 	if (join_level(root).is_correlated)
-		return !looks_up || outer->rows < LOOKUPS_WORTH_SETUP;
+		return !looks_up || outer->rows < LOOKUPS_WORTH_SETUP ||
+			   has_range_of_parameters(root, outer->parent);
 	if (looks_up)
 		return outer->rows < LOOKUPS_WORTH_SETUP &&
 			   most_rows(root, outer) < LOOKUPS_WORTH_SETUP;
@@ -300,6 +303,22 @@ has_surely_few_strings(const Candidate *candidate, Path *outer)
 	return false;
 }
 
+/*
+ * Is this a semi or anti join that reads its inner side from the start for each
+ * outer row, and only up to a match?  Or is it ours in the place of one?
+ */
+static bool
+stops_at_matches(const Path *path)
+{
+	const JoinPath *loop = (const JoinPath *) path;
+
+	if (path_kind(path) == NODE_JOIN)
+		return (((const CustomPath *) path)->flags & FLAG_STOPS_AT_MATCHES) !=
+			   0;
+	return IsA(path, NestPath) && loop->innerjoinpath->param_info == NULL &&
+		   (loop->jointype == JOIN_SEMI || loop->jointype == JOIN_ANTI);
+}
+
 /* Returns our path for the same join, or NULL if the loop should stay. */
 static Path *
 replace_loop(Candidate candidate, const JoinPath *loop)
@@ -311,9 +330,10 @@ replace_loop(Candidate candidate, const JoinPath *loop)
 	Cost loop_cost = loop->path.total_cost - outer->total_cost;
 	Path path = loop->path;
 	Path *shared = NULL;
+	CustomPath *ours;
 
 	if (candidate.keeps_cores_choice &&
-		(candidate.root->query_pathkeys == NIL || loop->path.pathkeys != NIL))
+		!is_sorted_later(candidate.root, &loop->path))
 		return NULL;
 	if (!hashrel_force &&
 		(is_surely_short(candidate.root, outer, inner) ||
@@ -356,8 +376,10 @@ replace_loop(Candidate candidate, const JoinPath *loop)
 				path.startup_cost + loop_cost * (looks_up ? LOOKUP_SHARE : 1));
 		path.startup_cost = Min(path.startup_cost, path.total_cost);
 	}
-	return &candidate_path(&candidate, &path, stream, outer, shared != NULL)
-				->path;
+	ours = candidate_path(&candidate, &path, stream, outer, shared != NULL);
+	if (stops_at_matches(&loop->path))
+		ours->flags |= FLAG_STOPS_AT_MATCHES;
+	return &ours->path;
 }
 
 /* The cheapest nested loop of these two inputs that can run by itself. */
@@ -540,10 +562,23 @@ only_core_can_look_up(const Candidate *candidate)
 	return false;
 }
 
+/* Is the best path so far one that reads its inner side only up to matches? */
+static bool
+best_stops_at_matches(const RelOptInfo *joinrel)
+{
+	ListCell *cell;
+
+	foreach(cell, joinrel->pathlist)
+		if (((const Path *) lfirst(cell))->param_info == NULL)
+			return stops_at_matches(lfirst(cell));
+	return false;
+}
+
 /*
- * Core's loop for a semi or anti join without keys reads its inner side only up
- * to a match, which may be the first row.  Could reading all of it then take
- * far longer?  The join that replace_loop() offers stops as early as the loop.
+ * Core's loop for a semi or anti join reads its inner side only up to a match,
+ * which may be the first row.  Would core loop, and could reading all of that
+ * side take far longer?  The join that replace_loop() offers stops as early as
+ * the loop.
  */
 bool
 loop_may_end_early(const Candidate *candidate)
@@ -551,9 +586,10 @@ loop_may_end_early(const Candidate *candidate)
 	JoinKind kind = candidate->kind;
 	Side inner = kind_stops_at_first_match(kind) ? BUILD : STREAM;
 
-	return candidate->clauses.keys == NIL &&
-		   (inner == BUILD || kind == KIND_RIGHT_SEMI ||
+	return (inner == BUILD || kind == KIND_RIGHT_SEMI ||
 			kind == KIND_RIGHT_ANTI) &&
+		   (candidate->clauses.keys == NIL ||
+			best_stops_at_matches(candidate->joinrel)) &&
 		   candidate->rel[inner]->cheapest_total_path->total_cost >
 			   candidate->rel[!inner]->cheapest_total_path->total_cost;
 }

@@ -26,6 +26,9 @@
 /* Our join must cost less than this share of a merge join to displace it. */
 #define MERGE_MARGIN 0.9
 
+/* Sorting an input counts for nothing beside one so many times its size. */
+#define SMALL_SORT 1000
+
 /* One side has this many times the rows and the bytes of the other. */
 #define LOPSIDED 4
 
@@ -59,10 +62,21 @@ exceeds_threshold(const Candidate *candidate)
 		   candidate->relation_bytes > hashrel_broadcast_threshold * 1024.0;
 }
 
+/* Does the merge join sort no input, or only one that is far the smaller? */
+static bool
+sorts_little(const MergePath *merge)
+{
+	double outer = merge->jpath.outerjoinpath->rows;
+	double inner = merge->jpath.innerjoinpath->rows;
+
+	return (merge->outersortkeys == NIL || outer * SMALL_SORT < inner) &&
+		   (merge->innersortkeys == NIL || inner * SMALL_SORT < outer);
+}
+
 /*
  * A merge join ends with the shorter of its inputs, which core can foresee only
- * from their whole columns.  Is one that needs no sort nearly as cheap as
- * "ours", with much of its cost still to come after the first row?
+ * from their whole columns.  Is one that sorts little nearly as cheap as
+ * "ours"?
  */
 static bool
 merge_may_be_quicker(const RelOptInfo *joinrel, const Path *ours)
@@ -71,13 +85,11 @@ merge_may_be_quicker(const RelOptInfo *joinrel, const Path *ours)
 
 	foreach(cell, joinrel->pathlist)
 	{
-		const MergePath *rival = lfirst(cell);
+		const Path *rival = lfirst(cell);
 
-		if (IsA(rival, MergePath) && rival->outersortkeys == NIL &&
-			rival->innersortkeys == NIL &&
-			rival->jpath.path.param_info == NULL &&
-			rival->jpath.path.total_cost * MERGE_MARGIN < ours->total_cost &&
-			rival->jpath.path.startup_cost < ours->total_cost * MERGE_MARGIN)
+		if (IsA(rival, MergePath) && rival->param_info == NULL &&
+			sorts_little((const MergePath *) rival) &&
+			rival->total_cost * MERGE_MARGIN < ours->total_cost)
 			return true;
 	}
 	return false;
@@ -317,11 +329,23 @@ consider_symmetric(Candidate candidate, JoinKind kind, JoinKind swapped_kind,
 		consider(candidate, swapped_kind, inner, outer);
 }
 
+static bool
+has_our_path(const RelOptInfo *joinrel)
+{
+	ListCell *cell;
+
+	foreach(cell, joinrel->pathlist)
+		if (path_kind(lfirst(cell)) == NODE_JOIN)
+			return true;
+	return false;
+}
+
 /*
  * Semi and anti joins can build either input on every server version, so we
  * swap the inputs ourselves.  Core also calls us for variants of a semi join,
  * as with one side made unique.  Those calls matter only if they may have
- * displaced a forced path, or added a hash join for us to replace.
+ * displaced a forced path or a loop that ends early, or added a hash join for
+ * us to replace.
  */
 static void
 consider_semi_or_anti(Candidate candidate, RelOptInfo *outer, RelOptInfo *inner,
@@ -335,23 +359,12 @@ consider_semi_or_anti(Candidate candidate, RelOptInfo *outer, RelOptInfo *inner,
 	if (!bms_is_subset(special->min_lefthand, left->relids))
 		report(&candidate, (Verdict){OUTCOME_DEDUPLICATED});
 	else if (jointype == special->jointype || hashrel_force || !is_semi ||
-			 candidate.keeps_cores_choice)
+			 candidate.keeps_cores_choice || !has_our_path(candidate.joinrel))
 	{
 		if (!consider(candidate, is_semi ? KIND_SEMI : KIND_ANTI, left, right))
 			consider(candidate, is_semi ? KIND_RIGHT_SEMI : KIND_RIGHT_ANTI,
 					 right, left);
 	}
-}
-
-static bool
-has_our_path(const RelOptInfo *joinrel)
-{
-	ListCell *cell;
-
-	foreach(cell, joinrel->pathlist)
-		if (path_kind(lfirst(cell)) == NODE_JOIN)
-			return true;
-	return false;
 }
 
 static void
