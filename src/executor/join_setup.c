@@ -27,6 +27,11 @@
 /* The cost of scanning about a thousand rows, in cpu_operator_cost. */
 #define TRIVIAL_BUILD_OPS 10000
 
+/*
+ * A stream that costs this share of the build is not worth looking keys up in.
+ */
+#define TRIVIAL_STREAM_SHARE 0.01
+
 /* Everything but the source.  Key expressions follow the child's columns. */
 static JoinInput
 describe_input(JoinNode *join, Side side)
@@ -170,6 +175,16 @@ lend_keys_to_stream(JoinNode *join)
 	return joiner_push_own_filter(join->joiner);
 }
 
+/* May this child be run where core would not have run it? */
+static bool
+child_is_harmless(const JoinNode *join, Side side)
+{
+	const PlanState *child = node_child(&join->node, side);
+
+	return plan_effects(child->plan, child->state->es_plannedstmt->subplans,
+						NULL) == EFFECTS_NONE;
+}
+
 /* Would nobody notice if the relation were built in vain? */
 static bool
 build_is_trivial(const JoinNode *join)
@@ -202,9 +217,11 @@ should_try_stream_first(const JoinNode *join)
 	const Plan *stream = node_child(&join->node, STREAM)->plan;
 	const Plan *build = node_child(&join->node, BUILD)->plan;
 
-	if (kind_keeps_unmatched(join->desc->kind, BUILD) ||
-		join->desc->builds_first)
+	if (kind_keeps_unmatched(join->desc->kind, BUILD))
 		return false;
+	if (join->desc->builds_first)
+		return stream->total_cost < build->total_cost * TRIVIAL_STREAM_SHARE &&
+			   !join->desc->has_volatile && child_is_harmless(join, STREAM);
 	if (kind_keeps_unmatched(join->desc->kind, STREAM))
 		return true;
 	if (join->desc->has_volatile)
@@ -212,16 +229,6 @@ should_try_stream_first(const JoinNode *join)
 	if (joiner_own_filter(join->joiner)->thins_a_build)
 		return stream->total_cost < build->total_cost;
 	return stream->startup_cost < build->total_cost && !build_is_trivial(join);
-}
-
-/* May this child be run where core would not have run it? */
-static bool
-child_is_harmless(const JoinNode *join, Side side)
-{
-	const PlanState *child = node_child(&join->node, side);
-
-	return plan_effects(child->plan, child->state->es_plannedstmt->subplans,
-						NULL) == EFFECTS_NONE;
 }
 
 /*

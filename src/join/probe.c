@@ -209,18 +209,23 @@ pair_scattered(Probe *probe)
 	return count;
 }
 
-/* Where the first match settles a build row, pass over those that have one. */
+/*
+ * Where the first match settles a build row, pass over those that have one.
+ * "once" ends the batch before a build row might come a second time.
+ */
 static int
-pair_unmarked(Probe *probe)
+pair_unmarked(Probe *probe, bool once)
 {
 	Candidates *candidates = &probe->candidates;
+	bool grouped = probe->view->relation.grouped;
+	uint64 paired[BITSET_WORDS(BATCH_ROWS)] = {0};
 	int count = 0;
 
 	while (probe->next_candidate < probe->ncandidates &&
 		   count < probe->max_pairs)
 	{
 		int i = probe->next_candidate;
-		uint32 end = candidates->end[i];
+		uint32 end = grouped ? candidates->end[i] : candidates->first[i] + 1;
 		uint32 number = end;
 
 		/* Without tests, a key's rows are all marked, and in order. */
@@ -237,8 +242,12 @@ pair_unmarked(Probe *probe)
 			CHECK_FOR_INTERRUPTS();
 			continue;
 		}
+		if (once && bitset_test(paired, number % BATCH_ROWS))
+			break;
+		bitset_add(paired, number % BATCH_ROWS);
 		probe->paired_rows[count] = candidates->rows[i];
 		probe->paired_numbers[count++] = candidates->first[i]++;
+		probe->next_candidate += !grouped;
 	}
 	return count;
 }
@@ -247,15 +256,21 @@ static int
 make_pairs(Probe *probe)
 {
 	JoinKind kind = probe->spec->kind;
+	bool settles_build_rows =
+		kind == KIND_RIGHT_SEMI || kind == KIND_RIGHT_ANTI;
 
-	if (!probe->view->relation.grouped)
+	/* A test that can fail must not see a row that an earlier pair settles. */
+	bool once = settles_build_rows && probe->residual != NULL &&
+				sieve_effects(probe->residual) != EFFECTS_NONE;
+
+	if (!probe->view->relation.grouped && !once)
 		return pair_unique(probe);
 	probe->stream_rows = probe->paired_rows;
 	probe->row_numbers = probe->paired_numbers;
 	if (kind_stops_at_first_match(kind))
 		return pair_one_each(probe);
-	if (kind == KIND_RIGHT_SEMI || kind == KIND_RIGHT_ANTI)
-		return pair_unmarked(probe);
+	if (settles_build_rows)
+		return pair_unmarked(probe, once);
 	return probe->view->tree_height > 0 ? pair_scattered(probe)
 										: pair_all(probe);
 }

@@ -235,9 +235,9 @@ may_stop_early(const PlannerInfo *root)
 {
 	if (makes_all_groups_first(root))
 		return false;
-	if (!level_needs_order(root))
-		return may_be_read_in_part(root);
-	return (may_be_read_in_part(root) || sorted_reader_may_stop_early(root)) &&
+	if (may_be_read_in_part(root))
+		return !level_needs_order(root) || order_is_available(root);
+	return root->query_pathkeys != NIL && sorted_reader_may_stop_early(root) &&
 		   order_is_available(root);
 }
 

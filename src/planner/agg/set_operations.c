@@ -154,6 +154,15 @@ examine_keys(SetCandidate *candidate)
 	return OUTCOME_OFFERED;
 }
 
+/* Could a merge join above read only the first of core's rows? */
+static bool
+may_be_merged_in_part(const PlannerInfo *root, const Path *theirs)
+{
+	return root->parent_root != NULL &&
+		   bms_membership(root->parent_root->all_baserels) == BMS_MULTIPLE &&
+		   theirs->startup_cost < theirs->total_cost / 2;
+}
+
 static Outcome
 check_candidate(SetCandidate *candidate, const Path *theirs)
 {
@@ -178,7 +187,8 @@ check_candidate(SetCandidate *candidate, const Path *theirs)
 	/* A sorted INTERSECT or EXCEPT may end with one of its inputs. */
 	if (candidate->streams &&
 		(!candidate->is_union || root->parse->limitCount != NULL ||
-		 sorted_rows_may_be_read_in_part(root)))
+		 sorted_rows_may_be_read_in_part(root) ||
+		 may_be_merged_in_part(root, theirs)))
 		return OUTCOME_STREAMS;
 
 	/* Unlike core, we make groups of the right input's rows too. */

@@ -74,6 +74,9 @@
 /* Copying a wider outer row takes longer than we can save on its lookup. */
 #define MAX_COPIED_WIDTH 512
 
+/* So many outer rows will not spill. */
+#define ROWS_SURE_TO_FIT 200
+
 /* Keeps a cost just ahead of the rival's, beyond add_path()'s fuzz. */
 #define AHEAD_OF_RIVAL 0.985
 
@@ -156,7 +159,7 @@ lookups_can_match(PlannerInfo *root, RelOptInfo *rel, List *keys,
  * the rows that have a wanted key, as in core's loop.  Conditions that can fail
  * are often costly too.
  */
-static bool
+bool
 has_fallible_conditions(const RelOptInfo *rel)
 {
 	return !expression_is_infallible(
@@ -303,24 +306,8 @@ has_surely_few_strings(const Candidate *candidate, Path *outer)
 	return false;
 }
 
-/*
- * Is this a semi or anti join that reads its inner side from the start for each
- * outer row, and only up to a match?  Or is it ours in the place of one?
- */
-static bool
-stops_at_matches(const Path *path)
-{
-	const JoinPath *loop = (const JoinPath *) path;
-
-	if (path_kind(path) == NODE_JOIN)
-		return (((const CustomPath *) path)->flags & FLAG_STOPS_AT_MATCHES) !=
-			   0;
-	return IsA(path, NestPath) && loop->innerjoinpath->param_info == NULL &&
-		   (loop->jointype == JOIN_SEMI || loop->jointype == JOIN_ANTI);
-}
-
 /* Returns our path for the same join, or NULL if the loop should stay. */
-static Path *
+Path *
 replace_loop(Candidate candidate, const JoinPath *loop)
 {
 	Path *outer = loop->outerjoinpath;
@@ -338,6 +325,12 @@ replace_loop(Candidate candidate, const JoinPath *loop)
 	if (!hashrel_force &&
 		(is_surely_short(candidate.root, outer, inner) ||
 		 (looks_up && outer->pathtarget->width > MAX_COPIED_WIDTH)))
+		return NULL;
+
+	/* If we had to spill, we would read on past the last match. */
+	if (!hashrel_force && stops_at_matches(&loop->path) &&
+		most_rows(candidate.root, outer) > ROWS_SURE_TO_FIT &&
+		conditions_may_fail(candidate.root, inner->parent->relids))
 		return NULL;
 	candidate.kind = kind_for_loop(loop->jointype);
 	candidate.rel[STREAM] = inner->parent;
@@ -431,7 +424,7 @@ hash_join_floor(const Path *path)
  * The path by which core would look up each row of "outer" in "inner", or NULL
  * if there is none that does it for less than "best_cost".
  */
-static Path *
+Path *
 preferred_lookup(const RelOptInfo *outer, const RelOptInfo *inner,
 				 Cost best_cost)
 {
@@ -560,36 +553,4 @@ only_core_can_look_up(const Candidate *candidate)
 			return true;
 	}
 	return false;
-}
-
-/* Is the best path so far one that reads its inner side only up to matches? */
-static bool
-best_stops_at_matches(const RelOptInfo *joinrel)
-{
-	ListCell *cell;
-
-	foreach(cell, joinrel->pathlist)
-		if (((const Path *) lfirst(cell))->param_info == NULL)
-			return stops_at_matches(lfirst(cell));
-	return false;
-}
-
-/*
- * Core's loop for a semi or anti join reads its inner side only up to a match,
- * which may be the first row.  Would core loop, and could reading all of that
- * side take far longer?  The join that replace_loop() offers stops as early as
- * the loop.
- */
-bool
-loop_may_end_early(const Candidate *candidate)
-{
-	JoinKind kind = candidate->kind;
-	Side inner = kind_stops_at_first_match(kind) ? BUILD : STREAM;
-
-	return (inner == BUILD || kind == KIND_RIGHT_SEMI ||
-			kind == KIND_RIGHT_ANTI) &&
-		   (candidate->clauses.keys == NIL ||
-			best_stops_at_matches(candidate->joinrel)) &&
-		   candidate->rel[inner]->cheapest_total_path->total_cost >
-			   candidate->rel[!inner]->cheapest_total_path->total_cost;
 }

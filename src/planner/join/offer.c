@@ -369,15 +369,20 @@ consider_semi_or_anti(Candidate candidate, RelOptInfo *outer, RelOptInfo *inner,
 
 static void
 consider_join(Candidate candidate, RelOptInfo *outer, RelOptInfo *inner,
-			  JoinType jointype, const JoinPathExtraData *extra)
+			  JoinType jointype, JoinPathExtraData *extra)
 {
 	JoinLevel level = join_level(candidate.root);
 
 	candidate.core_has_workers = candidate.joinrel->partial_pathlist != NIL;
-	candidate.keeps_cores_choice = !hashrel_force && level.stops_early;
+	candidate.keeps_cores_choice =
+		!hashrel_force &&
+		(level.stops_early ||
+		 may_be_searched_in_part(candidate.root, candidate.joinrel));
 	offer_for_loops(&candidate, outer, inner);
 	candidate.keeps_cores_choice |=
 		level.scans_add_conflicts || (!hashrel_force && level.is_correlated);
+	if (!hashrel_force && !candidate.keeps_cores_choice)
+		offer_loop_for_few_rows(&candidate, outer, inner, jointype, extra);
 
 	if (jointype == JOIN_INNER && extra->inner_unique)
 		candidate.match_fraction = extra->semifactors.outer_match_frac;

@@ -1,0 +1,171 @@
+/*
+ * early_matches.c
+ *	  Keeping semi and anti loops that read only a part of their inner side.
+ *
+ * For a few outer rows and no index, core loops over the inner side until each
+ * has its match.  It charges a whole scan for that, but often reads a few rows.
+ * Our batches make that scan look cheaper in any other plan, which then reads
+ * all of it.
+ */
+#include "postgres.h"
+
+#include <math.h>
+
+#include "optimizer/cost.h"
+
+#include "pg/node_traits.h"
+#include "planner/common/input_cost.h"
+#include "planner/join/candidate.h"
+#include "rules/infallible.h"
+
+#define FEW_OUTER_ROWS 3
+
+/* Of reading the inner side in batches: less than workers would make of it. */
+#define EARLY_MATCH_SHARE 0.2
+
+/*
+ * Is this a semi or anti join that reads its inner side from the start for each
+ * outer row, and only up to a match?  Or is it ours in the place of one?
+ */
+bool
+stops_at_matches(const Path *path)
+{
+	const JoinPath *loop = (const JoinPath *) path;
+
+	if (path_kind(path) == NODE_JOIN)
+		return (((const CustomPath *) path)->flags & FLAG_STOPS_AT_MATCHES) !=
+			   0;
+	return IsA(path, NestPath) && loop->innerjoinpath->param_info == NULL &&
+		   (loop->jointype == JOIN_SEMI || loop->jointype == JOIN_ANTI);
+}
+
+/* Might a condition of these tables, or one between them, raise an error? */
+bool
+conditions_may_fail(const PlannerInfo *root, Relids relids)
+{
+	for (int id = -1; (id = bms_next_member(relids, id)) >= 0;)
+	{
+		const RelOptInfo *rel = root->simple_rel_array[id];
+		ListCell *cell;
+
+		/* An outer join has a number too. */
+		if (rel == NULL)
+			continue;
+		if (has_fallible_conditions(rel))
+			return true;
+		foreach(cell, rel->joininfo)
+		{
+			const RestrictInfo *condition = lfirst(cell);
+
+			if (bms_is_subset(condition->required_relids, relids) &&
+				!expression_is_infallible((Node *) condition->clause))
+				return true;
+		}
+	}
+	return false;
+}
+
+/* Is the best path so far one that reads its inner side only up to matches? */
+static bool
+best_stops_at_matches(const RelOptInfo *joinrel)
+{
+	ListCell *cell;
+
+	foreach(cell, joinrel->pathlist)
+		if (((const Path *) lfirst(cell))->param_info == NULL)
+			return stops_at_matches(lfirst(cell));
+	return false;
+}
+
+/*
+ * Core's loop for a semi or anti join reads its inner side only up to a match,
+ * which may be the first row.  Would core loop, and could reading all of that
+ * side take far longer, or fail?  The join that replace_loop() offers stops as
+ * early as the loop.
+ */
+bool
+loop_may_end_early(const Candidate *candidate)
+{
+	JoinKind kind = candidate->kind;
+	Side side = kind_stops_at_first_match(kind) ? BUILD : STREAM;
+	const RelOptInfo *inner = candidate->rel[side];
+
+	if (side == STREAM && kind != KIND_RIGHT_SEMI && kind != KIND_RIGHT_ANTI)
+		return false;
+	if (candidate->clauses.keys != NIL &&
+		!best_stops_at_matches(candidate->joinrel))
+		return false;
+	return inner->cheapest_total_path->total_cost >
+			   candidate->rel[!side]->cheapest_total_path->total_cost ||
+		   conditions_may_fail(candidate->root, inner->relids);
+}
+
+static bool
+all_have_few_rows(const PlannerInfo *root, Relids relids)
+{
+	for (int id = -1; (id = bms_next_member(relids, id)) >= 0;)
+		if (root->simple_rel_array[id] != NULL &&
+			root->simple_rel_array[id]->rows > FEW_OUTER_ROWS)
+			return false;
+	return true;
+}
+
+/*
+ * Is the join on the inner side of a semi or anti join, where reading more than
+ * its first rows could be far more than is wanted, or could fail?
+ */
+bool
+may_be_searched_in_part(const PlannerInfo *root, const RelOptInfo *joinrel)
+{
+	ListCell *cell;
+
+	foreach(cell, root->join_info_list)
+	{
+		const SpecialJoinInfo *join = lfirst(cell);
+
+		if ((join->jointype == JOIN_SEMI || join->jointype == JOIN_ANTI) &&
+			bms_is_subset(joinrel->relids, join->syn_righthand) &&
+			(all_have_few_rows(root, join->min_lefthand) ||
+			 conditions_may_fail(root, joinrel->relids)))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * If core would loop over "inner" for a few rows, offer that at a price which
+ * no other order of the joins can undercut by using our nodes.  Core's own loop
+ * is offered only for a single row: for more it might scan many times.
+ */
+void
+offer_loop_for_few_rows(const Candidate *candidate, RelOptInfo *outer,
+						RelOptInfo *inner, JoinType jointype,
+						JoinPathExtraData *extra)
+{
+	PlannerInfo *root = candidate->root;
+	Path *rows = outer->cheapest_total_path;
+	Path *searched = inner->cheapest_total_path;
+	JoinCostWorkspace workspace;
+	NestPath *loop;
+	Path *path;
+
+	if ((jointype != JOIN_SEMI && jointype != JOIN_ANTI) || !enable_nestloop ||
+		outer->rows > FEW_OUTER_ROWS || rows->param_info != NULL ||
+		searched->param_info != NULL ||
+		!bms_is_empty(candidate->joinrel->lateral_relids) ||
+		preferred_lookup(outer, inner, INFINITY) != NULL)
+		return;
+
+	initial_cost_nestloop(root, &workspace, jointype, rows, searched, extra);
+	loop = create_nestloop_path(root, candidate->joinrel, jointype, &workspace,
+								extra, rows, searched, extra->restrictlist, NIL,
+								NULL);
+	path = &loop->jpath.path;
+	path->total_cost = Max(rows->total_cost + EARLY_MATCH_SHARE *
+												  cost_of_input(root, searched),
+						   path->startup_cost);
+	if (most_rows(root, rows) > 1)
+		path = replace_loop(*candidate, &loop->jpath);
+	if (path != NULL)
+		add_path(candidate->joinrel, path);
+}
