@@ -10,6 +10,7 @@ from psql import Session
 Node = dict[str, Any]
 
 JOIN = "BroadcastHashJoin"
+UNEXPLAINABLE = re.compile(r"\s*(DO|COPY)\b", re.IGNORECASE)
 TRANSACTION = re.compile(r"BEGIN;(.*?);", re.DOTALL)
 
 
@@ -36,7 +37,12 @@ def hashrel_joins(plan: Node) -> list[Node]:
 
 
 def uses_hashrel(session: Session, sql: str) -> bool:
-    """Whether the plan has a node of ours. Of a transaction, its first statement's."""
+    """Whether the plan has a node of ours. Of a transaction, its first statement's.
+
+    A statement that has no plan to show is taken to have one.
+    """
+    if UNEXPLAINABLE.match(sql):
+        return True
     if transaction := TRANSACTION.search(sql):
         sql = transaction[1]
     return any("Custom Plan Provider" in n for n in walk(explain(session, sql)["Plan"]))

@@ -37,6 +37,9 @@
 #include "commands/explain_state.h"
 #endif
 
+/* Does the planner know the order of a materialized CTE's rows? */
+#define CTE_SCAN_KEEPS_ORDER (PG_VERSION_NUM >= 170000)
+
 #ifdef __GNUC__
 #define prefetch(address) __builtin_prefetch(address)
 #else

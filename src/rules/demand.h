@@ -51,6 +51,7 @@ extern bool parent_holds_all_rows(const PlanState *node);
 extern bool may_be_read_in_part(const PlannerInfo *root);
 extern bool makes_all_groups_first(const PlannerInfo *root);
 extern bool may_stop_early(const PlannerInfo *root);
+extern bool cte_may_be_merged(const PlannerInfo *root);
 extern bool is_sorted_later(const PlannerInfo *root, const Path *join);
 extern bool sorted_reader_may_stop_early(const PlannerInfo *root);
 extern bool sorted_rows_may_be_read_in_part(const PlannerInfo *root);

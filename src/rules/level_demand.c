@@ -11,6 +11,7 @@
 #include "parser/parsetree.h"
 #include "rewrite/rewriteManip.h"
 
+#include "compat.h"
 #include "pg/planner_state.h"
 #include "rules/demand.h"
 
@@ -258,4 +259,19 @@ is_sorted_later(const PlannerInfo *root, const Path *join)
 						   join->parent->relids))
 			return false;
 	return true;
+}
+
+/*
+ * Is this level a CTE whose rows, if they are in order, a merge join might read
+ * only in part?  Only one path of a CTE is kept, so that join cannot choose.
+ */
+bool
+cte_may_be_merged(const PlannerInfo *root)
+{
+	const PlannerInfo *reader = root->parent_root;
+
+	return CTE_SCAN_KEEPS_ORDER && reader != NULL &&
+		   part_being_planned(reader) == PART_CTE &&
+		   (list_length(reader->parse->rtable) > 1 ||
+			reader->parse->hasSubLinks);
 }

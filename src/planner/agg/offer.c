@@ -369,6 +369,9 @@ check_candidate(AggCandidate *candidate)
 		return OUTCOME_INDEX_ORDER;
 	if (must_keep_workers(candidate) && !may_use_workers(candidate))
 		return OUTCOME_LOSES_WORKERS;
+	if (!hashrel_force && cte_may_be_merged(candidate->root) &&
+		streams_from_index(linitial(candidate->output->pathlist)))
+		return OUTCOME_STREAMS;
 	return would_fail_early(candidate) ? OUTCOME_STREAMS : OUTCOME_OFFERED;
 }
 

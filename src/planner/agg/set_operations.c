@@ -159,7 +159,8 @@ static bool
 may_be_merged_in_part(const PlannerInfo *root, const Path *theirs)
 {
 	return root->parent_root != NULL &&
-		   bms_membership(root->parent_root->all_baserels) == BMS_MULTIPLE &&
+		   (bms_membership(root->parent_root->all_baserels) == BMS_MULTIPLE ||
+			cte_may_be_merged(root)) &&
 		   theirs->startup_cost < theirs->total_cost / 2;
 }
 
