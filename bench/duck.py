@@ -83,7 +83,8 @@ def copy_of(session: Session) -> Path:
     BUILD_DIR.mkdir(parents=True, exist_ok=True)
     session.configure({})
     tables = session.rows(
-        "SELECT relname, string_agg(format('%I %s', attname,"
+        # DuckDB reserves more words than %I knows of.
+        "SELECT relname, string_agg(format('\"%s\" %s', attname,"
         "       format_type(atttypid, atttypmod)), ', ' ORDER BY attnum)"
         " FROM pg_class c JOIN pg_attribute ON attrelid = c.oid AND attnum > 0"
         " WHERE relnamespace = 'public'::regnamespace AND relkind = 'r'"

@@ -52,6 +52,9 @@
 /* Lookups that should cost less than this share of a scan are not sampled. */
 #define CLEARLY_CHEAPER 0.25
 
+/* The figures are rough, so in a close call a replaced loop keeps its way. */
+#define LOOP_MARGIN 1.3
+
 /* The sample is up to this many stretches of keys, evenly spread. */
 #define SAMPLE_STRETCHES 8
 #define SAMPLE_STRETCH_KEYS 16
@@ -85,6 +88,13 @@ share_missing(double pages, double cache_pages)
 	return pages > cache_pages ? 1 - cache_pages / pages : 0;
 }
 
+static double
+cost_of_index_page(double pages_in_use)
+{
+	return INDEX_PAGE_NS +
+		   share_missing(pages_in_use, PROCESSOR_CACHE_PAGES) * INDEX_MISS_NS;
+}
+
 static Costs
 measure_table(Relation table, double cached_share)
 {
@@ -101,7 +111,7 @@ measure_table(Relation table, double cached_share)
 
 	return (Costs){pages * ((1 - cached_share) * scan_page +
 							cached_share * rows_per_page * CACHED_ROW_NS),
-				   scan_page, INDEX_PAGE_NS + far * INDEX_MISS_NS,
+				   scan_page, cost_of_index_page(pages),
 				   FETCH_PAGE_NS + far * FETCH_MISS_NS +
 					   uncached * FETCH_READ_NS};
 }
@@ -200,6 +210,11 @@ weigh_offer(ScanState *node, const LookupOffer *offer, Costs costs,
 		return costs.scan;
 	if (must_look_up)
 		return 0;
+
+	/* An index may fit in the processor's cache though its table does not. */
+	if (offer->filter->stands_for_loop)
+		costs.index_page = cost_of_index_page(
+			RelationGetNumberOfBlocks((*walk)->scan->indexRelation));
 	guess = (double) (*walk)->list->count *
 			(KEY_NS + 3 * costs.index_page +
 			 rows_per_key * (FETCH_ROW_NS + costs.fetch_page));
@@ -221,22 +236,23 @@ weigh_offers(ScanState *node, double cached_share, List *offers,
 	foreach(cell, offers)
 	{
 		LookupOffer *offer = lfirst(cell);
+		double margin = offer->filter->stands_for_loop ? LOOP_MARGIN : 1;
 		IndexWalk *walk = NULL;
 		double cost;
 
 		if (offer->weighed || offer->filter->view == NULL)
 			continue;
 		offer->weighed = true;
-		cost = weigh_offer(node, offer, costs, best_cost, &walk);
+		cost = weigh_offer(node, offer, costs, best_cost * margin, &walk);
 		offer->filter->access->lookup_cost += cost;
 		offer->filter->access->scan_cost += costs.scan;
 		offer->filter->access->times_scanned++;
-		if (cost < best_cost)
+		if (walk != NULL && cost < best_cost * margin)
 		{
 			IndexWalk *beaten = best;
 
 			best = walk;
-			best_cost = cost;
+			best_cost = cost / margin;
 			*chosen = offer;
 			walk = beaten;
 		}

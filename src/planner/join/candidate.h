@@ -78,6 +78,7 @@ extern void offer_for_grouped_stream(const Candidate *candidate, Path *build);
 /* guesses.c */
 extern IndexPath *index_path_of(Path *path);
 extern double most_rows(PlannerInfo *root, Path *path);
+extern bool unpacks_one_value(const PlannerInfo *root, const RelOptInfo *rel);
 extern bool has_range_of_parameters(PlannerInfo *root, const RelOptInfo *rel);
 
 /* fast_start.c */

@@ -26,6 +26,8 @@
 /* A join of inputs no larger than this is taken to be estimated well. */
 #define SMALL_INPUT_ROWS 1000
 
+#define UNPACKED_ROWS_GUESS 100
+
 /* Is this "column = value" or "column IN (values)"? */
 static bool
 is_plain_equality(const RestrictInfo *condition)
@@ -197,6 +199,25 @@ has_range_of_parameters(PlannerInfo *root, const RelOptInfo *rel)
 				exec_params_in(condition->clause) != NULL)
 				return true;
 		}
+	}
+	return false;
+}
+
+/*
+ * Do the relation's rows come from a function that takes apart one value, as
+ * jsonb_to_recordset() does?  Core guesses 100 rows for those, and 1,000 for
+ * functions in general.
+ */
+bool
+unpacks_one_value(const PlannerInfo *root, const RelOptInfo *rel)
+{
+	for (int id = -1; (id = bms_next_member(rel->relids, id)) >= 0;)
+	{
+		const RelOptInfo *item = root->simple_rel_array[id];
+
+		if (item != NULL && item->rtekind == RTE_FUNCTION &&
+			item->tuples == UNPACKED_ROWS_GUESS)
+			return true;
 	}
 	return false;
 }

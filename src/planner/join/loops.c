@@ -50,6 +50,9 @@
 #define LOOKUPS_WORTH_SETUP 200
 #define PAIRS_WORTH_SETUP 5000
 
+/* The estimate for a few joins that begin with core's guess of 100 rows. */
+#define FEW_UNPACKED_ROWS 1000
+
 /* So many lookups take at most as long as scanning one page. */
 #define LOOKUPS_PER_SCANNED_PAGE 0.5
 
@@ -276,6 +279,14 @@ is_surely_short(PlannerInfo *root, Path *outer, Path *inner)
 	if (join_level(root).is_correlated)
 		return !looks_up || outer->rows < LOOKUPS_WORTH_SETUP ||
 			   has_range_of_parameters(root, outer->parent);
+
+	/*
+	 * A function's argument tends to have a few rows, and its calls to be many.
+	 */
+	if (looks_up && current_call.runs_functions &&
+		outer->rows < FEW_UNPACKED_ROWS &&
+		unpacks_one_value(root, outer->parent))
+		return true;
 	if (looks_up)
 		return outer->rows < LOOKUPS_WORTH_SETUP &&
 			   most_rows(root, outer) < LOOKUPS_WORTH_SETUP;
