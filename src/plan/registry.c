@@ -11,6 +11,7 @@
 
 #include "catalog/pg_type.h"
 #include "nodes/makefuncs.h"
+#include "utils/memdebug.h"
 
 #include "compat.h"
 #include "plan/registry.h"
@@ -67,6 +68,9 @@ pack_bytes(const void *data, Size size)
 	SET_VARSIZE(packed, VARHDRSZ + size);
 	if (size > 0)
 		memcpy(VARDATA(packed), data, size);
+
+	/* A struct's padding is written out for workers with the rest. */
+	VALGRIND_MAKE_MEM_DEFINED(VARDATA(packed), size);
 	return (Node *) makeConst(BYTEAOID, -1, InvalidOid, -1,
 							  PointerGetDatum(packed), false, false);
 }
