@@ -170,8 +170,17 @@ sample_keys(IndexWalk *walk, int most_rows, Costs costs, double guess)
 		cost += sample_stretch(walk, most_rows, costs, limit - cost);
 	}
 
-	/* A sample that was cut short gives only a lower bound. */
-	return cost > limit ? Max(cost * scale, guess) : cost * scale;
+	if (cost <= limit)
+		return cost * scale;
+
+	/*
+	 * A sample that was cut short gives only a lower bound.  If that is a whole
+	 * scan and far above the guess, the keys are heavy, and it is no close
+	 * call.
+	 */
+	cost *= scale;
+	return cost > Max(costs.scan, 2 * guess) ? cost * LOOP_MARGIN
+											 : Max(cost, guess);
 }
 
 /*
