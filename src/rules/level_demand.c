@@ -270,8 +270,9 @@ cte_may_be_merged(const PlannerInfo *root)
 {
 	const PlannerInfo *reader = root->parent_root;
 
-	return CTE_SCAN_KEEPS_ORDER && reader != NULL &&
-		   part_being_planned(reader) == PART_CTE &&
-		   (list_length(reader->parse->rtable) > 1 ||
-			reader->parse->hasSubLinks);
+	if (reader == NULL || part_being_planned(reader) != PART_CTE)
+		return false;
+	return (list_length(reader->parse->rtable) > 1 ||
+			reader->parse->hasSubLinks) &&
+		   CTE_SCAN_KEEPS_ORDER;
 }
