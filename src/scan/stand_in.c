@@ -41,6 +41,8 @@ typedef struct StandIn
 	 */
 	int npassed;
 	int ntested;
+	int nread;		/* the size of the batch that those rows are from */
+	int nuncounted; /* rejected rows of it that lie further on */
 	RowIndex passed[BATCH_ROWS];
 } StandIn;
 
@@ -118,6 +120,7 @@ next_qualifying(StandIn *self, Demand demand)
 	{
 		int count;
 
+		self->nread = 0;
 		if (!needs_single_rows(sieve_effects(self->sieve), demand))
 			return next_batch(self, demand);
 
@@ -126,6 +129,7 @@ next_qualifying(StandIn *self, Demand demand)
 		if (count == 0)
 			return 0;
 		memcpy(self->passed, all_rows, count * sizeof(RowIndex));
+		self->nread = count;
 		count = sieve_run_steps(self->sieve, self->passed, count);
 		self->npassed = self->ntested = 0;
 		self->batch = self->passed;
@@ -135,6 +139,23 @@ next_qualifying(StandIn *self, Demand demand)
 			return count;
 	}
 	return 1;
+}
+
+/*
+ * How many of the rows that are rejected and not yet counted has core's scan
+ * reached?  The others may be hidden ones, of which it would not have told.
+ */
+static int64
+release_rejected(StandIn *self, int64 rejected)
+{
+	int ahead = 0;
+
+	if (self->nread > 0 && self->ntested > 0)
+		ahead = self->nread - 1 - self->passed[self->ntested - 1] -
+				(self->npassed - self->ntested);
+	rejected += self->nuncounted;
+	self->nuncounted = (int) Min(ahead, rejected);
+	return rejected - self->nuncounted;
 }
 
 static int
@@ -155,7 +176,7 @@ stand_in_next(Source *source, Demand demand)
 		InstrStartNode(node->instrument);
 	count = next_qualifying(self, demand);
 	counts = sieve_take_counts(self->sieve);
-	InstrCountFiltered1(node, counts.rejected);
+	InstrCountFiltered1(node, release_rejected(self, counts.rejected));
 	if (self->bypassed)
 		InstrStopNode(node->instrument, count + counts.qualified_but_filtered);
 	return count;
@@ -208,6 +229,7 @@ stand_in_reset(Source *source)
 {
 	StandIn *self = (StandIn *) source;
 
+	self->nread = self->nuncounted = 0;
 	self->npassed = self->ntested = 0;
 	sieve_reset(self->sieve);
 	source_reset(self->input);
