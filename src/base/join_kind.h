@@ -40,10 +40,17 @@ kind_keeps_unmatched(JoinKind kind, Side side)
 
 /* Is a stream row settled by its first match? */
 static inline bool
-kind_stops_at_first_match(JoinKind kind)
+kind_settles_stream_rows(JoinKind kind)
 {
 	return kind == KIND_SEMI || kind == KIND_ANTI ||
 		   kind == KIND_NULL_AWARE_ANTI;
+}
+
+/* Is a build row settled by its first match? */
+static inline bool
+kind_settles_build_rows(JoinKind kind)
+{
+	return kind == KIND_RIGHT_SEMI || kind == KIND_RIGHT_ANTI;
 }
 
 static inline bool

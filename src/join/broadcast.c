@@ -72,14 +72,14 @@ broadcast_init(Broadcast *broadcast, const JoinSpec *spec)
 		input_layout(&spec->input[STREAM], keys->count, true);
 	broadcast->layouts[BUILD] = input_layout(&spec->input[BUILD], keys->count,
 											 keys->word_kind != WORD_EXACT);
-	broadcast->relation_spec = (RelationSpec){
-		.keys = keys,
-		.layout = broadcast->layouts[BUILD],
-		.key_columns = spec->input[BUILD].key_columns,
-		.keep_records = partial_matching,
-		.comparands = spec->comparands[BUILD],
-		.first_row_only =
-			kind_stops_at_first_match(spec->kind) && !spec->has_residual};
+	broadcast->relation_spec =
+		(RelationSpec){.keys = keys,
+					   .layout = broadcast->layouts[BUILD],
+					   .key_columns = spec->input[BUILD].key_columns,
+					   .keep_records = partial_matching,
+					   .comparands = spec->comparands[BUILD],
+					   .first_row_only = kind_settles_stream_rows(spec->kind) &&
+										 !spec->has_residual};
 	broadcast->local_arena.context = CurrentMemoryContext;
 	broadcast->local_arena.peak = &spec->stats->peak_bytes;
 }

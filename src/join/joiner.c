@@ -130,7 +130,7 @@ build(Joiner *joiner)
 	probe_attach(
 		&joiner->probe, joiner->view, stream, true, &broadcast->local_arena,
 		broadcast_is_shared(broadcast) ? &broadcast->shared->matches : NULL);
-	if (spec->kind == KIND_RIGHT_SEMI || spec->kind == KIND_RIGHT_ANTI)
+	if (kind_settles_build_rows(spec->kind))
 		joiner->filter.matched = joiner->probe.matches.bits;
 	if (joiner->view->relation.nrows == 0 &&
 		!kind_keeps_unmatched(spec->kind, STREAM))

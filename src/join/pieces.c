@@ -192,7 +192,7 @@ should_split(const Pieces *pieces)
 
 	/* Semi and anti joins need not replay much: they drop matched rows. */
 	if (splits_saved > COSTLY_REPLAY_SPLITS &&
-		!kind_stops_at_first_match(pieces->broadcast->spec->kind))
+		!kind_settles_stream_rows(pieces->broadcast->spec->kind))
 		shrinkage = 1;
 	return splits_saved > 1 && pieces->relation_spec.keys->count > 0 &&
 		   (stream < (double) before[STREAM] * shrinkage ||
@@ -259,7 +259,7 @@ continue_bucket(Pieces *pieces)
 	if (pieces->chains[BUILD].nrows == 0)
 		return false;
 	pieces->recalls_matches = pieces->remembers_matches;
-	if (!kind_stops_at_first_match(pieces->broadcast->spec->kind) ||
+	if (!kind_settles_stream_rows(pieces->broadcast->spec->kind) ||
 		pieces->nmatched * 2 < pieces->chains[STREAM].nrows)
 		return true;
 	drop_matched_rows(pieces);

@@ -256,8 +256,7 @@ static int
 make_pairs(Probe *probe)
 {
 	JoinKind kind = probe->spec->kind;
-	bool settles_build_rows =
-		kind == KIND_RIGHT_SEMI || kind == KIND_RIGHT_ANTI;
+	bool settles_build_rows = kind_settles_build_rows(kind);
 
 	/* A test that can fail must not see a row that an earlier pair settles. */
 	bool once = settles_build_rows && probe->residual != NULL &&
@@ -267,7 +266,7 @@ make_pairs(Probe *probe)
 		return pair_unique(probe);
 	probe->stream_rows = probe->paired_rows;
 	probe->row_numbers = probe->paired_numbers;
-	if (kind_stops_at_first_match(kind))
+	if (kind_settles_stream_rows(kind))
 		return pair_one_each(probe);
 	if (settles_build_rows)
 		return pair_unmarked(probe, once);
@@ -439,10 +438,9 @@ probe_read(const Probe *probe, int column, const RowIndex *rows, int count,
 bool
 probe_is_saturated(Probe *probe)
 {
-	JoinKind kind = probe->spec->kind;
 	const HashedRelation *relation = &probe->view->relation;
 
-	if (kind != KIND_RIGHT_SEMI && kind != KIND_RIGHT_ANTI)
+	if (!kind_settles_build_rows(probe->spec->kind))
 		return false;
 	if (relation->grouped)
 		return matches_find_unmatched(&probe->matches, 0,

@@ -12,6 +12,7 @@
 #include "nodes/nodeFuncs.h"
 
 #include "planner/agg/candidate.h"
+#include "planner/common/query_level.h"
 
 typedef struct ParamSearch
 {
@@ -95,15 +96,11 @@ Guess
 agg_input_guess(const PlannerInfo *root, const RelOptInfo *input)
 {
 	ParamSearch search = {root, GUESS_NONE};
+	const RelOptInfo *rel;
 
-	for (int id = -1; (id = bms_next_member(input->relids, id)) >= 0;)
-	{
-		const RelOptInfo *rel = root->simple_rel_array[id];
-
-		/* An outer join has a number too, but no relation. */
-		if (rel != NULL && rel->cheapest_total_path != NULL &&
+	for (int id = -1; (rel = next_base_rel(root, input->relids, &id)) != NULL;)
+		if (rel->cheapest_total_path != NULL &&
 			find_params((Node *) sizing_expressions(root, rel), &search))
 			break;
-	}
 	return search.found;
 }

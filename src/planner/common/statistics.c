@@ -9,6 +9,7 @@
 #include "optimizer/optimizer.h"
 #include "optimizer/restrictinfo.h"
 
+#include "planner/common/query_level.h"
 #include "planner/common/statistics.h"
 #include "rules/infallible.h"
 
@@ -42,18 +43,15 @@ selectivity_is_guessed(List *conditions)
 bool
 rows_are_guessed(PlannerInfo *root, const RelOptInfo *rel)
 {
-	int relid = -1;
+	const RelOptInfo *table;
 
-	while ((relid = bms_next_member(rel->relids, relid)) >= 0)
+	for (int id = -1; (table = next_base_rel(root, rel->relids, &id)) != NULL;)
 	{
-		const RelOptInfo *table = root->simple_rel_array[relid];
+		List *conditions =
+			extract_actual_clauses(table->baserestrictinfo, false);
 
-		/* An outer join has a number too. */
-		if (table != NULL &&
-			lacks_statistics(estimate_expression_value(
-								 root, (Node *) extract_actual_clauses(
-										   table->baserestrictinfo, false)),
-							 NULL))
+		if (lacks_statistics(
+				estimate_expression_value(root, (Node *) conditions), NULL))
 			return true;
 	}
 	return false;

@@ -48,6 +48,7 @@ typedef struct Candidate
 /* offer.c */
 extern Outcome check_candidate(Candidate *candidate);
 extern bool exceeds_threshold(const Candidate *candidate);
+extern const Path *cheapest_path_so_far(const RelOptInfo *rel);
 
 /* loops.c */
 extern void offer_for_loops(const Candidate *candidate, RelOptInfo *outer,
@@ -84,7 +85,7 @@ extern bool has_range_of_parameters(PlannerInfo *root, const RelOptInfo *rel);
 /* fast_start.c */
 extern bool would_join_single_rows(const Candidate *candidate,
 								   const Path *stream);
-extern void undercut_twin(Path *path);
+extern void undercut_rival(Path *path);
 extern void offer_for_hash_joins(const Candidate *candidate);
 
 /* join_cost.c */

@@ -15,6 +15,7 @@
 
 #include "pg/node_traits.h"
 #include "planner/common/input_cost.h"
+#include "planner/common/query_level.h"
 #include "planner/join/candidate.h"
 #include "rules/infallible.h"
 
@@ -43,14 +44,12 @@ stops_at_matches(const Path *path)
 bool
 conditions_may_fail(const PlannerInfo *root, Relids relids)
 {
-	for (int id = -1; (id = bms_next_member(relids, id)) >= 0;)
+	const RelOptInfo *rel;
+
+	for (int id = -1; (rel = next_base_rel(root, relids, &id)) != NULL;)
 	{
-		const RelOptInfo *rel = root->simple_rel_array[id];
 		ListCell *cell;
 
-		/* An outer join has a number too. */
-		if (rel == NULL)
-			continue;
 		if (has_fallible_conditions(rel))
 			return true;
 		foreach(cell, rel->joininfo)
@@ -65,18 +64,6 @@ conditions_may_fail(const PlannerInfo *root, Relids relids)
 	return false;
 }
 
-/* Is the best path so far one that reads its inner side only up to matches? */
-static bool
-best_stops_at_matches(const RelOptInfo *joinrel)
-{
-	ListCell *cell;
-
-	foreach(cell, joinrel->pathlist)
-		if (((const Path *) lfirst(cell))->param_info == NULL)
-			return stops_at_matches(lfirst(cell));
-	return false;
-}
-
 /*
  * Core's loop for a semi or anti join reads its inner side only up to a match,
  * which may be the first row.  Would core loop, and could reading all of that
@@ -87,13 +74,14 @@ bool
 loop_may_end_early(const Candidate *candidate)
 {
 	JoinKind kind = candidate->kind;
-	Side side = kind_stops_at_first_match(kind) ? BUILD : STREAM;
+	Side side = kind_settles_stream_rows(kind) ? BUILD : STREAM;
 	const RelOptInfo *inner = candidate->rel[side];
+	const Path *best = cheapest_path_so_far(candidate->joinrel);
 
-	if (side == STREAM && kind != KIND_RIGHT_SEMI && kind != KIND_RIGHT_ANTI)
+	if (side == STREAM && !kind_settles_build_rows(kind))
 		return false;
 	if (candidate->clauses.keys != NIL &&
-		!best_stops_at_matches(candidate->joinrel))
+		(best == NULL || !stops_at_matches(best)))
 		return false;
 	return inner->cheapest_total_path->total_cost >
 			   candidate->rel[!side]->cheapest_total_path->total_cost ||
@@ -103,9 +91,10 @@ loop_may_end_early(const Candidate *candidate)
 static bool
 all_have_few_rows(const PlannerInfo *root, Relids relids)
 {
-	for (int id = -1; (id = bms_next_member(relids, id)) >= 0;)
-		if (root->simple_rel_array[id] != NULL &&
-			root->simple_rel_array[id]->rows > FEW_OUTER_ROWS)
+	const RelOptInfo *rel;
+
+	for (int id = -1; (rel = next_base_rel(root, relids, &id)) != NULL;)
+		if (rel->rows > FEW_OUTER_ROWS)
 			return false;
 	return true;
 }

@@ -28,7 +28,7 @@
 #define ROWS_WORTH_SETUP 500
 
 /* Just enough for add_path() to prefer our path. */
-#define AHEAD_OF_TWIN (1 - 1e-6)
+#define TIE_BREAK (1 - 1e-6)
 
 /* Would this path give one row at a time, if the next may not be wanted? */
 static bool
@@ -94,10 +94,10 @@ is_worth_setup(const Candidate *candidate, const JoinPath *join)
 
 /* Turn the costs of core's path into those of ours that takes its place. */
 void
-undercut_twin(Path *path)
+undercut_rival(Path *path)
 {
-	path->startup_cost *= AHEAD_OF_TWIN;
-	path->total_cost *= AHEAD_OF_TWIN;
+	path->startup_cost *= TIE_BREAK;
+	path->total_cost *= TIE_BREAK;
 }
 
 static Path *
@@ -106,7 +106,7 @@ replace_hash_join(const Candidate *candidate, const JoinPath *join)
 	Path path = join->path;
 
 	path.parallel_aware = path.parallel_workers > 0;
-	undercut_twin(&path);
+	undercut_rival(&path);
 	return &candidate_path(candidate, &path, join->outerjoinpath,
 						   join->innerjoinpath, join->path.parallel_aware)
 				->path;
@@ -138,7 +138,7 @@ replacements(const Candidate *candidate, List *paths)
 	return ours;
 }
 
-/* Offer a measured candidate for each of core's hash joins that is its twin. */
+/* Offer a measured candidate for each rival among core's hash joins. */
 void
 offer_for_hash_joins(const Candidate *candidate)
 {

@@ -21,6 +21,7 @@
 #include "base/types.h"
 #include "pg/node_traits.h"
 #include "pg/plan_walk.h"
+#include "planner/common/query_level.h"
 #include "planner/join/candidate.h"
 
 /* A join of inputs no larger than this is taken to be estimated well. */
@@ -183,14 +184,12 @@ most_rows(PlannerInfo *root, Path *path)
 bool
 has_range_of_parameters(PlannerInfo *root, const RelOptInfo *rel)
 {
-	for (int id = -1; (id = bms_next_member(rel->relids, id)) >= 0;)
+	const RelOptInfo *table;
+
+	for (int id = -1; (table = next_base_rel(root, rel->relids, &id)) != NULL;)
 	{
-		const RelOptInfo *table = root->simple_rel_array[id];
 		ListCell *cell;
 
-		/* An outer join has a number too. */
-		if (table == NULL)
-			continue;
 		foreach(cell, table->baserestrictinfo)
 		{
 			const RestrictInfo *condition = lfirst(cell);
@@ -211,13 +210,11 @@ has_range_of_parameters(PlannerInfo *root, const RelOptInfo *rel)
 bool
 unpacks_one_value(const PlannerInfo *root, const RelOptInfo *rel)
 {
-	for (int id = -1; (id = bms_next_member(rel->relids, id)) >= 0;)
-	{
-		const RelOptInfo *item = root->simple_rel_array[id];
+	const RelOptInfo *item;
 
-		if (item != NULL && item->rtekind == RTE_FUNCTION &&
+	for (int id = -1; (item = next_base_rel(root, rel->relids, &id)) != NULL;)
+		if (item->rtekind == RTE_FUNCTION &&
 			item->tuples == UNPACKED_ROWS_GUESS)
 			return true;
-	}
 	return false;
 }

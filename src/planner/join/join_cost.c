@@ -128,7 +128,7 @@ estimate_pairs(const Candidate *candidate)
 		pairs = Min(pairs, pairs_looked_up(candidate));
 
 	/* Semi and anti joins stop at a match, which is seldom the first pair. */
-	if (kind_stops_at_first_match(candidate->kind))
+	if (kind_settles_stream_rows(candidate->kind))
 		pairs = Min(pairs, sqrt(pairs * stream_rows));
 	return pairs;
 }

@@ -371,7 +371,7 @@ replace_loop(Candidate candidate, const JoinPath *loop)
 	path.parallel_aware = path.parallel_workers > 0;
 	path.pathkeys = NIL;
 	if (candidate.keeps_cores_choice)
-		undercut_twin(&path);
+		undercut_rival(&path);
 	else
 	{
 		path.startup_cost = cost_of_input(candidate.root, outer);

@@ -429,16 +429,17 @@ offer_join(PlannerInfo *root, RelOptInfo *joinrel, RelOptInfo *outer,
 		consider_join(candidate, outer, inner, jointype, extra);
 }
 
-static bool
-our_path_is_cheapest(const RelOptInfo *rel)
+/* The cheapest path that needs no parameter, or NULL, before set_cheapest(). */
+const Path *
+cheapest_path_so_far(const RelOptInfo *rel)
 {
 	ListCell *cell;
 
 	/* The list is in order of total cost. */
 	foreach(cell, rel->pathlist)
 		if (((Path *) lfirst(cell))->param_info == NULL)
-			return path_kind(lfirst(cell)) == NODE_JOIN;
-	return false;
+			return lfirst(cell);
+	return NULL;
 }
 
 /*
@@ -457,13 +458,15 @@ offer_subplan_join(const SubplanJoin *join)
 						   .subplan = join->subplan,
 						   .core_has_workers = rel->partial_pathlist != NIL,
 						   .private_builds = join->private_builds};
+	const Path *best;
 
 	/*
 	 * Workers may be able to run the join though they cannot run the subplan.
 	 */
 	rel->consider_parallel = join->parallel_safe;
 	consider(candidate, KIND_ANTI, join->stream, join->build);
-	if (our_path_is_cheapest(rel))
+	best = cheapest_path_so_far(rel);
+	if (best != NULL && path_kind(best) == NODE_JOIN)
 	{
 		rel->consider_parallel |= core_is_parallel;
 		return true;
