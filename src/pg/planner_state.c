@@ -33,6 +33,44 @@ part_being_planned(const PlannerInfo *parent)
 	return parent->simple_rel_array == NULL ? PART_SUBLINK : PART_FROM;
 }
 
+/*
+ * Which relation of "parent" is the subquery of its FROM that is now being
+ * planned, or has it as an arm?  Relations are given their sizes in the order
+ * of their numbers, and a subquery is planned for that.
+ */
+const RelOptInfo *
+subquery_being_planned(const PlannerInfo *parent)
+{
+	for (int id = 1; id < parent->simple_rel_array_size; id++)
+	{
+		RelOptInfo *rel = parent->simple_rel_array[id];
+
+		if (rel != NULL && rel->reloptkind == RELOPT_BASEREL &&
+			rel->rtekind == RTE_SUBQUERY && rel->rows == 0 &&
+			!IS_DUMMY_REL(rel))
+			return rel;
+	}
+	return NULL;
+}
+
+/* The plan that a scan of this CTE reads, or NULL if there is none yet. */
+const Plan *
+plan_of_cte(const PlannerInfo *root, const RangeTblEntry *entry)
+{
+	const PlannerInfo *owner = root;
+	ListCell *cte;
+	ListCell *id;
+
+	for (Index up = 0; up < entry->ctelevelsup; up++)
+		owner = owner->parent_root;
+	forboth(cte, owner->parse->cteList, id, owner->cte_plan_ids)
+		if (!entry->self_reference &&
+			strcmp(lfirst_node(CommonTableExpr, cte)->ctename,
+				   entry->ctename) == 0)
+			return list_nth(root->glob->subplans, lfirst_int(id) - 1);
+	return NULL;
+}
+
 typedef struct RankedCondition
 {
 	Node *condition;

@@ -6,6 +6,7 @@
 #define HASHREL_PLANNER_STATE_H
 
 #include "nodes/pathnodes.h"
+#include "nodes/plannodes.h"
 
 /* Where a lower query level stands in its parent. */
 typedef enum LevelPart
@@ -16,6 +17,9 @@ typedef enum LevelPart
 } LevelPart;
 
 extern LevelPart part_being_planned(const PlannerInfo *parent);
+extern const RelOptInfo *subquery_being_planned(const PlannerInfo *parent);
+extern const Plan *plan_of_cte(const PlannerInfo *root,
+							   const RangeTblEntry *entry);
 extern List *restrictions_in_order(PlannerInfo *root, List *conditions);
 extern List *clauses_in_order(PlannerInfo *root, List *conditions);
 extern RelOptInfo *copy_rel(PlannerInfo *root, const RelOptInfo *rel,

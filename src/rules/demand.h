@@ -48,6 +48,7 @@ extern Demand demand_on_node(const EState *estate, int plan_node_id);
 extern bool parent_holds_all_rows(const PlanState *node);
 
 /* level_demand.c */
+extern bool passes_rows_on(const Query *query);
 extern bool may_be_read_in_part(const PlannerInfo *root);
 extern bool makes_all_groups_first(const PlannerInfo *root);
 extern bool may_stop_early(const PlannerInfo *root);

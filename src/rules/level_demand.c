@@ -39,7 +39,7 @@ order_is_available(const PlannerInfo *root)
 }
 
 /* Does this level hand on its rows as they come?  It may not be planned yet. */
-static bool
+bool
 passes_rows_on(const Query *query)
 {
 	return query->sortClause == NIL && query->groupClause == NIL &&

@@ -31,3 +31,18 @@ RESET hashrel.force; RESET parallel_setup_cost;
 SET work_mem = '64kB';
 SELECT count(*), sum(length(pad)) FROM wide w WHERE (id + 0) / 10000 = 0 AND (id + 1) / 20000 = 0
   AND EXISTS (SELECT FROM visit v WHERE v.country = w.k AND 1 / (v.id - 90000) < 5);
+RESET work_mem;
+
+-- What fails may lie in a subquery, a CTE or an arm of a UNION ALL.
+SELECT count(*) FROM wide w WHERE id = 4
+  AND EXISTS (SELECT FROM (SELECT * FROM trip WHERE 1 / (id - 900) < 5 OFFSET 0) t WHERE t.country = w.k);
+SELECT count(*) FROM wide w WHERE id = 4
+  AND EXISTS (SELECT FROM (SELECT country + 0 / (id - 900) AS country FROM trip OFFSET 0) t WHERE t.country > w.k);
+WITH t AS MATERIALIZED (SELECT * FROM trip WHERE 1 / (id - 900) < 5)
+SELECT count(*) FROM wide w WHERE id = 4 AND NOT EXISTS (SELECT FROM t WHERE t.country = w.k);
+SELECT count(*) FROM country c WHERE id < 4 AND EXISTS (
+  SELECT FROM (SELECT country FROM visit WHERE 1 / (id - 900) < 5 UNION ALL SELECT id FROM ticket) v
+  WHERE v.country = c.id);
+SELECT count(*) FROM country c WHERE id = 4 AND EXISTS (
+  SELECT FROM (SELECT v.* FROM visit v JOIN ticket t ON t.id = v.id + 1 WHERE 1 / (v.id - 900) < 5 OFFSET 0) v
+  WHERE v.country = c.id);

@@ -53,7 +53,6 @@ extern const Path *cheapest_path_so_far(const RelOptInfo *rel);
 /* loops.c */
 extern void offer_for_loops(const Candidate *candidate, RelOptInfo *outer,
 							RelOptInfo *inner);
-extern bool has_fallible_conditions(const RelOptInfo *rel);
 extern Path *replace_loop(Candidate candidate, const JoinPath *loop);
 extern Path *preferred_lookup(const RelOptInfo *outer, const RelOptInfo *inner,
 							  Cost best_cost);
@@ -64,13 +63,16 @@ extern bool only_core_can_look_up(const Candidate *candidate);
 /* early_matches.c */
 extern bool stops_at_matches(const Path *path);
 extern bool loop_may_end_early(const Candidate *candidate);
-extern bool conditions_may_fail(const PlannerInfo *root, Relids relids);
 extern bool may_be_searched_in_part(const PlannerInfo *root,
 									const RelOptInfo *joinrel);
 extern void offer_loop_for_few_rows(const Candidate *candidate,
 									RelOptInfo *outer, RelOptInfo *inner,
 									JoinType jointype,
 									JoinPathExtraData *extra);
+
+/* fallible_rows.c */
+extern bool has_fallible_conditions(const RelOptInfo *rel);
+extern bool rows_may_fail(const PlannerInfo *root, Relids relids);
 
 /* grouped_stream.c */
 extern bool stream_is_grouped(const Candidate *candidate);

@@ -14,10 +14,10 @@
 #include "optimizer/cost.h"
 
 #include "pg/node_traits.h"
+#include "pg/planner_state.h"
 #include "planner/common/input_cost.h"
 #include "planner/common/query_level.h"
 #include "planner/join/candidate.h"
-#include "rules/infallible.h"
 
 #define FEW_OUTER_ROWS 3
 
@@ -36,32 +36,13 @@ stops_at_matches(const Path *path)
 	if (path_kind(path) == NODE_JOIN)
 		return (((const CustomPath *) path)->flags & FLAG_STOPS_AT_MATCHES) !=
 			   0;
-	return IsA(path, NestPath) && loop->innerjoinpath->param_info == NULL &&
-		   (loop->jointype == JOIN_SEMI || loop->jointype == JOIN_ANTI);
-}
+	if (!IsA(path, NestPath) ||
+		(loop->jointype != JOIN_SEMI && loop->jointype != JOIN_ANTI))
+		return false;
 
-/* Might a condition of these tables, or one between them, raise an error? */
-bool
-conditions_may_fail(const PlannerInfo *root, Relids relids)
-{
-	const RelOptInfo *rel;
-
-	for (int id = -1; (rel = next_base_rel(root, relids, &id)) != NULL;)
-	{
-		ListCell *cell;
-
-		if (has_fallible_conditions(rel))
-			return true;
-		foreach(cell, rel->joininfo)
-		{
-			const RestrictInfo *condition = lfirst(cell);
-
-			if (bms_is_subset(condition->required_relids, relids) &&
-				!expression_is_infallible((Node *) condition->clause))
-				return true;
-		}
-	}
-	return false;
+	/* A UNION ALL takes parameters even if some of its arms have no index. */
+	return loop->innerjoinpath->param_info == NULL ||
+		   loop->innerjoinpath->parent->rtekind == RTE_SUBQUERY;
 }
 
 /*
@@ -85,38 +66,50 @@ loop_may_end_early(const Candidate *candidate)
 		return false;
 	return inner->cheapest_total_path->total_cost >
 			   candidate->rel[!side]->cheapest_total_path->total_cost ||
-		   conditions_may_fail(candidate->root, inner->relids);
+		   rows_may_fail(candidate->root, inner->relids);
 }
 
+/* A relation of an outer level may have no estimate yet. */
 static bool
 all_have_few_rows(const PlannerInfo *root, Relids relids)
 {
 	const RelOptInfo *rel;
 
 	for (int id = -1; (rel = next_base_rel(root, relids, &id)) != NULL;)
-		if (rel->rows > FEW_OUTER_ROWS)
+		if (rel->rows == 0 || rel->rows > FEW_OUTER_ROWS)
 			return false;
 	return true;
 }
 
 /*
- * Is the join on the inner side of a semi or anti join, where reading more than
- * its first rows could be far more than is wanted, or could fail?
+ * Is the join on the inner side of a semi or anti join, at its own level or as
+ * part of a subquery, where reading more than its first rows could be far more
+ * than is wanted, or could fail?
  */
 bool
 may_be_searched_in_part(const PlannerInfo *root, const RelOptInfo *joinrel)
 {
-	ListCell *cell;
+	const PlannerInfo *level = root;
 
-	foreach(cell, root->join_info_list)
+	for (const RelOptInfo *rel = joinrel; rel != NULL;
+		 rel = subquery_being_planned(level))
 	{
-		const SpecialJoinInfo *join = lfirst(cell);
+		ListCell *cell;
 
-		if ((join->jointype == JOIN_SEMI || join->jointype == JOIN_ANTI) &&
-			bms_is_subset(joinrel->relids, join->syn_righthand) &&
-			(all_have_few_rows(root, join->min_lefthand) ||
-			 conditions_may_fail(root, joinrel->relids)))
-			return true;
+		foreach(cell, level->join_info_list)
+		{
+			const SpecialJoinInfo *join = lfirst(cell);
+
+			if ((join->jointype == JOIN_SEMI || join->jointype == JOIN_ANTI) &&
+				bms_is_subset(rel->relids, join->syn_righthand) &&
+				(all_have_few_rows(level, join->min_lefthand) ||
+				 rows_may_fail(root, joinrel->relids)))
+				return true;
+		}
+		if (level->parent_root == NULL || !passes_rows_on(level->parse) ||
+			part_being_planned(level->parent_root) != PART_FROM)
+			break;
+		level = level->parent_root;
 	}
 	return false;
 }

@@ -157,18 +157,6 @@ lookups_can_match(PlannerInfo *root, RelOptInfo *rel, List *keys,
 		   1 + 1.5 * theirs->indexselectivity * theirs->path.parent->tuples;
 }
 
-/*
- * Might one of the relation's conditions raise an error?  Then it must see only
- * the rows that have a wanted key, as in core's loop.  Conditions that can fail
- * are often costly too.
- */
-bool
-has_fallible_conditions(const RelOptInfo *rel)
-{
-	return !expression_is_infallible(
-		(Node *) extract_actual_clauses(rel->baserestrictinfo, false));
-}
-
 /* The scan to stream in place of an index loop's inner side, or NULL. */
 static Path *
 stream_for_lookups(const Candidate *candidate, Path *inner)
@@ -341,7 +329,7 @@ replace_loop(Candidate candidate, const JoinPath *loop)
 	/* If we had to spill, we would read on past the last match. */
 	if (!hashrel_force && stops_at_matches(&loop->path) &&
 		most_rows(candidate.root, outer) > ROWS_SURE_TO_FIT &&
-		conditions_may_fail(candidate.root, inner->parent->relids))
+		rows_may_fail(candidate.root, inner->parent->relids))
 		return NULL;
 	candidate.kind = kind_for_loop(loop->jointype);
 	candidate.rel[STREAM] = inner->parent;
