@@ -219,9 +219,11 @@ should_try_stream_first(const JoinNode *join)
 
 	if (kind_keeps_unmatched(join->desc->kind, BUILD))
 		return false;
+	/* Under SERIALIZABLE, a look at the stream would lock all of its table. */
 	if (join->desc->builds_first)
 		return stream->total_cost < build->total_cost * TRIVIAL_STREAM_SHARE &&
-			   !join->desc->has_volatile && child_is_harmless(join, STREAM);
+			   !reads_take_predicate_locks() && !join->desc->has_volatile &&
+			   child_is_harmless(join, STREAM);
 	if (kind_keeps_unmatched(join->desc->kind, STREAM))
 		return true;
 	if (join->desc->has_volatile)

@@ -34,6 +34,19 @@ part_being_planned(const PlannerInfo *parent)
 }
 
 /*
+ * The member of "relids" after *id, which starts at -1, or NULL at the end.
+ * Outer joins have numbers too, but no relation, and are passed over.
+ */
+RelOptInfo *
+next_base_rel(const PlannerInfo *root, Relids relids, int *id)
+{
+	while ((*id = bms_next_member(relids, *id)) >= 0)
+		if (root->simple_rel_array[*id] != NULL)
+			return root->simple_rel_array[*id];
+	return NULL;
+}
+
+/*
  * Which relation of "parent" is the subquery of its FROM that is now being
  * planned, or has it as an arm?  Relations are given their sizes in the order
  * of their numbers, and a subquery is planned for that.

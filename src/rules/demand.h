@@ -52,7 +52,7 @@ extern bool passes_rows_on(const Query *query);
 extern bool may_be_read_in_part(const PlannerInfo *root);
 extern bool makes_all_groups_first(const PlannerInfo *root);
 extern bool may_stop_early(const PlannerInfo *root);
-extern bool cte_may_be_merged(const PlannerInfo *root);
+extern bool level_needs_order(const PlannerInfo *root);
 extern bool is_sorted_later(const PlannerInfo *root, const Path *join);
 extern bool sorted_reader_may_stop_early(const PlannerInfo *root);
 extern bool sorted_rows_may_be_read_in_part(const PlannerInfo *root);

@@ -11,13 +11,16 @@
 #include "parser/parsetree.h"
 #include "rewrite/rewriteManip.h"
 
-#include "compat.h"
 #include "pg/planner_state.h"
 #include "rules/demand.h"
+#include "rules/early_joins.h"
 
-/* Could the rows come out in the wanted order without being sorted first? */
+/*
+ * Could the rows come out in the wanted order without being sorted after the
+ * joins?  "at_once" does not count a table that workers would sort before them.
+ */
 static bool
-order_is_available(const PlannerInfo *root)
+order_is_available(const PlannerInfo *root, bool at_once)
 {
 	for (int id = 1; id < root->simple_rel_array_size; id++)
 	{
@@ -28,10 +31,11 @@ order_is_available(const PlannerInfo *root)
 			continue;
 		foreach(cell, rel->pathlist)
 		{
-			List *order = ((Path *) lfirst(cell))->pathkeys;
+			const Path *path = lfirst(cell);
 
-			if (order != NIL &&
-				linitial(order) == linitial(root->query_pathkeys))
+			if (path->pathkeys != NIL &&
+				linitial(path->pathkeys) == linitial(root->query_pathkeys) &&
+				!(at_once && IsA(path, GatherMergePath)))
 				return true;
 		}
 	}
@@ -42,12 +46,20 @@ order_is_available(const PlannerInfo *root)
 bool
 passes_rows_on(const Query *query)
 {
+	const SetOperationStmt *arms =
+		(const SetOperationStmt *) query->setOperations;
+	ListCell *cell;
+
+	foreach(cell, query->windowClause)
+		if (lfirst_node(WindowClause, cell)->partitionClause != NIL ||
+			lfirst_node(WindowClause, cell)->orderClause != NIL)
+			return false;
 	return query->sortClause == NIL && query->groupClause == NIL &&
-		   query->distinctClause == NIL && query->setOperations == NULL &&
-		   !query->hasAggs && !query->hasWindowFuncs;
+		   query->distinctClause == NIL && !query->hasAggs &&
+		   (arms == NULL || (arms->op == SETOP_UNION && arms->all));
 }
 
-/* Is some CTE read under a LIMIT or an EXISTS, here or in a subquery? */
+/* Is some CTE read under a LIMIT, EXISTS or IN, here or in a subquery? */
 static bool
 limits_a_cte(Node *node, void *under_limit)
 {
@@ -58,12 +70,18 @@ limits_a_cte(Node *node, void *under_limit)
 	if (IsA(node, RangeTblEntry))
 		return ((RangeTblEntry *) node)->rtekind == RTE_CTE &&
 			   *(bool *) under_limit;
-	if (IsA(node, SubLink) && ((SubLink *) node)->subLinkType == EXISTS_SUBLINK)
+	if (IsA(node, SubLink) &&
+		(((SubLink *) node)->subLinkType == EXISTS_SUBLINK ||
+		 ((SubLink *) node)->subLinkType == ANY_SUBLINK ||
+		 ((SubLink *) node)->subLinkType == ALL_SUBLINK))
 		under_limit = &limited;
 	if (!IsA(node, Query))
 		return expression_tree_walker(node, limits_a_cte, under_limit);
+
+	/* A condition on a row number may become a window's run condition. */
 	limited = passes_rows_on((Query *) node) &&
-			  (*(bool *) under_limit || ((Query *) node)->limitCount != NULL);
+			  (*(bool *) under_limit || ((Query *) node)->limitCount != NULL ||
+			   ((Query *) node)->hasWindowFuncs);
 	return query_tree_walker((Query *) node, limits_a_cte, &limited,
 							 QTW_EXAMINE_RTES_BEFORE);
 }
@@ -223,7 +241,7 @@ sorted_rows_may_be_read_in_part(const PlannerInfo *root)
  * Does this level itself sort or group its joined rows?  The order that a set
  * operation would like does not count: that is made above the level's LIMIT.
  */
-static bool
+bool
 level_needs_order(const PlannerInfo *root)
 {
 	return root->group_pathkeys != NIL || root->window_pathkeys != NIL ||
@@ -237,9 +255,11 @@ may_stop_early(const PlannerInfo *root)
 	if (makes_all_groups_first(root))
 		return false;
 	if (may_be_read_in_part(root))
-		return !level_needs_order(root) || order_is_available(root);
-	return root->query_pathkeys != NIL && sorted_reader_may_stop_early(root) &&
-		   order_is_available(root);
+		return !level_needs_order(root) || order_is_available(root, false);
+	if (root->query_pathkeys != NIL && sorted_reader_may_stop_early(root))
+		return order_is_available(root, false);
+	return join_above_may_end_early(root) &&
+		   (!level_needs_order(root) || order_is_available(root, true));
 }
 
 /*
@@ -259,20 +279,4 @@ is_sorted_later(const PlannerInfo *root, const Path *join)
 						   join->parent->relids))
 			return false;
 	return true;
-}
-
-/*
- * Is this level a CTE whose rows, if they are in order, a merge join might read
- * only in part?  Only one path of a CTE is kept, so that join cannot choose.
- */
-bool
-cte_may_be_merged(const PlannerInfo *root)
-{
-	const PlannerInfo *reader = root->parent_root;
-
-	if (reader == NULL || part_being_planned(reader) != PART_CTE)
-		return false;
-	return (list_length(reader->parse->rtable) > 1 ||
-			reader->parse->hasSubLinks) &&
-		   CTE_SCAN_KEEPS_ORDER;
 }

@@ -46,3 +46,16 @@ SELECT count(*) FROM country c WHERE id < 4 AND EXISTS (
 SELECT count(*) FROM country c WHERE id = 4 AND EXISTS (
   SELECT FROM (SELECT v.* FROM visit v JOIN ticket t ON t.id = v.id + 1 WHERE 1 / (v.id - 900) < 5 OFFSET 0) v
   WHERE v.country = c.id);
+
+-- Or in a key, an operand of an inequality or a column of a UNION ALL.
+CREATE TABLE code AS SELECT g % 1000 AS country, CASE g WHEN 90000 THEN 'bad' ELSE (g % 1000)::text END AS digits
+FROM generate_series(1, 100000) g;
+CREATE TABLE entry AS SELECT g AS id, g % 7 AS day FROM generate_series(1, 300000) g;
+CREATE TABLE zero AS SELECT CASE g WHEN 200 THEN 'bad' ELSE '0' END AS digits FROM generate_series(1, 300) g;
+VACUUM ANALYZE code, entry, zero;
+SELECT count(*) FROM country c WHERE id < 9
+  AND EXISTS (SELECT FROM code JOIN entry e ON e.id = digits::int WHERE code.country > c.id);
+SELECT count(*) FROM trip t WHERE EXISTS (SELECT FROM zero WHERE digits::int < t.id);
+SELECT count(*) FROM country c WHERE id < 9 AND EXISTS (
+  SELECT FROM (SELECT country, digits::int AS n FROM code UNION ALL SELECT 1, 1) v JOIN entry e ON e.id = v.country
+  WHERE v.n + e.day > c.id);

@@ -11,8 +11,8 @@
 
 #include "nodes/nodeFuncs.h"
 
+#include "pg/planner_state.h"
 #include "planner/agg/candidate.h"
-#include "planner/common/query_level.h"
 
 typedef struct ParamSearch
 {

@@ -22,6 +22,7 @@
 #include "planner/agg/candidate.h"
 #include "planner/common/input_cost.h"
 #include "planner/common/query_level.h"
+#include "rules/early_joins.h"
 #include "rules/isolation.h"
 
 /* How many times the expected number of groups may have to be sorted. */
@@ -369,8 +370,8 @@ check_candidate(AggCandidate *candidate)
 		return OUTCOME_INDEX_ORDER;
 	if (must_keep_workers(candidate) && !may_use_workers(candidate))
 		return OUTCOME_LOSES_WORKERS;
-	if (!hashrel_force && cte_may_be_merged(candidate->root) &&
-		streams_from_index(linitial(candidate->output->pathlist)))
+	if (!hashrel_force &&
+		step_streams_to_early_join(candidate->root, candidate->output))
 		return OUTCOME_STREAMS;
 	return would_fail_early(candidate) ? OUTCOME_STREAMS : OUTCOME_OFFERED;
 }

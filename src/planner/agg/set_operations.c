@@ -28,6 +28,7 @@
 #include "planner/common/scan_tuple.h"
 #include "planner/common/sort_cost.h"
 #include "rules/demand.h"
+#include "rules/early_joins.h"
 #include "rules/effects.h"
 #include "rules/equality.h"
 #include "rules/isolation.h"

@@ -305,19 +305,6 @@ inputs_may_be_volatile(const PlannerInfo *root)
 	return level->has_volatile_inputs;
 }
 
-/*
- * The member of "relids" after *id, which starts at -1, or NULL at the end.
- * Outer joins have numbers too, but no relation, and are passed over.
- */
-RelOptInfo *
-next_base_rel(const PlannerInfo *root, Relids relids, int *id)
-{
-	while ((*id = bms_next_member(relids, *id)) >= 0)
-		if (root->simple_rel_array[*id] != NULL)
-			return root->simple_rel_array[*id];
-	return NULL;
-}
-
 /* Is it a table that a SeqScan can read by itself? */
 bool
 is_plain_table(const RangeTblEntry *entry)

@@ -54,7 +54,5 @@ extern bool may_add_workers(const PlannerInfo *root);
 extern bool cost_orders_conditions(const PlannerInfo *root);
 extern bool is_plain_table(const RangeTblEntry *entry);
 extern bool subplan_is_cheap(const SubPlan *subplan);
-extern RelOptInfo *next_base_rel(const PlannerInfo *root, Relids relids,
-								 int *id);
 
 #endif

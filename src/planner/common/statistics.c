@@ -9,7 +9,7 @@
 #include "optimizer/optimizer.h"
 #include "optimizer/restrictinfo.h"
 
-#include "planner/common/query_level.h"
+#include "pg/planner_state.h"
 #include "planner/common/statistics.h"
 #include "rules/infallible.h"
 

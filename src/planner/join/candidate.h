@@ -73,6 +73,7 @@ extern void offer_loop_for_few_rows(const Candidate *candidate,
 /* fallible_rows.c */
 extern bool has_fallible_conditions(const RelOptInfo *rel);
 extern bool rows_may_fail(const PlannerInfo *root, Relids relids);
+extern bool side_may_fail(const Candidate *candidate, Side side);
 
 /* grouped_stream.c */
 extern bool stream_is_grouped(const Candidate *candidate);
@@ -81,6 +82,7 @@ extern void offer_for_grouped_stream(const Candidate *candidate, Path *build);
 /* guesses.c */
 extern IndexPath *index_path_of(Path *path);
 extern double most_rows(PlannerInfo *root, Path *path);
+extern bool surely_has_one_row(PlannerInfo *root, Path *path);
 extern bool unpacks_one_value(const PlannerInfo *root, const RelOptInfo *rel);
 extern bool has_range_of_parameters(PlannerInfo *root, const RelOptInfo *rel);
 

@@ -14,12 +14,10 @@
 #include "optimizer/cost.h"
 
 #include "pg/node_traits.h"
-#include "pg/planner_state.h"
 #include "planner/common/input_cost.h"
 #include "planner/common/query_level.h"
 #include "planner/join/candidate.h"
-
-#define FEW_OUTER_ROWS 3
+#include "rules/early_joins.h"
 
 /* Of reading the inner side in batches: less than workers would make of it. */
 #define EARLY_MATCH_SHARE 0.2
@@ -66,52 +64,19 @@ loop_may_end_early(const Candidate *candidate)
 		return false;
 	return inner->cheapest_total_path->total_cost >
 			   candidate->rel[!side]->cheapest_total_path->total_cost ||
-		   rows_may_fail(candidate->root, inner->relids);
-}
-
-/* A relation of an outer level may have no estimate yet. */
-static bool
-all_have_few_rows(const PlannerInfo *root, Relids relids)
-{
-	const RelOptInfo *rel;
-
-	for (int id = -1; (rel = next_base_rel(root, relids, &id)) != NULL;)
-		if (rel->rows == 0 || rel->rows > FEW_OUTER_ROWS)
-			return false;
-	return true;
+		   side_may_fail(candidate, side);
 }
 
 /*
- * Is the join on the inner side of a semi or anti join, at its own level or as
- * part of a subquery, where reading more than its first rows could be far more
- * than is wanted, or could fail?
+ * Is the join on the inner side of a semi or anti join, where reading more than
+ * its first rows could be far more than is wanted, or could fail?
  */
 bool
 may_be_searched_in_part(const PlannerInfo *root, const RelOptInfo *joinrel)
 {
-	const PlannerInfo *level = root;
-
-	for (const RelOptInfo *rel = joinrel; rel != NULL;
-		 rel = subquery_being_planned(level))
-	{
-		ListCell *cell;
-
-		foreach(cell, level->join_info_list)
-		{
-			const SpecialJoinInfo *join = lfirst(cell);
-
-			if ((join->jointype == JOIN_SEMI || join->jointype == JOIN_ANTI) &&
-				bms_is_subset(rel->relids, join->syn_righthand) &&
-				(all_have_few_rows(level, join->min_lefthand) ||
-				 rows_may_fail(root, joinrel->relids)))
-				return true;
-		}
-		if (level->parent_root == NULL || !passes_rows_on(level->parse) ||
-			part_being_planned(level->parent_root) != PART_FROM)
-			break;
-		level = level->parent_root;
-	}
-	return false;
+	return is_searched_for_few_rows(root, joinrel) ||
+		   (is_searched_at_any_level(root, joinrel) &&
+			rows_may_fail(root, joinrel->relids));
 }
 
 /*
@@ -135,7 +100,8 @@ offer_loop_for_few_rows(const Candidate *candidate, RelOptInfo *outer,
 		outer->rows > FEW_OUTER_ROWS || rows->param_info != NULL ||
 		searched->param_info != NULL ||
 		!bms_is_empty(candidate->joinrel->lateral_relids) ||
-		preferred_lookup(outer, inner, INFINITY) != NULL)
+		preferred_lookup(outer, inner, INFINITY) != NULL ||
+		inputs_may_be_volatile(root))
 		return;
 
 	initial_cost_nestloop(root, &workspace, jointype, rows, searched, extra);
@@ -146,7 +112,7 @@ offer_loop_for_few_rows(const Candidate *candidate, RelOptInfo *outer,
 	path->total_cost = Max(rows->total_cost + EARLY_MATCH_SHARE *
 												  cost_of_input(root, searched),
 						   path->startup_cost);
-	if (most_rows(root, rows) > 1)
+	if (!surely_has_one_row(root, rows))
 		path = replace_loop(*candidate, &loop->jpath);
 	if (path != NULL)
 		add_path(candidate->joinrel, path);

@@ -11,7 +11,6 @@
 #include "parser/parsetree.h"
 
 #include "pg/planner_state.h"
-#include "planner/common/query_level.h"
 #include "planner/join/candidate.h"
 #include "rules/effects.h"
 #include "rules/infallible.h"
@@ -70,6 +69,26 @@ base_rel_may_fail(const PlannerInfo *root, const RelOptInfo *rel)
 	return false;
 }
 
+/* Equalities between inner joined relations are not among their conditions. */
+static bool
+keys_may_fail(const PlannerInfo *root, const RelOptInfo *rel, Relids relids)
+{
+	ListCell *cell;
+
+	for (int e = -1; (e = bms_next_member(rel->eclass_indexes, e)) >= 0;)
+		foreach(
+			cell,
+			list_nth_node(EquivalenceClass, root->eq_classes, e)->ec_members)
+		{
+			const EquivalenceMember *key = lfirst(cell);
+
+			if (!key->em_is_const && bms_is_subset(key->em_relids, relids) &&
+				!expression_is_infallible((Node *) key->em_expr))
+				return true;
+		}
+	return false;
+}
+
 /* Might making these relations' rows, or joining them, raise an error? */
 bool
 rows_may_fail(const PlannerInfo *root, Relids relids)
@@ -80,7 +99,7 @@ rows_may_fail(const PlannerInfo *root, Relids relids)
 	{
 		ListCell *cell;
 
-		if (base_rel_may_fail(root, rel))
+		if (base_rel_may_fail(root, rel) || keys_may_fail(root, rel, relids))
 			return true;
 		foreach(cell, rel->joininfo)
 		{
@@ -92,4 +111,22 @@ rows_may_fail(const PlannerInfo *root, Relids relids)
 		}
 	}
 	return false;
+}
+
+/*
+ * As rows_may_fail(), with what the join computes from each row of that side.
+ */
+bool
+side_may_fail(const Candidate *candidate, Side side)
+{
+	List *operands = NIL;
+	ListCell *cell;
+
+	foreach(cell, candidate->clauses.keys)
+		operands = lappend(operands, ((KeyDesc *) lfirst(cell))->expr[side]);
+	foreach(cell, candidate->clauses.inequalities)
+		operands = lappend(
+			operands, ((Inequality *) lfirst(cell))->comparands[side].expr);
+	return !expression_is_infallible((Node *) operands) ||
+		   rows_may_fail(candidate->root, candidate->rel[side]->relids);
 }

@@ -21,7 +21,7 @@
 #include "base/types.h"
 #include "pg/node_traits.h"
 #include "pg/plan_walk.h"
-#include "planner/common/query_level.h"
+#include "pg/planner_state.h"
 #include "planner/join/candidate.h"
 
 /* A join of inputs no larger than this is taken to be estimated well. */
@@ -217,4 +217,21 @@ unpacks_one_value(const PlannerInfo *root, const RelOptInfo *rel)
 			item->tuples == UNPACKED_ROWS_GUESS)
 			return true;
 	return false;
+}
+
+/*
+ * Do unique keys show that a path has at most one row?  Statistics alone give
+ * one row for any value that is newer than they are.
+ */
+bool
+surely_has_one_row(PlannerInfo *root, Path *path)
+{
+	RelOptInfo *rel;
+
+	for (int id = -1;
+		 (rel = next_base_rel(root, path->parent->relids, &id)) != NULL;)
+		if (rel->baserestrictinfo != NIL && rel->tuples > 1 &&
+			!relation_has_unique_index_for(root, rel, NIL, NIL, NIL))
+			return false;
+	return most_rows(root, path) <= 1;
 }

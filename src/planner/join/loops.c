@@ -68,6 +68,9 @@
 /* Our lookups' cost, as a share of that of core's loop. */
 #define LOOKUP_SHARE 0.8
 
+/* A lookup that ends at its first match costs this share of a whole one. */
+#define FIRST_MATCH_SHARE 0.3
+
 /* Core's hash join may cost this many times hash_join_floor(). */
 #define HASH_JOIN_MARGIN 1.5
 
@@ -256,10 +259,12 @@ kind_for_loop(JoinType type)
 	}
 }
 
-/* Would a loop over these inputs be over before our join was set up? */
+/* Would the loop be over before our join was set up? */
 static bool
-is_surely_short(PlannerInfo *root, Path *outer, Path *inner)
+is_surely_short(PlannerInfo *root, const JoinPath *loop)
 {
+	Path *outer = loop->outerjoinpath;
+	Path *inner = loop->innerjoinpath;
 	bool looks_up = inner->param_info != NULL;
 	double rows;
 
@@ -279,9 +284,12 @@ is_surely_short(PlannerInfo *root, Path *outer, Path *inner)
 		return outer->rows < LOOKUPS_WORTH_SETUP &&
 			   most_rows(root, outer) < LOOKUPS_WORTH_SETUP;
 	rows = most_rows(root, outer);
-	return rows <= 1 || (IS_SIMPLE_REL(inner->parent) &&
-						 inner->parent->rtekind == RTE_RELATION &&
-						 rows * inner->parent->tuples < PAIRS_WORTH_SETUP);
+	if (stops_at_matches(&loop->path) ? surely_has_one_row(root, outer)
+									  : rows <= 1)
+		return true;
+	return IS_SIMPLE_REL(inner->parent) &&
+		   inner->parent->rtekind == RTE_RELATION &&
+		   rows * inner->parent->tuples < PAIRS_WORTH_SETUP;
 }
 
 /*
@@ -322,14 +330,8 @@ replace_loop(Candidate candidate, const JoinPath *loop)
 		!is_sorted_later(candidate.root, &loop->path))
 		return NULL;
 	if (!hashrel_force &&
-		(is_surely_short(candidate.root, outer, inner) ||
+		(is_surely_short(candidate.root, loop) ||
 		 (looks_up && outer->pathtarget->width > MAX_COPIED_WIDTH)))
-		return NULL;
-
-	/* If we had to spill, we would read on past the last match. */
-	if (!hashrel_force && stops_at_matches(&loop->path) &&
-		most_rows(candidate.root, outer) > ROWS_SURE_TO_FIT &&
-		rows_may_fail(candidate.root, inner->parent->relids))
 		return NULL;
 	candidate.kind = kind_for_loop(loop->jointype);
 	candidate.rel[STREAM] = inner->parent;
@@ -337,6 +339,12 @@ replace_loop(Candidate candidate, const JoinPath *loop)
 	if (check_candidate(&candidate) != OUTCOME_OFFERED ||
 		(looks_up && !hashrel_force &&
 		 has_surely_few_strings(&candidate, outer)))
+		return NULL;
+
+	/* If we had to spill, we would read on past the last match. */
+	if (!hashrel_force && stops_at_matches(&loop->path) &&
+		most_rows(candidate.root, outer) > ROWS_SURE_TO_FIT &&
+		side_may_fail(&candidate, STREAM))
 		return NULL;
 
 	join_cost_measure(&candidate);
@@ -449,8 +457,11 @@ preferred_lookup(const RelOptInfo *outer, const RelOptInfo *inner,
 bool
 core_would_loop(const Candidate *candidate, const Path *stream)
 {
+	double share =
+		kind_settles_build_rows(candidate->kind) ? FIRST_MATCH_SHARE : 1;
+
 	return preferred_lookup(candidate->rel[BUILD], candidate->rel[STREAM],
-							hash_join_floor(stream)) != NULL;
+							hash_join_floor(stream) / share) != NULL;
 }
 
 /*

@@ -132,6 +132,30 @@ offer_path(const Candidate *candidate, Path *stream, Path *build, bool partial,
 				 &candidate_path(candidate, &path, stream, build, false)->path);
 }
 
+/*
+ * Where core would run a loop in one process, its outer rows may well be so few
+ * that starting workers takes longer than the whole join.  So too if the one
+ * row to build turns out to be missing.
+ */
+static bool
+may_end_before_workers_start(const Candidate *candidate, const Path *stream)
+{
+	const RelOptInfo *build = candidate->rel[BUILD];
+
+	if (build->partial_pathlist != NIL &&
+		(!kind_settles_build_rows(candidate->kind) ||
+		 build->cheapest_total_path->total_cost > parallel_setup_cost))
+		return false;
+	if (core_would_loop(candidate, stream))
+		return true;
+	if (candidate->core_has_workers)
+		return false;
+	if (candidate->clauses.keys == NIL)
+		return rows_are_guessed(candidate->root, build);
+	return kind_tracks_build_matches(candidate->kind) && IS_SIMPLE_REL(build) &&
+		   build->rows <= 1;
+}
+
 static void
 offer_paths(const Candidate *candidate)
 {
@@ -155,16 +179,9 @@ offer_paths(const Candidate *candidate)
 		(!candidate->core_has_workers && !may_add_workers(root)))
 		return;
 	partial_stream = cheapest_input(root, linitial(stream->partial_pathlist));
-	if (!hashrel_force && gives_up_index(partial_stream))
-		return;
-	/*
-	 * Where core would run a loop in one process, its outer rows may well be
-	 * so few that starting workers takes longer than the whole join.
-	 */
-	if (build->partial_pathlist == NIL && !hashrel_force &&
-		(core_would_loop(candidate, partial_stream) ||
-		 (candidate->clauses.keys == NIL && !candidate->core_has_workers &&
-		  rows_are_guessed(root, build))))
+	if (!hashrel_force &&
+		(gives_up_index(partial_stream) ||
+		 may_end_before_workers_start(candidate, partial_stream)))
 		return;
 	if (build->partial_pathlist != NIL && enable_parallel_hash)
 		offer_path(candidate, partial_stream,

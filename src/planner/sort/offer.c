@@ -26,6 +26,7 @@
 #include "planner/common/query_level.h"
 #include "planner/sort/sort_path.h"
 #include "rules/demand.h"
+#include "rules/early_joins.h"
 #include "rules/effects.h"
 #include "rules/isolation.h"
 #include "window/spec.h"
@@ -329,8 +330,9 @@ offer_sorts(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input,
 		!hashrel_enabled || !hashrel_enable_sort)
 		return;
 	if (!hashrel_force &&
-		input_is_small(input->cheapest_total_path->rows,
-					   input->cheapest_total_path->total_cost))
+		(input_is_small(input->cheapest_total_path->rows,
+						input->cheapest_total_path->total_cost) ||
+		 step_streams_to_early_join(root, output)))
 		return;
 
 	/* We would meet errors in rows that core never reads. */

@@ -1,0 +1,46 @@
+-- A subquery or CTE that streams from an index should be run only as far as it is read.
+CREATE TABLE country AS SELECT g AS id, 'c' || g AS code FROM generate_series(1, 50) g;
+ALTER TABLE country ADD PRIMARY KEY (id);
+CREATE TABLE cust AS SELECT g AS id, 'n' || g AS name, g % 7 AS kind FROM generate_series(1, 50000) g;
+ALTER TABLE cust ADD PRIMARY KEY (id);
+CREATE TABLE ord AS SELECT g AS id, 1 + g % 50000 AS cust, g % 1000 AS x, 1 + g % 50 AS y, g % 100 AS amt
+FROM generate_series(1, 300000) g;
+ALTER TABLE ord ADD PRIMARY KEY (id);
+CREATE INDEX ON ord (cust);
+CREATE TABLE item AS SELECT g AS id, 1 + g / 3 AS oid, 1 + (g::bigint * 7919 % 5000)::int AS prod, g % 9 AS qty,
+  (g % 997)::numeric(10, 2) AS price FROM generate_series(1, 600000) g;
+ALTER TABLE item ADD PRIMARY KEY (id);
+CREATE INDEX ON item (oid);
+CREATE INDEX ON item (prod, id);
+CREATE TABLE status AS SELECT g AS id, 's' || g AS name FROM generate_series(1, 5) g;
+VACUUM ANALYZE country, cust, ord, item, status;
+-- name: cte-in
+WITH t AS (SELECT o.* FROM ord o JOIN item k ON k.oid=o.id) SELECT * FROM country k WHERE code='c4' AND id IN (SELECT x FROM t) AND id IN (SELECT y FROM t);
+-- name: cte-in-select-list
+WITH t AS (SELECT o.* FROM ord o JOIN item k ON k.oid=o.id) SELECT 4 IN (SELECT x FROM t), 5 IN (SELECT y FROM t);
+-- name: cte-union-all-limit
+WITH t AS (SELECT o.* FROM ord o JOIN item k ON k.oid=o.id) SELECT * FROM t WHERE x=3 UNION ALL SELECT * FROM t WHERE y=3 LIMIT 2;
+-- name: cte-window-limit
+WITH t AS MATERIALIZED (SELECT o.* FROM ord o JOIN item k ON k.oid=o.id) SELECT *, row_number() OVER () FROM t LIMIT 10;
+-- name: cte-run-condition
+WITH t AS MATERIALIZED (SELECT o.* FROM ord o JOIN item k ON k.oid=o.id) SELECT * FROM (SELECT *, row_number() OVER () rn FROM t) u WHERE rn<10;
+-- name: not-exists-distinct-on
+SELECT * FROM country k WHERE id=4 AND NOT EXISTS (SELECT FROM (SELECT DISTINCT ON (cust) * FROM ord ORDER BY cust, id DESC) t WHERE y=k.id);
+-- name: exists-window
+SELECT * FROM country k WHERE id=4 AND EXISTS (SELECT FROM (SELECT *, row_number() OVER (PARTITION BY cust ORDER BY id DESC) rn FROM ord) t WHERE rn=1 AND y=k.id);
+-- name: in-grouped
+SELECT * FROM status s WHERE id=3 AND id IN (SELECT count(*) FROM item GROUP BY oid);
+-- name: any-grouped
+SELECT * FROM status s WHERE id<ANY (SELECT sum(qty) FROM item GROUP BY oid);
+-- name: merged-cte-grouped-join
+WITH t AS MATERIALIZED (SELECT o.id,sum(qty) FROM ord o JOIN item i ON i.oid=o.id GROUP BY 1) SELECT * FROM cust k JOIN t ON t.id=k.id WHERE k.id<100;
+-- name: merged-cte-distinct-on
+WITH t AS (SELECT DISTINCT ON (cust) * FROM ord ORDER BY cust, id DESC) SELECT * FROM cust k JOIN t ON t.cust=k.id JOIN t u ON u.cust=k.id WHERE k.id<100;
+-- name: page-with-latest-row
+SELECT * FROM (SELECT * FROM cust ORDER BY id LIMIT 20) k LEFT JOIN (SELECT *, row_number() OVER (PARTITION BY cust ORDER BY id DESC) rn FROM ord) t ON t.cust=k.id AND rn=1;
+-- name: range-with-latest-row
+SELECT * FROM cust k LEFT JOIN (SELECT *, row_number() OVER (PARTITION BY cust ORDER BY id DESC) rn FROM ord) t ON t.cust=k.id AND rn=1 WHERE k.id<100;
+-- name: range-with-window-max
+SELECT * FROM cust k JOIN (SELECT *, max(amt) OVER (PARTITION BY cust) m FROM ord) t ON t.cust=k.id AND amt=m WHERE k.id<100;
+-- name: range-with-rank
+SELECT * FROM ord k JOIN (SELECT *, rank() OVER (PARTITION BY oid ORDER BY price DESC) rn FROM item) t ON t.oid=k.id AND rn=1 WHERE k.id<1000;

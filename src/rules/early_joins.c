@@ -1,0 +1,225 @@
+/*
+ * early_joins.c
+ *	  Joins that may read only the first rows of an input.
+ *
+ * A semi or anti loop searches its inner side up to a match, and a merge join
+ * ends with the shorter of its inputs.  Core mostly prices both as if they read
+ * all.  So a plan of ours that must read all looks cheaper than core's, which
+ * streams, and may be a hundred times slower.
+ */
+#include "postgres.h"
+
+#include "access/sysattr.h"
+#include "optimizer/optimizer.h"
+#include "parser/parsetree.h"
+
+#include "base/types.h"
+#include "compat.h"
+#include "pg/planner_state.h"
+#include "rules/demand.h"
+#include "rules/early_joins.h"
+
+/* Reading this share of a subquery takes core as long as we take for all. */
+#define EARLY_END_SHARE 0.3
+
+/* To spare a sort, core may take a path of this many times the least cost. */
+#define SPARED_SORT_FACTOR 2
+
+/* The expressions of other relations that are equal to one of "rel". */
+static List *
+partner_keys(const PlannerInfo *root, const RelOptInfo *rel)
+{
+	List *keys = NIL;
+	ListCell *cell;
+
+	for (int e = -1; (e = bms_next_member(rel->eclass_indexes, e)) >= 0;)
+		foreach(
+			cell,
+			list_nth_node(EquivalenceClass, root->eq_classes, e)->ec_members)
+		{
+			const EquivalenceMember *member = lfirst(cell);
+
+			if (!member->em_is_child &&
+				!bms_overlap(member->em_relids, rel->relids))
+				keys = lappend(keys, member->em_expr);
+		}
+	foreach(cell, rel->joininfo)
+	{
+		const RestrictInfo *condition = lfirst(cell);
+
+		if (condition->can_join && condition->mergeopfamilies != NIL)
+			keys = lappend(
+				keys,
+				list_nth(castNode(OpExpr, condition->clause)->args,
+						 bms_overlap(condition->left_relids, rel->relids) ? 1
+																		  : 0));
+	}
+	return keys;
+}
+
+/* The innermost semi or anti join with "rel" on its inner side, or NULL. */
+static const SpecialJoinInfo *
+search_of(const PlannerInfo *root, const RelOptInfo *rel)
+{
+	ListCell *cell;
+
+	foreach(cell, root->join_info_list)
+	{
+		const SpecialJoinInfo *join = lfirst(cell);
+
+		if ((join->jointype == JOIN_SEMI || join->jointype == JOIN_ANTI) &&
+			bms_is_subset(rel->relids, join->syn_righthand))
+			return join;
+	}
+	return NULL;
+}
+
+/* Is the relation on the inner side of a semi or anti join of a few rows? */
+bool
+is_searched_for_few_rows(const PlannerInfo *root, const RelOptInfo *rel)
+{
+	const SpecialJoinInfo *join = search_of(root, rel);
+	const RelOptInfo *outer;
+
+	if (join == NULL)
+		return false;
+
+	/* While a subquery is planned, later relations have no estimate yet. */
+	for (int id = -1;
+		 (outer = next_base_rel(root, join->min_lefthand, &id)) != NULL;)
+		if (outer->rows == 0 || outer->rows > FEW_OUTER_ROWS)
+			return false;
+	return true;
+}
+
+/*
+ * If *level is a subquery in FROM, step up to its parent, and return the
+ * relation that it is there.
+ */
+static const RelOptInfo *
+step_up(const PlannerInfo **level)
+{
+	const PlannerInfo *parent = (*level)->parent_root;
+
+	if (parent == NULL || part_being_planned(parent) != PART_FROM)
+		return NULL;
+	*level = parent;
+	return subquery_being_planned(parent);
+}
+
+/*
+ * Is it on the inner side of a semi or anti join, here or as part of a
+ * subquery?
+ */
+bool
+is_searched_at_any_level(const PlannerInfo *root, const RelOptInfo *rel)
+{
+	for (; rel != NULL; rel = step_up(&root))
+		if (search_of(root, rel) != NULL)
+			return true;
+	return false;
+}
+
+/* Might the key's values be only the lowest few of its column's? */
+static bool
+key_is_bounded(const PlannerInfo *root, const Expr *key)
+{
+	const Var *column = (const Var *) strip_relabel(key);
+	const RangeTblEntry *entry;
+	ListCell *cell;
+
+	if (!IsA(column, Var))
+		return false;
+	entry = planner_rt_fetch(column->varno, root);
+	if (entry->rtekind == RTE_SUBQUERY)
+		return entry->subquery != NULL && entry->subquery->limitCount != NULL;
+	foreach(cell, root->simple_rel_array[column->varno]->baserestrictinfo)
+	{
+		RestrictInfo *condition = lfirst(cell);
+		Bitmapset *columns = NULL;
+
+		pull_varattnos((Node *) condition->clause, column->varno, &columns);
+		if (bms_is_member(column->varattno - FirstLowInvalidHeapAttributeNumber,
+						  columns) &&
+			clause_selectivity(unconstify(PlannerInfo *, root),
+							   (Node *) condition, 0, JOIN_INNER,
+							   NULL) < EARLY_END_SHARE)
+			return true;
+	}
+	return false;
+}
+
+/* "may_merge" says whether a merge join is to be reckoned with. */
+static bool
+subquery_may_be_cut_short(const PlannerInfo *root, const RelOptInfo *subquery,
+						  bool may_merge)
+{
+	List *keys = partner_keys(root, subquery);
+	ListCell *cell;
+
+	/* Without a key, core loops for any number of rows. */
+	if (keys == NIL)
+		return search_of(root, subquery) != NULL;
+	if (may_merge)
+		foreach(cell, keys)
+			if (key_is_bounded(root, lfirst(cell)))
+				return true;
+	return is_searched_for_few_rows(root, subquery);
+}
+
+/*
+ * Is this level a CTE whose rows, if they are in order, a merge join might read
+ * only in part?  Only one path of a CTE is kept, so that join cannot choose.
+ */
+bool
+cte_may_be_merged(const PlannerInfo *root)
+{
+	const PlannerInfo *reader = root->parent_root;
+
+	if (reader == NULL || part_being_planned(reader) != PART_CTE)
+		return false;
+	return (list_length(reader->parse->rtable) > 1 ||
+			reader->parse->hasSubLinks) &&
+		   CTE_SCAN_KEEPS_ORDER;
+}
+
+/* May a join of an outer level read only the first of this level's rows? */
+bool
+join_above_may_end_early(const PlannerInfo *root)
+{
+	const bool is_sorted = level_needs_order(root);
+
+	/* Where one table is grouped, our join above hands its keys to the scan. */
+	const bool takes_keys = root->parse->groupClause != NIL &&
+							bms_membership(root->all_baserels) == BMS_SINGLETON;
+	const RelOptInfo *subquery;
+
+	while ((subquery = step_up(&root)) != NULL)
+	{
+		if (subquery_may_be_cut_short(root, subquery, is_sorted && !takes_keys))
+			return true;
+		if (!passes_rows_on(root->parse))
+			return false;
+	}
+	return is_sorted && cte_may_be_merged(root);
+}
+
+/*
+ * Has core a path for this grouping or window that such a join may cut short?
+ */
+bool
+step_streams_to_early_join(const PlannerInfo *root, const RelOptInfo *step)
+{
+	const Cost cheapest = ((const Path *) linitial(step->pathlist))->total_cost;
+	ListCell *cell;
+
+	foreach(cell, step->pathlist)
+	{
+		const Path *path = lfirst(cell);
+
+		if (path->startup_cost < cheapest * EARLY_END_SHARE &&
+			path->total_cost < cheapest * SPARED_SORT_FACTOR)
+			return join_above_may_end_early(root);
+	}
+	return false;
+}
