@@ -75,6 +75,10 @@ CONSUMERS = {
     "all rows": "SELECT count(*), sum(v) FROM ({query} OFFSET 0) q",
     "first row": "SELECT count(v) FROM ({query} LIMIT 1) q",
     "page": "SELECT * FROM ({query}) q ORDER BY k LIMIT 20",
+    "searched": """SELECT count(*) FROM region sought WHERE sought.id = 1
+        AND EXISTS (SELECT FROM ({query} OFFSET 0) q WHERE q.v >= sought.id)""",
+    "low keys": """SELECT count(*), sum(v) FROM customer low
+        JOIN ({query} OFFSET 0) q ON q.k = low.id WHERE low.id <= 20""",
     "cursor": "DECLARE c NO SCROLL CURSOR FOR {query}; MOVE 20 c",
     "function": """DO $$ DECLARE first record; BEGIN
         FOR n IN 1..8 LOOP SELECT * INTO first FROM ({query}) q; END LOOP; END $$""",

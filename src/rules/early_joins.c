@@ -18,6 +18,7 @@
 #include "pg/planner_state.h"
 #include "rules/demand.h"
 #include "rules/early_joins.h"
+#include "rules/infallible.h"
 
 /* Reading this share of a subquery takes core as long as we take for all. */
 #define EARLY_END_SHARE 0.3
@@ -92,32 +93,32 @@ is_searched_for_few_rows(const PlannerInfo *root, const RelOptInfo *rel)
 	return true;
 }
 
-/*
- * If *level is a subquery in FROM, step up to its parent, and return the
- * relation that it is there.
- */
-static const RelOptInfo *
-step_up(const PlannerInfo **level)
-{
-	const PlannerInfo *parent = (*level)->parent_root;
-
-	if (parent == NULL || part_being_planned(parent) != PART_FROM)
-		return NULL;
-	*level = parent;
-	return subquery_being_planned(parent);
-}
-
-/*
- * Is it on the inner side of a semi or anti join, here or as part of a
- * subquery?
- */
+/* Is it on the inner side of a semi or anti join, here or within a subquery? */
 bool
 is_searched_at_any_level(const PlannerInfo *root, const RelOptInfo *rel)
 {
-	for (; rel != NULL; rel = step_up(&root))
-		if (search_of(root, rel) != NULL)
-			return true;
-	return false;
+	while (rel != NULL && search_of(root, rel) == NULL)
+	{
+		root = root->parent_root;
+		rel = root != NULL && part_being_planned(root) == PART_FROM
+				  ? subquery_being_planned(root)
+				  : NULL;
+	}
+	return rel != NULL;
+}
+
+/*
+ * Might the condition select few of the table's rows?  Core has yet to size the
+ * table, and may never estimate the condition.  So we must neither run anything
+ * that can fail, nor leave our estimate in the RestrictInfo.
+ */
+static bool
+may_select_few(const PlannerInfo *root, const RelOptInfo *table,
+			   Node *condition)
+{
+	return table->tuples <= 0 || !expression_is_infallible(condition) ||
+		   clause_selectivity(unconstify(PlannerInfo *, root), condition, 0,
+							  JOIN_INNER, NULL) < EARLY_END_SHARE;
 }
 
 /* Might the key's values be only the lowest few of its column's? */
@@ -126,24 +127,24 @@ key_is_bounded(const PlannerInfo *root, const Expr *key)
 {
 	const Var *column = (const Var *) strip_relabel(key);
 	const RangeTblEntry *entry;
+	const RelOptInfo *table;
 	ListCell *cell;
 
 	if (!IsA(column, Var))
 		return false;
 	entry = planner_rt_fetch(column->varno, root);
-	if (entry->rtekind == RTE_SUBQUERY)
-		return entry->subquery != NULL && entry->subquery->limitCount != NULL;
-	foreach(cell, root->simple_rel_array[column->varno]->baserestrictinfo)
+	if (entry->subquery != NULL && entry->subquery->limitCount != NULL)
+		return true;
+	table = root->simple_rel_array[column->varno];
+	foreach(cell, table->baserestrictinfo)
 	{
-		RestrictInfo *condition = lfirst(cell);
+		Node *condition = (Node *) lfirst_node(RestrictInfo, cell)->clause;
 		Bitmapset *columns = NULL;
 
-		pull_varattnos((Node *) condition->clause, column->varno, &columns);
+		pull_varattnos(condition, column->varno, &columns);
 		if (bms_is_member(column->varattno - FirstLowInvalidHeapAttributeNumber,
 						  columns) &&
-			clause_selectivity(unconstify(PlannerInfo *, root),
-							   (Node *) condition, 0, JOIN_INNER,
-							   NULL) < EARLY_END_SHARE)
+			may_select_few(root, table, condition))
 			return true;
 	}
 	return false;
@@ -191,17 +192,24 @@ join_above_may_end_early(const PlannerInfo *root)
 
 	/* Where one table is grouped, our join above hands its keys to the scan. */
 	const bool takes_keys = root->parse->groupClause != NIL &&
+							root->parse->sortClause == NIL &&
 							bms_membership(root->all_baserels) == BMS_SINGLETON;
-	const RelOptInfo *subquery;
 
-	while ((subquery = step_up(&root)) != NULL)
+	for (const PlannerInfo *reader; (reader = root->parent_root) != NULL;
+		 root = reader)
 	{
-		if (subquery_may_be_cut_short(root, subquery, is_sorted && !takes_keys))
+		LevelPart part = part_being_planned(reader);
+		const RelOptInfo *subquery =
+			part == PART_FROM ? subquery_being_planned(reader) : NULL;
+
+		if (subquery != NULL ? subquery_may_be_cut_short(
+								   reader, subquery, is_sorted && !takes_keys)
+							 : is_sorted && cte_may_be_merged(root))
 			return true;
-		if (!passes_rows_on(root->parse))
-			return false;
+		if (part == PART_SUBLINK || !passes_rows_on(reader->parse))
+			break;
 	}
-	return is_sorted && cte_may_be_merged(root);
+	return false;
 }
 
 /*

@@ -223,7 +223,10 @@ replace_ordered_rows(Rebuild *rebuild, Path *ordered)
 		   path_kind(rows) == NODE_SORT)
 		rows = linitial(path_inputs(rows));
 	rebuild->input = filterable_rows(root, rows);
-	if (!can_sort(root, rebuild->input, ordered->pathkeys))
+
+	/* A join that keeps an order is core's, and would be read to its end. */
+	if ((rebuild->input == ordered && IS_JOIN_REL(ordered->parent)) ||
+		!can_sort(root, rebuild->input, ordered->pathkeys))
 		return NULL;
 	sorted = sort_path_create((SortRequest){root, ordered->parent,
 											rebuild->input, ordered->pathkeys});
