@@ -141,6 +141,8 @@ add_rel_paths(PlannerInfo *root, RelOptInfo *rel, Index relid,
 {
 	if (next_rel_paths != NULL)
 		next_rel_paths(root, rel, relid, entry);
+	if (rel->reloptkind == RELOPT_BASEREL)
+		hashed_exists_reprice(root);
 	if (!has_subqueries_to_handle(root))
 		return;
 	in_workers_allow_scan(root, rel, entry);

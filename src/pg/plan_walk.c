@@ -159,3 +159,10 @@ walk_sure_operands(Node *node, bool (*walker)(Node *, void *), void *context)
 		return walker((Node *) ((Aggref *) node)->aggfilter, context);
 	return expression_tree_walker(node, walker, context);
 }
+
+/* A visit_plan that ends the walk at any of our nodes. */
+bool
+find_our_node(const Plan *plan, PlanWalk *walk)
+{
+	return plan_kind(plan) != NODE_NOT_OURS;
+}

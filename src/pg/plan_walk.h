@@ -23,6 +23,7 @@ struct PlanWalk
 };
 
 extern bool walk_plan(const Plan *plan, PlanWalk *walk);
+extern bool find_our_node(const Plan *plan, PlanWalk *walk);
 extern bool walk_expression(const void *expression, PlanWalk *walk);
 extern List *statement_plans(const PlannedStmt *statement);
 extern Bitmapset *exec_params_in(const void *expression);

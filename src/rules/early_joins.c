@@ -18,6 +18,7 @@
 #include "pg/planner_state.h"
 #include "rules/demand.h"
 #include "rules/early_joins.h"
+#include "rules/effects.h"
 #include "rules/infallible.h"
 
 /* Reading this share of a subquery takes core as long as we take for all. */
@@ -184,27 +185,35 @@ cte_may_be_merged(const PlannerInfo *root)
 		   CTE_SCAN_KEEPS_ORDER;
 }
 
+/* Where one table is grouped, our join above can hand its keys to the scan. */
+static bool
+takes_keys(const PlannerInfo *level, const RelOptInfo *subquery)
+{
+	return level->parse->groupClause != NIL &&
+		   level->parse->sortClause == NIL &&
+		   bms_membership(level->all_baserels) == BMS_SINGLETON &&
+		   outputs_suit_batches(subquery->reltarget->exprs);
+}
+
 /* May a join of an outer level read only the first of this level's rows? */
 bool
 join_above_may_end_early(const PlannerInfo *root)
 {
 	const bool is_sorted = level_needs_order(root);
 
-	/* Where one table is grouped, our join above hands its keys to the scan. */
-	const bool takes_keys = root->parse->groupClause != NIL &&
-							root->parse->sortClause == NIL &&
-							bms_membership(root->all_baserels) == BMS_SINGLETON;
-
-	for (const PlannerInfo *reader; (reader = root->parent_root) != NULL;
-		 root = reader)
+	for (const PlannerInfo *level = root; level->parent_root != NULL;
+		 level = level->parent_root)
 	{
+		const PlannerInfo *reader = level->parent_root;
 		LevelPart part = part_being_planned(reader);
 		const RelOptInfo *subquery =
 			part == PART_FROM ? subquery_being_planned(reader) : NULL;
 
-		if (subquery != NULL ? subquery_may_be_cut_short(
-								   reader, subquery, is_sorted && !takes_keys)
-							 : is_sorted && cte_may_be_merged(root))
+		if (is_sorted && cte_may_be_merged(level))
+			return true;
+		if (subquery != NULL &&
+			subquery_may_be_cut_short(reader, subquery,
+									  is_sorted && !takes_keys(root, subquery)))
 			return true;
 		if (part == PART_SUBLINK || !passes_rows_on(reader->parse))
 			break;

@@ -105,6 +105,21 @@ use_of_child(const Plan *plan, int n, Use use)
 	return below;
 }
 
+/*
+ * An arm of a UNION ALL spells its whole row as a ROW(), which we would have to
+ * copy once more than core.
+ */
+static bool
+returns_whole_row(const Plan *scan)
+{
+	ListCell *cell;
+
+	foreach(cell, scan->targetlist)
+		if (IsA(lfirst_node(TargetEntry, cell)->expr, RowExpr))
+			return true;
+	return false;
+}
+
 /* Without conditions, core hands on a page's rows as quickly as we could. */
 static Outcome
 cover_scan(PlanEdit *edit, Plan **place, Use use)
@@ -130,7 +145,7 @@ cover_scan(PlanEdit *edit, Plan **place, Use use)
 	if (use.is_on_top && portal_use.for_cursor)
 		return OUTCOME_CURSOR;
 	if (!outputs_suit_batches(scan->targetlist) ||
-		!outputs_suit_batches(scan->qual))
+		!outputs_suit_batches(scan->qual) || returns_whole_row(scan))
 		return OUTCOME_SYSTEM_COLUMNS;
 	if (must_repeat_expression(edit, list_make2(scan->qual, scan->targetlist)))
 		return OUTCOME_MUST_REPEAT;

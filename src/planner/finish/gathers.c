@@ -18,12 +18,6 @@ typedef struct InnerWalk
 } InnerWalk;
 
 static bool
-is_ours(const Plan *plan, PlanWalk *walk)
-{
-	return plan_kind(plan) != NODE_NOT_OURS;
-}
-
-static bool
 is_correlated_subplan(Node *step, PlanWalk *walk)
 {
 	return IsA(step, SubPlan) && ((SubPlan *) step)->parParam != NIL;
@@ -34,7 +28,7 @@ static void
 stop_bound(PlanEdit *edit, Plan **place)
 {
 	Plan *plan = *place;
-	PlanWalk walk = {NIL, is_ours, is_correlated_subplan};
+	PlanWalk walk = {NIL, find_our_node, is_correlated_subplan};
 	List *places = plan_child_places(plan);
 	ListCell *cell;
 

@@ -224,9 +224,14 @@ replace_ordered_rows(Rebuild *rebuild, Path *ordered)
 		rows = linitial(path_inputs(rows));
 	rebuild->input = filterable_rows(root, rows);
 
-	/* A join that keeps an order is core's, and would be read to its end. */
-	if ((rebuild->input == ordered && IS_JOIN_REL(ordered->parent)) ||
-		!can_sort(root, rebuild->input, ordered->pathkeys))
+	/*
+	 * The filter gets into neither core's joins nor outer joins.  So we would
+	 * read all of a join that core may read in part.
+	 */
+	if (rows == ordered && IS_JOIN_REL(rows->parent) &&
+		(rebuild->input == rows || root->join_info_list != NIL))
+		return NULL;
+	if (!can_sort(root, rebuild->input, ordered->pathkeys))
 		return NULL;
 	sorted = sort_path_create((SortRequest){root, ordered->parent,
 											rebuild->input, ordered->pathkeys});
@@ -288,26 +293,35 @@ key_columns(const Candidate *candidate)
 	return columns;
 }
 
+static bool
+scans_groups(const Path *path)
+{
+	const SubqueryScanPath *scan = (const SubqueryScanPath *) path;
+
+	return IsA(path, SubqueryScanPath) && path->param_info == NULL &&
+		   (is_our_aggregate(scan->subpath) || leads_to_groups(scan->subpath));
+}
+
 /* The stream's cheapest serial path if that makes groups, and else NULL. */
 static const SubqueryScanPath *
 find_grouped_scan(const Candidate *candidate)
 {
 	const RelOptInfo *rel = candidate->rel[STREAM];
 	const Path *serial;
-	const SubqueryScanPath *scan;
+	ListCell *cell;
 
 	if (rel->subroot == NULL || rel->subroot->parse->setOperations != NULL ||
 		kind_keeps_unmatched(candidate->kind, STREAM))
 		return NULL;
-	serial = get_cheapest_parallel_safe_total_inner(rel->pathlist);
-	scan =
-		(const SubqueryScanPath *) (serial != NULL ? serial
-												   : rel->cheapest_total_path);
-	return IsA(scan, SubqueryScanPath) && scan->path.param_info == NULL &&
-				   (is_our_aggregate(scan->subpath) ||
-					leads_to_groups(scan->subpath))
-			   ? scan
-			   : NULL;
+	if ((serial = get_cheapest_parallel_safe_total_inner(rel->pathlist)) !=
+		NULL)
+		return scans_groups(serial) ? (const SubqueryScanPath *) serial : NULL;
+
+	/* No window is marked safe, whether or not it runs in workers. */
+	foreach(cell, rel->pathlist)
+		if (scans_groups(lfirst(cell)))
+			return lfirst(cell);
+	return NULL;
 }
 
 /* Is the stream a subquery that makes groups, by whatever keys? */
@@ -381,6 +395,7 @@ offer_for_grouped_stream(const Candidate *candidate, Path *build)
 	double share;
 
 	if (original == NULL || (rebuild.keys = key_columns(candidate)) == NIL ||
+		!outputs_suit_batches(rel->reltarget->exprs) ||
 		rel_hides_rows(candidate->root, rel) ||
 		expression_is_volatile(rel->subroot->parse,
 							   candidate->root->glob->subplans))

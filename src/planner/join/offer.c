@@ -25,6 +25,7 @@
 
 /* Our join must cost less than this share of a merge join to displace it. */
 #define MERGE_MARGIN 0.9
+#define CTE_MERGE_MARGIN 0.3
 
 /* Sorting an input counts for nothing beside one so many times its size. */
 #define SMALL_SORT 1000
@@ -74,6 +75,19 @@ sorts_little(const MergePath *merge)
 }
 
 /*
+ * Does the merge join read a CTE in its own order?  That CTE is run only as far
+ * as it is read, but its cost is no part of the join's.
+ */
+static bool
+merges_cte(const MergePath *merge)
+{
+	return (merge->outersortkeys == NIL &&
+			merge->jpath.outerjoinpath->pathtype == T_CteScan) ||
+		   (merge->innersortkeys == NIL &&
+			merge->jpath.innerjoinpath->pathtype == T_CteScan);
+}
+
+/*
  * A merge join ends with the shorter of its inputs, which core can foresee only
  * from their whole columns.  Is one that sorts little nearly as cheap as
  * "ours"?
@@ -89,7 +103,10 @@ merge_may_be_quicker(const RelOptInfo *joinrel, const Path *ours)
 
 		if (IsA(rival, MergePath) && rival->param_info == NULL &&
 			sorts_little((const MergePath *) rival) &&
-			rival->total_cost * MERGE_MARGIN < ours->total_cost)
+			rival->total_cost * (merges_cte((const MergePath *) rival)
+									 ? CTE_MERGE_MARGIN
+									 : MERGE_MARGIN) <
+				ours->total_cost)
 			return true;
 	}
 	return false;

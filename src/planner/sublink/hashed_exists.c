@@ -10,6 +10,9 @@
  * We make the same choice early, and add the table's scans again at the cost
  * that follows from it.  The conditions themselves and their order are not
  * changed.
+ *
+ * Where the first way is a few lookups, our nodes must not tip the choice
+ * against it: core overrates lookups, and forgets a LIMIT above them.
  */
 #include "postgres.h"
 
@@ -17,6 +20,8 @@
 #include "optimizer/cost.h"
 #include "optimizer/pathnode.h"
 
+#include "base/settings.h"
+#include "pg/plan_walk.h"
 #include "planner/common/query_level.h"
 #include "planner/sublink/hashed_exists.h"
 #include "planner/sublink/in_workers.h"
@@ -24,11 +29,35 @@
 /* setrefs.c expects a condition to be tested this often for each result row. */
 #define TESTS_PER_ROW 2
 
+/* Core's own plan costs about this many times as much as one with our nodes. */
+#define CORES_COST_FACTOR 4
+
 typedef struct Choice
 {
 	double calls;
 	QualCost change; /* from what core has charged */
 } Choice;
+
+static bool
+reprice_hashed(Node *node, void *context)
+{
+	PlannerInfo *root = context;
+	PlanWalk walk = {root->glob->subplans, find_our_node};
+	SubPlan *hashed;
+	const Plan *plan;
+
+	if (node == NULL)
+		return false;
+	if (!IsA(node, AlternativeSubPlan))
+		return expression_tree_walker(node, reprice_hashed, root);
+	hashed = llast(((AlternativeSubPlan *) node)->subplans);
+	plan = planner_subplan_get_plan(root, hashed);
+	if (subplan_is_cheap(linitial(((AlternativeSubPlan *) node)->subplans)) &&
+		walk_plan(plan, &walk))
+		hashed->startup_cost =
+			Max(hashed->startup_cost, plan->total_cost * CORES_COST_FACTOR);
+	return false;
+}
 
 static bool
 choose_alternatives(Node *node, void *context)
@@ -71,6 +100,16 @@ fewest_rows(const RelOptInfo *rel)
 	foreach(cell, rel->pathlist)
 		rows = Min(rows, ((Path *) lfirst(cell))->rows);
 	return rows;
+}
+
+/* Give such a hashed EXISTS the cost that core's own plan would have. */
+void
+hashed_exists_reprice(PlannerInfo *root)
+{
+	if (root->hasAlternativeSubPlans && !hashrel_force)
+		reprice_hashed(
+			(Node *) list_make2(root->processed_tlist, root->parse->jointree),
+			root);
 }
 
 /*

@@ -7,6 +7,7 @@
 
 #include "nodes/pathnodes.h"
 
+extern void hashed_exists_reprice(PlannerInfo *root);
 extern void hashed_exists_add_paths(PlannerInfo *root, RelOptInfo *rel,
 									const RangeTblEntry *entry);
 
