@@ -46,6 +46,21 @@ next_base_rel(const PlannerInfo *root, Relids relids, int *id)
 	return NULL;
 }
 
+/* The EquivalenceMembers of all classes in which a base relation has one. */
+List *
+equivalents_of(const PlannerInfo *root, const RelOptInfo *rel)
+{
+	List *members = NIL;
+
+	for (int e = -1; (e = bms_next_member(rel->eclass_indexes, e)) >= 0;)
+	{
+		const EquivalenceClass *class = list_nth(root->eq_classes, e);
+
+		members = list_concat(members, class->ec_members);
+	}
+	return members;
+}
+
 /*
  * Which relation of "parent" is the subquery of its FROM that is now being
  * planned, or has it as an arm?  Relations are given their sizes in the order

@@ -19,6 +19,7 @@ typedef enum LevelPart
 extern LevelPart part_being_planned(const PlannerInfo *parent);
 extern RelOptInfo *next_base_rel(const PlannerInfo *root, Relids relids,
 								 int *id);
+extern List *equivalents_of(const PlannerInfo *root, const RelOptInfo *rel);
 extern const RelOptInfo *subquery_being_planned(const PlannerInfo *parent);
 extern const Plan *plan_of_cte(const PlannerInfo *root,
 							   const RangeTblEntry *entry);

@@ -10,6 +10,7 @@
 #include "postgres.h"
 
 #include "access/sysattr.h"
+#include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
 #include "parser/parsetree.h"
 
@@ -31,30 +32,26 @@
 static List *
 partner_keys(const PlannerInfo *root, const RelOptInfo *rel)
 {
+	List *equivalents = equivalents_of(root, rel);
 	List *keys = NIL;
 	ListCell *cell;
 
-	for (int e = -1; (e = bms_next_member(rel->eclass_indexes, e)) >= 0;)
-		foreach(
-			cell,
-			list_nth_node(EquivalenceClass, root->eq_classes, e)->ec_members)
-		{
-			const EquivalenceMember *member = lfirst(cell);
+	foreach(cell, equivalents)
+	{
+		const EquivalenceMember *member = lfirst(cell);
 
-			if (!member->em_is_child &&
-				!bms_overlap(member->em_relids, rel->relids))
-				keys = lappend(keys, member->em_expr);
-		}
+		if (!member->em_is_child &&
+			!bms_overlap(member->em_relids, rel->relids))
+			keys = lappend(keys, member->em_expr);
+	}
 	foreach(cell, rel->joininfo)
 	{
 		const RestrictInfo *condition = lfirst(cell);
+		bool rel_is_left = bms_overlap(condition->left_relids, rel->relids);
 
 		if (condition->can_join && condition->mergeopfamilies != NIL)
-			keys = lappend(
-				keys,
-				list_nth(castNode(OpExpr, condition->clause)->args,
-						 bms_overlap(condition->left_relids, rel->relids) ? 1
-																		  : 0));
+			keys = lappend(keys, rel_is_left ? get_rightop(condition->clause)
+											 : get_leftop(condition->clause));
 	}
 	return keys;
 }
@@ -221,9 +218,7 @@ join_above_may_end_early(const PlannerInfo *root)
 	return false;
 }
 
-/*
- * Has core a path for this grouping or window that such a join may cut short?
- */
+/* Has core a path for the grouping or window that such a join may cut short? */
 bool
 step_streams_to_early_join(const PlannerInfo *root, const RelOptInfo *step)
 {

@@ -145,7 +145,8 @@ cover_scan(PlanEdit *edit, Plan **place, Use use)
 	if (use.is_on_top && portal_use.for_cursor)
 		return OUTCOME_CURSOR;
 	if (!outputs_suit_batches(scan->targetlist) ||
-		!outputs_suit_batches(scan->qual) || returns_whole_row(scan))
+		!outputs_suit_batches(scan->qual) ||
+		(!hashrel_force && returns_whole_row(scan)))
 		return OUTCOME_SYSTEM_COLUMNS;
 	if (must_repeat_expression(edit, list_make2(scan->qual, scan->targetlist)))
 		return OUTCOME_MUST_REPEAT;

@@ -73,19 +73,17 @@ base_rel_may_fail(const PlannerInfo *root, const RelOptInfo *rel)
 static bool
 keys_may_fail(const PlannerInfo *root, const RelOptInfo *rel, Relids relids)
 {
+	List *equivalents = equivalents_of(root, rel);
 	ListCell *cell;
 
-	for (int e = -1; (e = bms_next_member(rel->eclass_indexes, e)) >= 0;)
-		foreach(
-			cell,
-			list_nth_node(EquivalenceClass, root->eq_classes, e)->ec_members)
-		{
-			const EquivalenceMember *key = lfirst(cell);
+	foreach(cell, equivalents)
+	{
+		const EquivalenceMember *key = lfirst(cell);
 
-			if (!key->em_is_const && bms_is_subset(key->em_relids, relids) &&
-				!expression_is_infallible((Node *) key->em_expr))
-				return true;
-		}
+		if (!key->em_is_const && bms_is_subset(key->em_relids, relids) &&
+			!expression_is_infallible((Node *) key->em_expr))
+			return true;
+	}
 	return false;
 }
 

@@ -313,8 +313,8 @@ find_grouped_scan(const Candidate *candidate)
 	if (rel->subroot == NULL || rel->subroot->parse->setOperations != NULL ||
 		kind_keeps_unmatched(candidate->kind, STREAM))
 		return NULL;
-	if ((serial = get_cheapest_parallel_safe_total_inner(rel->pathlist)) !=
-		NULL)
+	serial = get_cheapest_parallel_safe_total_inner(rel->pathlist);
+	if (serial != NULL)
 		return scans_groups(serial) ? (const SubqueryScanPath *) serial : NULL;
 
 	/* No window is marked safe, whether or not it runs in workers. */

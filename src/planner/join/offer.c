@@ -75,16 +75,18 @@ sorts_little(const MergePath *merge)
 }
 
 /*
- * Does the merge join read a CTE in its own order?  That CTE is run only as far
- * as it is read, but its cost is no part of the join's.
+ * A CTE that is merged in its own order is run only as far as it is read, but
+ * its cost is no part of the join's.
  */
-static bool
-merges_cte(const MergePath *merge)
+static double
+merge_margin(const MergePath *merge)
 {
-	return (merge->outersortkeys == NIL &&
-			merge->jpath.outerjoinpath->pathtype == T_CteScan) ||
-		   (merge->innersortkeys == NIL &&
-			merge->jpath.innerjoinpath->pathtype == T_CteScan);
+	bool merges_cte = (merge->outersortkeys == NIL &&
+					   merge->jpath.outerjoinpath->pathtype == T_CteScan) ||
+					  (merge->innersortkeys == NIL &&
+					   merge->jpath.innerjoinpath->pathtype == T_CteScan);
+
+	return merges_cte ? CTE_MERGE_MARGIN : MERGE_MARGIN;
 }
 
 /*
@@ -103,9 +105,7 @@ merge_may_be_quicker(const RelOptInfo *joinrel, const Path *ours)
 
 		if (IsA(rival, MergePath) && rival->param_info == NULL &&
 			sorts_little((const MergePath *) rival) &&
-			rival->total_cost * (merges_cte((const MergePath *) rival)
-									 ? CTE_MERGE_MARGIN
-									 : MERGE_MARGIN) <
+			rival->total_cost * merge_margin((const MergePath *) rival) <
 				ours->total_cost)
 			return true;
 	}
