@@ -12,6 +12,7 @@
 #include "access/sysattr.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
+#include "optimizer/planmain.h"
 #include "parser/parsetree.h"
 
 #include "base/types.h"
@@ -159,6 +160,12 @@ subquery_may_be_cut_short(const PlannerInfo *root, const RelOptInfo *subquery,
 	/* Without a key, core loops for any number of rows. */
 	if (keys == NIL)
 		return search_of(root, subquery) != NULL;
+
+	/* A LATERAL subquery is looped over, and if unique, up to its one match. */
+	if (!bms_is_empty(subquery->lateral_relids) &&
+		query_supports_distinctness(
+			planner_rt_fetch(subquery->relid, root)->subquery))
+		return true;
 	if (may_merge)
 		foreach(cell, keys)
 			if (key_is_bounded(root, lfirst(cell)))
@@ -192,6 +199,18 @@ takes_keys(const PlannerInfo *level, const RelOptInfo *subquery)
 		   outputs_suit_batches(subquery->reltarget->exprs);
 }
 
+/* Might the reader's own groups or sort take their order from the subquery? */
+static bool
+takes_order(const PlannerInfo *reader, const RelOptInfo *subquery)
+{
+	const PathKey *first;
+
+	if (reader->query_pathkeys == NIL || makes_all_groups_first(reader))
+		return false;
+	first = linitial(reader->query_pathkeys);
+	return bms_overlap(first->pk_eclass->ec_relids, subquery->relids);
+}
+
 /* May a join of an outer level read only the first of this level's rows? */
 bool
 join_above_may_end_early(const PlannerInfo *root)
@@ -212,8 +231,12 @@ join_above_may_end_early(const PlannerInfo *root)
 			subquery_may_be_cut_short(reader, subquery,
 									  is_sorted && !takes_keys(root, subquery)))
 			return true;
-		if (part == PART_SUBLINK || !passes_rows_on(reader->parse))
+		if (part == PART_SUBLINK)
 			break;
+		if (!passes_rows_on(reader->parse))
+			return is_sorted && subquery != NULL &&
+				   takes_order(reader, subquery) &&
+				   join_above_may_end_early(reader);
 	}
 	return false;
 }

@@ -12,3 +12,17 @@ JOIN invoice i ON i.id = t.invoice WHERE i.id < 20 AND total < 9;
 CREATE TABLE archive (id int) PARTITION BY RANGE (id);
 SELECT count(*) FROM (SELECT invoice, row_number() OVER (ORDER BY invoice) AS n FROM line) t
 LEFT JOIN archive a ON a.id = t.invoice AND a.id < current_setting('app.unset')::int WHERE n > 0;
+
+-- The same through a level that joins the groups and keeps their order.
+CREATE TABLE disputed AS SELECT generate_series(1, 3) AS invoice;
+ANALYZE disputed;
+SELECT sum(n) FROM (
+  SELECT * FROM (SELECT invoice, count(DISTINCT id / (id - 90000)) AS n FROM line GROUP BY 1) g
+  JOIN disputed USING (invoice) ORDER BY invoice) t
+JOIN invoice i ON i.id = t.invoice WHERE i.id < 20;
+
+-- A loop also ends early, at the one match that a grouped subquery can have.
+SELECT sum(n) FROM disputed d, LATERAL (
+  SELECT invoice, max(n) AS n FROM (SELECT invoice, sum(id / (id - 90000)) AS n FROM line GROUP BY 1) g
+  WHERE invoice >= d.invoice GROUP BY 1) t
+WHERE t.invoice = d.invoice;

@@ -87,6 +87,21 @@ check_step(Node *step, PlanWalk *walk)
 	return false;
 }
 
+/*
+ * The parameters that a node takes from above.  When core removes a
+ * SubqueryScan, the child gets its initplans but keeps its own extParam.
+ */
+static Bitmapset *
+params_from_above(const Plan *plan)
+{
+	Check own = {0};
+	ListCell *cell;
+
+	foreach(cell, plan->initPlan)
+		note_set_params(lfirst(cell), &own.walk);
+	return bms_difference(plan->extParam, own.set_here);
+}
+
 static bool
 check_node(const Plan *plan, PlanWalk *walk)
 {
@@ -104,8 +119,7 @@ check_node(const Plan *plan, PlanWalk *walk)
 		return false;
 
 	foreach(cell, children)
-		Assert(
-			bms_is_subset(((Plan *) lfirst(cell))->extParam, plan->allParam));
+		Assert(bms_is_subset(params_from_above(lfirst(cell)), plan->allParam));
 	evaluated = list_make3(plan->targetlist, plan->qual,
 						   ((const CustomScan *) plan)->custom_exprs);
 	walk_expression(evaluated, &steps.walk);

@@ -22,6 +22,14 @@
 /* Of reading the inner side in batches: less than workers would make of it. */
 #define EARLY_MATCH_SHARE 0.2
 
+static bool
+is_semi_or_anti_loop(const Path *path)
+{
+	return IsA(path, NestPath) &&
+		   (((const JoinPath *) path)->jointype == JOIN_SEMI ||
+			((const JoinPath *) path)->jointype == JOIN_ANTI);
+}
+
 /*
  * Is this a semi or anti join that reads its inner side from the start for each
  * outer row, and only up to a match?  Or is it ours in the place of one?
@@ -34,13 +42,26 @@ stops_at_matches(const Path *path)
 	if (path_kind(path) == NODE_JOIN)
 		return (((const CustomPath *) path)->flags & FLAG_STOPS_AT_MATCHES) !=
 			   0;
-	if (!IsA(path, NestPath) ||
-		(loop->jointype != JOIN_SEMI && loop->jointype != JOIN_ANTI))
+	if (!is_semi_or_anti_loop(path))
 		return false;
 
 	/* A UNION ALL takes parameters even if some of its arms have no index. */
 	return loop->innerjoinpath->param_info == NULL ||
 		   loop->innerjoinpath->parent->rtekind == RTE_SUBQUERY;
+}
+
+/*
+ * Is this a semi or anti loop that looks its keys up in a join which can fail?
+ * Another table of that join may be scanned, and only up to a match.  "inner"
+ * is the candidate's side for the join.
+ */
+bool
+searches_fallible_join(const Path *path, const Candidate *candidate, Side inner)
+{
+	return is_semi_or_anti_loop(path) &&
+		   ((const JoinPath *) path)->innerjoinpath->param_info != NULL &&
+		   IS_JOIN_REL(candidate->rel[inner]) &&
+		   side_may_fail(candidate, inner);
 }
 
 /*
@@ -61,7 +82,7 @@ loop_may_end_early(const Candidate *candidate)
 		return false;
 	if (candidate->clauses.keys != NIL &&
 		(best == NULL || !stops_at_matches(best)))
-		return false;
+		return best != NULL && searches_fallible_join(best, candidate, side);
 	return inner->cheapest_total_path->total_cost >
 			   candidate->rel[!side]->cheapest_total_path->total_cost ||
 		   side_may_fail(candidate, side);
