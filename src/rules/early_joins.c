@@ -241,6 +241,13 @@ join_above_may_end_early(const PlannerInfo *root)
 	return false;
 }
 
+/* Would a join that ends early save most of this path's cost? */
+bool
+path_streams(const Path *path)
+{
+	return path->startup_cost < path->total_cost * EARLY_END_SHARE;
+}
+
 /* Has core a path for the grouping or window that such a join may cut short? */
 bool
 step_streams_to_early_join(const PlannerInfo *root, const RelOptInfo *step)

@@ -16,6 +16,7 @@ extern bool is_searched_at_any_level(const PlannerInfo *root,
 									 const RelOptInfo *rel);
 extern bool cte_may_be_merged(const PlannerInfo *root);
 extern bool join_above_may_end_early(const PlannerInfo *root);
+extern bool path_streams(const Path *path);
 extern bool step_streams_to_early_join(const PlannerInfo *root,
 									   const RelOptInfo *step);
 

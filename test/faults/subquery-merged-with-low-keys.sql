@@ -26,3 +26,9 @@ SELECT sum(n) FROM disputed d, LATERAL (
   SELECT invoice, max(n) AS n FROM (SELECT invoice, sum(id / (id - 90000)) AS n FROM line GROUP BY 1) g
   WHERE invoice >= d.invoice GROUP BY 1) t
 WHERE t.invoice = d.invoice;
+
+-- The keys cannot be handed down to groups that lie a level below a window.
+SELECT sum(n) FROM (
+  SELECT invoice, sum(n) OVER (PARTITION BY invoice) AS n
+  FROM (SELECT invoice, count(DISTINCT id / (id - 90000)) AS n FROM line GROUP BY 1) g) t
+JOIN invoice i ON i.id = t.invoice WHERE i.id < 20;

@@ -77,3 +77,7 @@ select * from country p left join (select cust k,row_number() over(partition by 
 select c.*,g.v from cust c left join (select cust k,row_number() over(partition by cust order by created desc) v from task) g on g.k=c.id and g.v>1 where c.id<(select 20);
 -- name: in-grouped-join-for-guessed-rows
 select c.* from cust c where lower(c.name)='n7' and c.id in (select k from (select o.id k,sum(i.price*qty) v from ord o left join item i on i.oid=o.id group by 1) g);
+-- name: merged-window-over-groups
+SELECT sum(n) FROM cust k JOIN (SELECT oid, sum(n) OVER (PARTITION BY oid) n FROM (SELECT oid, sum(qty) n FROM item GROUP BY 1) g) t ON t.oid=k.id WHERE k.id<100;
+-- name: merged-sorted-join-of-groups
+SELECT sum(n) FROM cust k JOIN (SELECT oid, n FROM (SELECT oid, count(DISTINCT qty) n FROM item GROUP BY 1) g JOIN status s ON s.id=g.oid ORDER BY 1) t ON t.oid=k.id WHERE k.id<20;

@@ -62,8 +62,6 @@ extern bool only_core_can_look_up(const Candidate *candidate);
 
 /* early_matches.c */
 extern bool stops_at_matches(const Path *path);
-extern bool searches_fallible_join(const Path *path, const Candidate *candidate,
-								   Side inner);
 extern bool loop_may_end_early(const Candidate *candidate);
 extern bool may_be_searched_in_part(const PlannerInfo *root,
 									const RelOptInfo *joinrel);

@@ -55,7 +55,7 @@ stops_at_matches(const Path *path)
  * Another table of that join may be scanned, and only up to a match.  "inner"
  * is the candidate's side for the join.
  */
-bool
+static bool
 searches_fallible_join(const Path *path, const Candidate *candidate, Side inner)
 {
 	return is_semi_or_anti_loop(path) &&

@@ -36,6 +36,7 @@
 #include "planner/join/candidate.h"
 #include "planner/join/lookup_indexes.h"
 #include "planner/sort/sort_path.h"
+#include "rules/early_joins.h"
 #include "rules/effects.h"
 #include "rules/equality.h"
 #include "rules/hidden_rows.h"
@@ -230,6 +231,10 @@ replace_ordered_rows(Rebuild *rebuild, Path *ordered)
 	 */
 	if (rows == ordered && IS_JOIN_REL(rows->parent) &&
 		(rebuild->input == rows || root->join_info_list != NIL))
+		return NULL;
+	/* Nor does it get into groups that core makes one by one, a level down. */
+	if (IsA(rows, SubqueryScanPath) && path_streams(ordered) &&
+		leads_to_groups(((SubqueryScanPath *) rows)->subpath))
 		return NULL;
 	if (!can_sort(root, rebuild->input, ordered->pathkeys))
 		return NULL;

@@ -346,9 +346,6 @@ replace_loop(Candidate candidate, const JoinPath *loop)
 		most_rows(candidate.root, outer) > ROWS_SURE_TO_FIT &&
 		side_may_fail(&candidate, STREAM))
 		return NULL;
-	if (!hashrel_force &&
-		searches_fallible_join(&loop->path, &candidate, STREAM))
-		return NULL;
 
 	join_cost_measure(&candidate);
 	if (!looks_up)

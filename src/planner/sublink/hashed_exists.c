@@ -16,7 +16,6 @@
  */
 #include "postgres.h"
 
-#include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/cost.h"
 #include "optimizer/pathnode.h"
@@ -26,7 +25,6 @@
 #include "planner/common/query_level.h"
 #include "planner/sublink/hashed_exists.h"
 #include "planner/sublink/in_workers.h"
-#include "rules/infallible.h"
 
 /* setrefs.c expects a condition to be tested this often for each result row. */
 #define TESTS_PER_ROW 2
@@ -39,19 +37,6 @@ typedef struct Choice
 	double calls;
 	QualCost change; /* from what core has charged */
 } Choice;
-
-/* An empty hash table is not probed, so it spares the errors of its keys. */
-static bool
-outer_keys_may_fail(const SubPlan *hashed)
-{
-	List *equalities = make_ands_implicit((Expr *) hashed->testexpr);
-	ListCell *cell;
-
-	foreach(cell, equalities)
-		if (!expression_is_infallible(get_leftop(lfirst(cell))))
-			return true;
-	return false;
-}
 
 static bool
 reprice_hashed(Node *node, void *context)
@@ -68,7 +53,7 @@ reprice_hashed(Node *node, void *context)
 	hashed = llast(((AlternativeSubPlan *) node)->subplans);
 	plan = planner_subplan_get_plan(root, hashed);
 	if (subplan_is_cheap(linitial(((AlternativeSubPlan *) node)->subplans)) &&
-		walk_plan(plan, &walk) && !outer_keys_may_fail(hashed))
+		walk_plan(plan, &walk))
 		hashed->startup_cost =
 			Max(hashed->startup_cost, plan->total_cost * CORES_COST_FACTOR);
 	return false;
